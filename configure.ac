@@ -1,0 +1,74 @@
+AC_INIT([Taut], [0.1.0], [], [taut])
+AC_CONFIG_SRCDIR([runtime/record/format.h])
+AC_CONFIG_HEADERS([config.h])
+
+dnl The parts find each other relative to their own location, so an installation can be moved.
+AS_IF([test "$exec_prefix $bindir $libdir $libexecdir $datarootdir $sysconfdir" != \
+  'NONE ${exec_prefix}/bin ${exec_prefix}/lib ${exec_prefix}/libexec ${prefix}/share ${prefix}/etc'],
+  [AC_MSG_ERROR([Taut has a fixed layout under its prefix: give only --prefix])])
+
+AC_PROG_CC
+AC_CHECK_PROGS([PYTHON], [python3])
+AS_IF([test -z "$PYTHON"], [AC_MSG_ERROR([python3 is needed to generate the MPI wrappers])])
+
+tools_packages='glib-2.0 >= 2.56 gio-2.0 yaml-0.1 jansson libdw libzstd'
+PKG_CHECK_MODULES([TOOLS], [$tools_packages])
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is needed (libxxhash-dev, xxhash-devel)])])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [unit_tests=yes], [unit_tests='no (cmocka not found)'])
+
+AC_ARG_WITH([slurm],
+  [AS_HELP_STRING([--with-slurm=PREFIX], [build the SPANK plugin for the Slurm under PREFIX])],
+  [], [with_slurm=check])
+plugin='no (--without-slurm)'
+AS_IF([test "$with_slurm" != no], [
+  AS_CASE([$with_slurm], [yes|check], [], [SLURM_CFLAGS="-isystem $with_slurm/include"])
+  saved_CPPFLAGS=$CPPFLAGS
+  CPPFLAGS="$CPPFLAGS $SLURM_CFLAGS"
+  AC_CHECK_HEADER([slurm/spank.h], [
+    AC_COMPUTE_INT([slurm_release], [SLURM_VERSION_NUMBER >> 8], [#include <slurm/spank.h>])
+    plugin=$(printf 'yes, for Slurm %d.%02d' $((slurm_release / 256)) $((slurm_release % 256)))
+    HAVE_SLURM=yes
+  ], [
+    AS_IF([test "$with_slurm" != check], [AC_MSG_ERROR([slurm/spank.h was not found])])
+    plugin='no (slurm/spank.h not found; taut run works without it)'
+  ])
+  CPPFLAGS=$saved_CPPFLAGS
+])
+AC_SUBST([SLURM_CFLAGS])
+AC_SUBST([HAVE_SLURM])
+
+AC_ARG_WITH([openmpi],
+  [AS_HELP_STRING([--with-openmpi=MPICC], [take Open MPI's headers from this compiler wrapper])],
+  [], [with_openmpi=check])
+openmpi='no (--without-openmpi)'
+AS_IF([test "$with_openmpi" != no], [
+  AC_MSG_CHECKING([for Open MPI])
+  AS_CASE([$with_openmpi], [yes|check], [wrappers='mpicc.openmpi mpicc'], [wrappers=$with_openmpi])
+  openmpi='no (mpicc not found)'
+  for wrapper in $wrappers; do
+    directories=$($wrapper --showme:incdirs 2>/dev/null) || continue
+    for directory in $directories; do
+      OPENMPI_CFLAGS="$OPENMPI_CFLAGS -isystem $directory"
+    done
+    openmpi="yes, from $wrapper"
+    MPI_ABIS="$MPI_ABIS openmpi"
+    break
+  done
+  AC_MSG_RESULT([$openmpi])
+  AS_CASE([$with_openmpi:$openmpi], [check:*|*:yes*], [], [AC_MSG_ERROR([Open MPI was not found])])
+])
+AC_SUBST([OPENMPI_CFLAGS])
+AC_SUBST([MPI_ABIS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+cat <<SUMMARY
+
+Taut $PACKAGE_VERSION
+  prefix         $prefix
+  compiler       $CC $CFLAGS
+  Slurm plugin   $plugin
+  Open MPI       $openmpi
+  unit tests     $unit_tests
+SUMMARY

@@ -1,0 +1,24 @@
+/* A subcommand of `taut`. Each is one file here and one line in the table of tools/main.c. */
+#ifndef TAUT_COMMANDS_COMMAND_H
+#define TAUT_COMMANDS_COMMAND_H
+
+#include "tools/error.h"
+
+struct command {
+    const char *name;
+    const char *arguments;       /* for the usage line */
+    const char *summary;         /* one line */
+    const char *details;         /* the end of --help: examples */
+    const GOptionEntry *options; /* or NULL; parsed before `run` */
+    bool takes_command;          /* options end at the first other argument */
+    bool internal;               /* left out of `taut --help` */
+    int min_arguments, max_arguments;
+
+    /* Returns the exit status. If it sets `error`, main prints it. `arguments` ends with NULL. */
+    int (*run)(char **arguments, GError **error);
+};
+
+extern const struct command command_run, command_report, command_convert, command_finish,
+    command_templates, command_resolve, command_hook;
+
+#endif

@@ -1,0 +1,44 @@
+/* An experiment: the settings of one measurement, with every layer applied. */
+#ifndef TAUT_EXPERIMENT_EXPERIMENT_H
+#define TAUT_EXPERIMENT_EXPERIMENT_H
+
+#include "tools/error.h"
+
+#define EXPERIMENT_UNLIMITED G_MAXUINT64
+
+/* Each field is the template key of the same name. Times are nanoseconds. */
+struct experiment {
+    char *name; /* of the template */
+    bool trace;
+    bool fold_polls;
+    bool mpi_queries;     /* also record local queries such as MPI_Comm_rank */
+    guint64 rank_budget;  /* bytes of trace */
+    guint64 step_budget;  /* bytes of trace */
+    char *ranks;          /* to trace: "all", or ascending ranges such as "0-3+8" */
+    guint64 start;        /* of the trace, after the process starts */
+    guint64 duration;     /* of the trace */
+    GStrv formats;        /* may be empty */
+    guint64 viewer_calls; /* the most that the Perfetto file shows */
+    guint64 finish_time;  /* for the viewer files; 0 is "auto" */
+    char *output;         /* where results directories are made; "" is beside the job's output */
+    GHashTable *env;      /* name to value */
+};
+
+/*
+ * Applies the built-in values, the site's defaults, the template, then SPEC's keys, and caps them
+ * by the site's limits. `spec` may be NULL. `formats` lists the valid names and ends with NULL.
+ */
+struct experiment *experiment_resolve(const char *spec, const char *const *formats, GError **error);
+
+/* The flat settings of runtime/record/environment.h, and back. Unknown keys are skipped. */
+char *experiment_to_settings(const struct experiment *experiment);
+struct experiment *experiment_from_settings(const char *settings, GError **error);
+
+/* A template that repeats the experiment, for experiment.yaml. */
+char *experiment_to_yaml(const struct experiment *experiment);
+
+void experiment_free(struct experiment *experiment);
+typedef struct experiment Experiment;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
+
+#endif

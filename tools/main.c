@@ -1,0 +1,96 @@
+/* The `taut` command: picks a subcommand, parses its options and prints its error. */
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "config.h"
+#include "tools/commands/command.h"
+
+enum { EXIT_USAGE = 2 };
+
+static const struct command *const commands[] = {
+    &command_run,       &command_report,  &command_convert, &command_finish,
+    &command_templates, &command_resolve, &command_hook,
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: taut COMMAND [OPTION]... [ARGUMENT]...\n\n"
+          "Measures parallel jobs. Under Slurm, add --tau to srun, sbatch or salloc.\n\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (!commands[i]->internal)
+            fprintf(out, "  %-11s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n`taut COMMAND --help` gives a command's options and examples.\n", out);
+}
+
+static int parse_and_run(const struct command *command, char **argv, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+    g_auto(GStrv) words = g_strdupv(argv);
+
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, command->details);
+    g_option_context_set_strict_posix(context, command->takes_command);
+    if (command->options)
+        g_option_context_add_main_entries(context, command->options, NULL);
+    if (!g_option_context_parse_strv(context, &words, error))
+        return EXIT_USAGE;
+
+    char **arguments = words + (g_strcmp0(words[1], "--") == 0 ? 2 : 1);
+    int count = (int)g_strv_length(arguments);
+
+    if (count < command->min_arguments || count > command->max_arguments) {
+        fail(error, "usage: taut %s [OPTION]... %s", command->name, command->arguments);
+        return EXIT_USAGE;
+    }
+    return command->run(arguments, error);
+}
+
+static int run_command(const struct command *command, char **argv)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *name = g_strconcat("taut ", command->name, NULL);
+
+    g_set_prgname(name);
+    int status = parse_and_run(command, argv, &error);
+
+    if (!error && fflush(stdout) != 0)
+        fail_errno(&error, "cannot write the output");
+    if (!error)
+        return status;
+    fprintf(stderr, "taut: %s\n", error->message);
+    return status ? status : 1;
+}
+
+/* Unlike SIG_IGN, a handler is not inherited by the programs that `taut run` starts. */
+static void let_write_fail(int signal_number)
+{
+    (void)signal_number;
+}
+
+int main(int argc, char **argv)
+{
+    /* Numbers are always written with a decimal point, so only the character set is taken. */
+    setlocale(LC_CTYPE, "");
+    signal(SIGXFSZ, let_write_fail);
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+        strcmp(argv[1], "help") == 0) {
+        print_help(stdout);
+        return 0;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("taut " PACKAGE_VERSION);
+        return 0;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(argv[1], commands[i]->name) == 0)
+            return run_command(commands[i], argv + 1);
+    fprintf(stderr, "taut: there is no command '%s'; `taut --help` lists them\n", argv[1]);
+    return EXIT_USAGE;
+}

@@ -1,0 +1,36 @@
+/* The node phase: what must be done on the node that holds the live files. */
+#ifndef TAUT_PACK_NODE_H
+#define TAUT_PACK_NODE_H
+
+#include "runtime/record/format.h"
+#include "tools/error.h"
+
+/* One step's share of this node: the values of TAUT_DIR, TAUT_LIVE and TAUT_PART (or NULL). */
+struct node_place {
+    const char *dir, *live, *part;
+};
+
+/* Adds a clock sample to the node's file. Safe while tasks are running. */
+bool node_note_clock(const struct node_place *place, const struct taut_clock_sample *sample,
+                     GError **error);
+
+/*
+ * Once the tasks are gone: moves what their live files hold into the node's file, with how they
+ * ended, and removes those live files. Other files in the live directory are left. Restartable.
+ */
+bool node_save(const struct node_place *place, const struct taut_task_end *ends, guint end_count,
+               GError **error);
+
+/*
+ * Replaces record/NODE.raw by record/NODE.taut, whose presence marks the node as done. Only call
+ * it once nothing writes to the raw file. Restartable; a node with no raw file is left alone.
+ */
+bool node_pack(const struct node_place *place, GError **error);
+
+/* The same for every raw file of `dir`, whichever node wrote it. */
+bool node_pack_all(const char *dir, GError **error);
+
+/* The number of nodes that are done. */
+guint node_count_packed(const char *dir);
+
+#endif
