@@ -1,6 +1,5 @@
 AC_INIT([Taut], [0.1.0], [], [taut])
 AC_CONFIG_SRCDIR([runtime/record/format.h])
-AC_CONFIG_HEADERS([config.h])
 
 dnl The parts find each other relative to their own location, so an installation can be moved.
 AS_IF([test "$exec_prefix $bindir $libdir $libexecdir $datarootdir $sysconfdir" != \

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "config.h"
 #include "tools/commands/command.h"
 
 enum { EXIT_USAGE = 2 };
