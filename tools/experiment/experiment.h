@@ -6,6 +6,9 @@
 
 #define EXPERIMENT_UNLIMITED G_MAXUINT64
 
+/* The longest flat settings: a quarter of what Linux lets one variable hold. */
+enum { EXPERIMENT_SETTINGS_MAX = 32 * 1024 };
+
 /* Each field is the template key of the same name. Times are nanoseconds. */
 struct experiment {
     char *name; /* of the template */
@@ -20,6 +23,7 @@ struct experiment {
     GStrv formats;        /* may be empty */
     guint64 viewer_calls; /* the most that the Perfetto file shows */
     guint64 finish_time;  /* for the viewer files; 0 is "auto" */
+    guint64 finish_limit; /* not a key: the site's cap, to be applied to "auto" too */
     char *output;         /* where results directories are made; "" is beside the job's output */
     GHashTable *env;      /* name to value */
 };
@@ -37,6 +41,8 @@ struct experiment *experiment_from_settings(const char *settings, GError **error
 /* A template that repeats the experiment, for experiment.yaml. */
 char *experiment_to_yaml(const struct experiment *experiment);
 
+/* An experiment with the built-in values. */
+struct experiment *experiment_new(void);
 void experiment_free(struct experiment *experiment);
 typedef struct experiment Experiment;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)

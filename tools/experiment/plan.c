@@ -1,0 +1,87 @@
+#include "tools/experiment/plan.h"
+
+#include <jansson.h>
+
+#include "tools/experiment/files.h"
+
+/* The size limit is above any command line, even with every byte escaped. */
+enum { PLAN_VERSION = 1, PLAN_SIZE_MAX = 64 * 1024 * 1024 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+static char *plan_path(const char *dir)
+{
+    return g_build_filename(dir, "record", "plan.json", NULL);
+}
+
+bool plan_write(const struct plan *plan, const char *dir, GError **error)
+{
+    g_autofree char *path = plan_path(dir);
+    g_autofree char *command = g_utf8_make_valid(plan->command, -1);
+    g_autofree char *settings = experiment_to_settings(plan->experiment);
+    json_error_t problem;
+    g_autoptr(json_t) root =
+        json_pack_ex(&problem, 0, "{s:i, s:s, s:s, s:I, s:I, s:s}", "version", PLAN_VERSION, "step",
+                     plan->step, "command", command, "nodes", (json_int_t)plan->nodes, "tasks",
+                     (json_int_t)plan->tasks, "settings", settings);
+
+    if (!root)
+        return fail(error, "cannot write %s: %s", path, problem.text);
+
+    g_autofree char *json = json_dumps(root, JSON_INDENT(2));
+    g_autofree char *text = g_strconcat(json, "\n", NULL);
+
+    return g_file_set_contents(path, text, -1, error);
+}
+
+static bool parse_plan(struct plan *plan, const char *bytes, size_t length, GError **error)
+{
+    json_error_t problem;
+    g_autoptr(json_t) root = json_loadb(bytes, length, JSON_REJECT_DUPLICATES, &problem);
+    const char *step, *command, *settings;
+    json_int_t version, nodes, tasks;
+
+    if (!root)
+        return fail(error, "line %d: %s", problem.line, problem.text);
+    if (json_unpack_ex(root, &problem, 0, "{s:I}", "version", &version) != 0)
+        return fail(error, "%s", problem.text);
+    if (version != PLAN_VERSION)
+        return fail(error, "the format is version %lld, and this Taut reads version %d",
+                    (long long)version, PLAN_VERSION);
+    if (json_unpack_ex(root, &problem, 0, "{s:s, s:s, s:I, s:I, s:s}", "step", &step, "command",
+                       &command, "nodes", &nodes, "tasks", &tasks, "settings", &settings) != 0)
+        return fail(error, "%s", problem.text);
+    if (nodes < 0 || nodes > G_MAXUINT || tasks < 0 || tasks > G_MAXUINT)
+        return fail(error, "the number of nodes or tasks is out of range");
+    *plan = (struct plan){g_strdup(step), g_strdup(command), (guint)nodes, (guint)tasks,
+                          experiment_from_settings(settings, error)};
+    return plan->experiment != NULL;
+}
+
+struct plan *plan_read(const char *dir, GError **error)
+{
+    g_autofree char *path = plan_path(dir);
+    size_t length = 0;
+    g_autofree char *bytes = files_read(path, PLAN_SIZE_MAX, &length, error);
+
+    if (!bytes)
+        return NULL;
+
+    g_autoptr(Plan) plan = g_new0(struct plan, 1);
+
+    if (!parse_plan(plan, bytes, length, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    return g_steal_pointer(&plan);
+}
+
+void plan_free(struct plan *plan)
+{
+    if (!plan)
+        return;
+    g_free(plan->step);
+    g_free(plan->command);
+    experiment_free(plan->experiment);
+    g_free(plan);
+}

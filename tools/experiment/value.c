@@ -1,0 +1,170 @@
+#include "tools/experiment/value.h"
+
+#include <string.h>
+
+#include "tools/experiment/files.h"
+#include "tools/experiment/names.h"
+#include "tools/experiment/ranks.h"
+
+const struct value_type value_boolean = {VALUE_BOOLEAN, "true or false", NULL};
+const struct value_type value_size = {VALUE_QUANTITY, "a size, or unlimited", &quantity_size};
+const struct value_type value_count = {VALUE_QUANTITY, "a count, or unlimited", &quantity_count};
+const struct value_type value_time = {VALUE_QUANTITY, "a time, or unlimited", &quantity_time};
+const struct value_type value_time_or_auto = {VALUE_QUANTITY, "a time, auto or unlimited",
+                                              &quantity_time_or_auto};
+const struct value_type value_delay = {VALUE_QUANTITY, "a time", &quantity_delay};
+const struct value_type value_text = {VALUE_TEXT, "text", NULL};
+const struct value_type value_directory = {VALUE_DIRECTORY, "a directory", NULL};
+const struct value_type value_ranks = {VALUE_RANKS, "all, or a list of ranks and ranges", NULL};
+const struct value_type value_formats = {VALUE_FORMATS, "a list of formats, or none", NULL};
+const struct value_type value_map = {VALUE_MAP, "a map of names to values", NULL};
+
+bool value_is_list(const struct value_type *type)
+{
+    return type->kind == VALUE_RANKS || type->kind == VALUE_FORMATS;
+}
+
+static bool parse_boolean(const char *text, bool *field, GError **error)
+{
+    static const char *const words[] = {"true", "false", "yes", "no", "on", "off", "1", "0", NULL};
+    int word = names_choose(text, words, "word", error);
+
+    if (word < 0)
+        return false;
+    *field = word % 2 == 0;
+    return true;
+}
+
+static bool parse_formats(const char *text, const char *const *valid, GStrv *field, GError **error)
+{
+    g_auto(GStrv) items = g_strsplit_set(text, "+, ", -1);
+    g_auto(GStrv) chosen = g_new0(char *, g_strv_length(items) + 1);
+    guint count = 0;
+    bool none = false;
+
+    for (char **item = items; *item; item++) {
+        const char *name = *item;
+
+        if (!*name)
+            continue;
+        if (names_match(name, "none")) {
+            none = true;
+            continue;
+        }
+        if (valid) {
+            int index = names_choose(name, valid, "format", error);
+
+            if (index < 0)
+                return false;
+            name = valid[index];
+        }
+        if (!g_strv_contains((const char *const *)chosen, name))
+            chosen[count++] = g_strdup(name);
+    }
+    if (none && count > 0)
+        return fail(error, "'none' cannot be listed together with '%s'", chosen[0]);
+    g_strfreev(*field);
+    *field = g_steal_pointer(&chosen);
+    return true;
+}
+
+static char *parse_directory(const char *text, GError **error)
+{
+    if (!*text)
+        return g_strdup("");
+
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *path = files_expand_path(g_str_equal(text, ".") ? here : text, here, error);
+
+    if (!path)
+        return NULL;
+    if (!g_utf8_validate(path, -1, NULL))
+        fail(error, "the full path of '%.80s' is not UTF-8", text);
+    else if (g_regex_match_simple("\\$[A-Za-z_{]", path, 0, 0))
+        fail(error, "variables are not expanded in '%.200s'; write the path out, or use ~", path);
+    else
+        return g_steal_pointer(&path);
+    return NULL;
+}
+
+/* Takes `text`, which is NULL after a failure. */
+static bool store_text(char **field, char *text)
+{
+    if (!text)
+        return false;
+    g_free(*field);
+    *field = text;
+    return true;
+}
+
+bool value_parse(const struct value_type *type, const char *text, const char *const *formats,
+                 void *field, GError **error)
+{
+    if (!g_utf8_validate(text, -1, NULL))
+        return fail(error, "the value is not UTF-8");
+
+    /* Normalising turns the no-break spaces of pasted text into plain ones. */
+    g_autofree char *plain = g_strstrip(g_utf8_normalize(text, -1, G_NORMALIZE_NFKC));
+
+    if (!*plain && (type->kind == VALUE_BOOLEAN || type->kind == VALUE_QUANTITY))
+        return fail(error, "the value is missing; give %s", type->syntax);
+    switch (type->kind) {
+    case VALUE_BOOLEAN:
+        return parse_boolean(plain, field, error);
+    case VALUE_QUANTITY:
+        return quantity_parse(type->quantity, plain, field, error);
+    case VALUE_TEXT:
+        return store_text(field, g_strdup(text));
+    case VALUE_DIRECTORY:
+        return store_text(field, parse_directory(text, error));
+    case VALUE_RANKS:
+        return store_text(field, ranks_normalise(plain, error));
+    case VALUE_FORMATS:
+        return parse_formats(plain, formats, field, error);
+    default:
+        return fail(error, "expected %s", type->syntax);
+    }
+}
+
+char *value_show(const struct value_type *type, const void *field)
+{
+    switch (type->kind) {
+    case VALUE_BOOLEAN:
+        return g_strdup(*(const bool *)field ? "true" : "false");
+    case VALUE_QUANTITY:
+        return quantity_show(type->quantity, *(const guint64 *)field);
+    case VALUE_FORMATS:
+        return **(const GStrv *)field ? value_show_flat(type, field) : g_strdup("none");
+    default:
+        return value_show_flat(type, field);
+    }
+}
+
+bool value_parse_flat(const struct value_type *type, const char *text, void *field, GError **error)
+{
+    if (type->kind == VALUE_QUANTITY)
+        return g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, field, error);
+    return value_parse(type, text, NULL, field, error);
+}
+
+char *value_show_flat(const struct value_type *type, const void *field)
+{
+    switch (type->kind) {
+    case VALUE_BOOLEAN:
+        return g_strdup(*(const bool *)field ? "1" : "0");
+    case VALUE_QUANTITY:
+        return g_strdup_printf("%" G_GUINT64_FORMAT, *(const guint64 *)field);
+    case VALUE_FORMATS:
+        return g_strjoinv("+", *(const GStrv *)field);
+    default:
+        return g_strdup(*(char *const *)field);
+    }
+}
+
+void value_clear(const struct value_type *type, void *field)
+{
+    if (type->kind == VALUE_FORMATS)
+        g_strfreev(*(GStrv *)field);
+    else if (type->kind != VALUE_BOOLEAN && type->kind != VALUE_QUANTITY)
+        g_free(*(char **)field);
+}
