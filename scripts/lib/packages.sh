@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# The Debian packages that the scripts need, and their installation.
+# shellcheck disable=SC2034 # the lists are for the scripts that source this file
+
+BUILD_PACKAGES=(gcc libc6-dev make pkgconf python3 libglib2.0-dev libyaml-dev libjansson-dev
+    libdw-dev libzstd-dev libxxhash-dev libslurm-dev libopenmpi-dev)
+SANDBOX_PACKAGES=(slurmctld slurmd slurm-client munge libpmix-dev openmpi-bin lmod
+    hostname iproute2 mount procps util-linux)
+
+# install_packages PACKAGE...: installs those that are missing. Without dpkg it does nothing, and
+# configure or the sandbox names what is absent.
+install_packages() {
+    local package missing=() as_root=()
+
+    command -v dpkg-query >/dev/null || return 0
+    for package; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get -qq update >&2 &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get -qq -y --no-install-recommends install "${missing[@]}" >&2
+}

@@ -1,0 +1,76 @@
+# `load helpers` gives each test a fresh directory, WORK, owned by the job user and current both in
+# the test and in its commands. A file with a setup or teardown of its own calls enter_work or
+# end_jobs from it.
+#
+# From setup_suite.bash: PREFIX (the cluster's copy of Taut), PROGRAMS (the compiled programs/),
+# CHECKOUT, CLUSTER and CLUSTER_USER. From cluster.sh: wait_until SECONDS COMMAND...,
+# cluster_plugin_options, cluster_stop_node and cluster_start_node.
+
+bats_require_minimum_version 1.5.0
+# shellcheck source=scripts/lib/cluster.sh
+source "$CHECKOUT/scripts/lib/cluster.sh"
+
+enter_work() {
+    WORK=$(cluster_as "$CLUSTER_USER" head / mktemp -d "$CLUSTER/home/test.XXXXXX")
+    cd "$WORK" || return
+}
+
+# as_user [NAME=VALUE]... COMMAND...: on the login node, as the job user, with taut on the PATH.
+as_user() {
+    cluster_as "$CLUSTER_USER" head "$PWD" timeout --foreground -k 5 "${TIME_LIMIT:-90}" env "$@" 3>&-
+}
+
+# on_node NODE COMMAND...: on head, n1 or n2, as the administrator.
+on_node() {
+    cluster_on "$@" 3>&-
+}
+
+# submit [SBATCH OPTION]... <SCRIPT: queues a bash script whose output goes to job.out; sets JOB.
+submit() {
+    # shellcheck disable=SC2034
+    JOB=$({ echo '#!/bin/bash' && cat; } | as_user sbatch --parsable --output=job.out "$@")
+}
+
+# batch [SBATCH OPTION]... <SCRIPT: the same, then waits for the job's end and prints its output.
+batch() {
+    submit "$@" && wait_for_jobs && cat job.out
+}
+
+queue_is_empty() {
+    local jobs
+
+    jobs=$(on_node head squeue --noheader) && [[ -z $jobs ]]
+}
+
+# Returns once every job has ended, its epilog included.
+wait_for_jobs() {
+    wait_until "${TIME_LIMIT:-90}" queue_is_empty
+}
+
+end_jobs() {
+    queue_is_empty || on_node head scancel --partition=sandbox
+    wait_for_jobs
+}
+
+# No node is drained, and none holds a live file or a mount of Taut's.
+nodes_are_clean() {
+    local node left
+
+    wait_for_jobs && wait_until 5 cluster_is_idle || return
+    for node in n1 n2; do
+        left=$(on_node "$node" find /run /dev/shm -path '/run/taut/*' -o -name 'taut-*') || return
+        [[ -z $left ]] || { echo "left on $node: $left" && return 1; }
+    done
+}
+
+needs_root() {
+    ((EUID == 0)) || skip "the cluster has one user only unless root starts it"
+}
+
+setup() {
+    enter_work
+}
+
+teardown() {
+    end_jobs
+}
