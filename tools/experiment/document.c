@@ -144,28 +144,41 @@ static bool take_event(struct reader *reader, const yaml_event_t *event, size_t 
     }
 }
 
-/* Sets `error` and returns the line at fault. */
-static size_t explain_problem(const yaml_parser_t *parser, const char *bytes, GError **error)
+static size_t line_at(const char *bytes, size_t offset)
 {
     size_t line = 1;
 
+    for (size_t i = 0; i < offset; i++)
+        line += bytes[i] == '\n';
+    return line;
+}
+
+/* Sets `error` and returns the line at fault. Causes that an editor does not show are named. */
+static size_t explain_problem(const yaml_parser_t *parser, const char *bytes, GError **error)
+{
+    g_auto(GStrv) lines = g_strsplit(bytes, "\n", -1);
+    size_t index = parser->problem_mark.line;
+    const char *text = index < g_strv_length(lines) ? lines[index] : "";
+    const char *no_break_space = strstr(bytes, ":\u00a0");
+
     if (parser->error == YAML_READER_ERROR) {
-        for (size_t i = 0; i < parser->problem_offset; i++)
-            line += bytes[i] == '\n';
         fail(error, "%s; save the file as UTF-8 text", parser->problem);
-        return line;
+        return line_at(bytes, parser->problem_offset);
     }
-
-    bool at_tab = parser->buffer.pointer && *parser->buffer.pointer == '\t';
-
-    if (at_tab)
+    if (no_break_space) {
+        fail(error, "a no-break space follows the colon; type a plain space");
+        return line_at(bytes, no_break_space - bytes);
+    }
+    if (text[strspn(text, " ")] == '\t')
         fail(error, "YAML does not allow a tab here; indent with spaces");
+    else if (g_str_has_prefix(text, "```"))
+        fail(error, "a Markdown fence is not YAML; remove the ``` lines");
     else if (parser->context)
         fail(error, "not valid YAML: %s, %s that starts on line %zu", parser->problem,
              parser->context, parser->context_mark.line + 1);
     else
         fail(error, "not valid YAML: %s", parser->problem);
-    return line + parser->problem_mark.line;
+    return index + 1;
 }
 
 static bool parse(struct document *document, const char *bytes, size_t length, GError **error)
