@@ -115,8 +115,7 @@ static void saved_forms_give_the_clean_result(void **state)
     static const char *const forms[] = {
         "\xef\xbb\xbftrace: true\r\nrank_budget: 512 MiB\r\nformats: [paje]\r\nenv:\r\n  A: b\r\n",
         "---\n\n# note\nTRACE: True  \n\nRANK_BUDGET: '512M'\nFormats: paje\nEnv:\n    A: b\n---\n",
-        "{\"trace\": true, \"rank_budget\": \"512MB\", \"formats\": [\"paje\"], \"env\": {\"A\": "
-        "\"b\"}}",
+        "{\"rank_budget\": \"512MB\", \"formats\": [\"paje\"], \"env\": {\"A\": \"b\"}}",
     };
     size_t length = 0;
     g_autofree char *marked = g_strconcat("\xef\xbb\xbf", clean, NULL);

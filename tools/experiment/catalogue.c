@@ -110,26 +110,29 @@ static const struct catalogue_entry *find_hidden(const GPtrArray *catalogue, con
 
 static char *find_by_name(const GPtrArray *catalogue, const char *name, GError **error)
 {
-    g_autofree const char **names = g_new0(const char *, catalogue->len + 1);
-    g_autofree const char **paths = g_new0(const char *, catalogue->len + 1);
-    guint count = 0;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
 
-    for (guint i = 0; i < catalogue->len; i++) {
-        const struct catalogue_entry *entry = catalogue->pdata[i];
-
-        if (!entry->hidden) {
-            names[count] = entry->name;
-            paths[count++] = entry->path;
-        }
-    }
-    if (count == 0) {
+    if (catalogue->len == 0) {
         fail(error, "unknown template '%.80s': no templates are installed", name);
         return NULL;
     }
+    for (guint i = 0; i < catalogue->len; i++) {
+        const struct catalogue_entry *entry = catalogue->pdata[i];
 
-    int index = names_choose(name, names, "template", error);
+        if (!entry->hidden)
+            g_ptr_array_add(names, entry->name);
+    }
+    g_ptr_array_add(names, NULL);
 
-    return index < 0 ? NULL : g_strdup(paths[index]);
+    int index = names_choose(name, (const char *const *)names->pdata, "template", error);
+
+    for (guint i = 0; index >= 0 && i < catalogue->len; i++) {
+        const struct catalogue_entry *entry = catalogue->pdata[i];
+
+        if (entry->name == names->pdata[index])
+            return g_strdup(entry->path);
+    }
+    return NULL;
 }
 
 char *catalogue_find(const GPtrArray *catalogue, const char *reference, const char *extending,

@@ -39,9 +39,12 @@ static struct node *node_new(struct document *document, enum node_kind kind, siz
 
 static bool expects_key(const struct reader *reader)
 {
-    const struct node *parent = reader->depth ? reader->open[reader->depth - 1].node : NULL;
+    if (reader->depth == 0)
+        return false;
 
-    return parent && parent->kind == NODE_MAP && parent->children->len % 2 == 0;
+    const struct node *parent = reader->open[reader->depth - 1].node;
+
+    return parent->kind == NODE_MAP && parent->children->len % 2 == 0;
 }
 
 static bool attach(struct reader *reader, struct node *node, const void *anchor, GError **error)
@@ -105,6 +108,8 @@ static bool open_collection(struct reader *reader, enum node_kind kind, const vo
 
 static bool close_collection(struct reader *reader, GError **error)
 {
+    g_assert(reader->depth > 0); /* libyaml pairs its events */
+
     struct open_node *closed = &reader->open[--reader->depth];
     g_autofree char *anchor = closed->anchor;
 
@@ -220,12 +225,15 @@ struct document *document_read(const char *path, GError **error)
     if (!bytes)
         return NULL;
 
-    g_autoptr(Document) document = g_new(struct document, 1);
+    struct document *document = g_new(struct document, 1);
 
     document->path = g_strdup(path);
     document->nodes = g_ptr_array_new_with_free_func(node_free);
     document->root = node_new(document, NODE_SCALAR, 1, "");
-    return parse(document, bytes, length, error) ? g_steal_pointer(&document) : NULL;
+    if (parse(document, bytes, length, error))
+        return document;
+    document_free(document);
+    return NULL;
 }
 
 void document_free(struct document *document)

@@ -67,13 +67,13 @@ struct plan *plan_read(const char *dir, GError **error)
     if (!bytes)
         return NULL;
 
-    g_autoptr(Plan) plan = g_new0(struct plan, 1);
+    struct plan *plan = g_new0(struct plan, 1);
 
-    if (!parse_plan(plan, bytes, length, error)) {
-        g_prefix_error(error, "%s: ", path);
-        return NULL;
-    }
-    return g_steal_pointer(&plan);
+    if (parse_plan(plan, bytes, length, error))
+        return plan;
+    g_prefix_error(error, "%s: ", path);
+    plan_free(plan);
+    return NULL;
 }
 
 void plan_free(struct plan *plan)

@@ -10,6 +10,9 @@
 #define LARGEST (G_GUINT64_CONSTANT(1) << 62)
 #define SECOND G_GUINT64_CONSTANT(1000000000)
 
+/* Keeps the regular expression from backtracking at length. */
+enum { LONGEST_TEXT = 80 };
+
 /* Tables of units ascend, and end with a factor of 0. The first spelling is the one shown. */
 struct unit {
     guint64 factor;
@@ -75,11 +78,11 @@ static guint64 unit_factor(const struct unit *units, const char *typed, GError *
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
 
     for (const struct unit *unit = units; unit->factor; unit++) {
+        if (*unit->spellings[0])
+            g_ptr_array_add(shown, (char *)unit->spellings[0]);
         for (const char *const *spelling = unit->spellings; *spelling; spelling++)
             if (g_ascii_strcasecmp(typed, *spelling) == 0)
                 return unit->factor;
-        if (*unit->spellings[0])
-            g_ptr_array_add(shown, (char *)unit->spellings[0]);
     }
     g_ptr_array_add(shown, NULL);
     names_choose(typed, (const char *const *)shown->pdata, "unit", error);
@@ -105,7 +108,7 @@ static bool parse_number(const struct quantity *quantity, const char *text, guin
                                          G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 
-    if (!g_regex_match(form, text, 0, &match))
+    if (strlen(text) > LONGEST_TEXT || !g_regex_match(form, text, 0, &match))
         return fail(error, "cannot read '%.80s'; write one number, as in '%s'%s", text,
                     quantity->example, strchr(text, ',') ? ", with a point for decimals" : "");
 
@@ -151,7 +154,7 @@ char *quantity_show(const struct quantity *quantity, guint64 value)
         return g_strdup("unlimited");
     if (value == 0)
         return g_strdup(g_strv_contains(quantity->words, "auto") ? "auto" : "0");
-    for (const struct unit *unit = largest; unit->factor; unit++)
+    for (const struct unit *unit = largest + 1; unit->factor; unit++)
         if (value % unit->factor == 0)
             largest = unit;
     return g_strchomp(g_strdup_printf("%" G_GUINT64_FORMAT " %s", value / largest->factor,

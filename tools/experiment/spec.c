@@ -39,20 +39,23 @@ static bool check_length(const struct draft *draft, GError **error)
         return true;
 
     g_auto(GStrv) items = g_strsplit(settings, ";", -1);
-    char *longest = items[0];
+    const char *longest = "name";
+    size_t most = 0;
 
-    for (char **item = items; *item; item++)
-        if (strlen(*item) > strlen(longest))
+    for (char **item = items; *item; item++) {
+        size_t length = strlen(*item);
+
+        *strchrnul(*item, '=') = '\0';
+        if (length > most && draft_origin(draft, *item)) {
+            most = length;
             longest = *item;
-    longest[strcspn(longest, "=")] = '\0';
-
-    const char *origin = draft_origin(draft, longest);
-
+        }
+    }
     return fail(error,
                 "the settings take %zu bytes, more than the limit of %d KiB; the longest is "
                 "%.80s (%s)",
                 strlen(settings), EXPERIMENT_SETTINGS_MAX / 1024, longest,
-                origin ? origin : "built in");
+                draft_origin(draft, longest));
 }
 
 struct draft *spec_resolve(const char *spec, const char *prefix, const char *const *formats,

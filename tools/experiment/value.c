@@ -38,8 +38,7 @@ static bool parse_boolean(const char *text, bool *field, GError **error)
 static bool parse_formats(const char *text, const char *const *valid, GStrv *field, GError **error)
 {
     g_auto(GStrv) items = g_strsplit_set(text, "+, ", -1);
-    g_auto(GStrv) chosen = g_new0(char *, g_strv_length(items) + 1);
-    guint count = 0;
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     bool none = false;
 
     for (char **item = items; *item; item++) {
@@ -58,13 +57,14 @@ static bool parse_formats(const char *text, const char *const *valid, GStrv *fie
                 return false;
             name = valid[index];
         }
-        if (!g_strv_contains((const char *const *)chosen, name))
-            chosen[count++] = g_strdup(name);
+        if (!g_ptr_array_find_with_equal_func(chosen, name, g_str_equal, NULL))
+            g_ptr_array_add(chosen, (char *)name);
     }
-    if (none && count > 0)
-        return fail(error, "'none' cannot be listed together with '%s'", chosen[0]);
+    if (none && chosen->len > 0)
+        return fail(error, "'none' cannot be listed together with '%s'", (char *)chosen->pdata[0]);
+    g_ptr_array_add(chosen, NULL);
     g_strfreev(*field);
-    *field = g_steal_pointer(&chosen);
+    *field = g_strdupv((char **)chosen->pdata);
     return true;
 }
 
