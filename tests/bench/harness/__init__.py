@@ -1,0 +1,1 @@
+"""What every section needs: processes, programs, jobs and tables."""
