@@ -1,0 +1,95 @@
+#include "tools/step/conclude.h"
+
+#include <unistd.h>
+
+#include "spank/protocol.h"
+#include "tools/commands/finishing.h"
+#include "tools/experiment/plan.h"
+#include "tools/pack/node.h"
+#include "tools/step/owner.h"
+#include "tools/step/phases.h"
+#include "tools/step/results.h"
+#include "tools/step/tree.h"
+
+enum { NODE_WAIT_S = 10, NODE_POLL_US = 20000, JOB_END_MARGIN_S = 2 };
+
+/* A node has a raw file from its opening clock probe until it is done. */
+static bool has_busy_node(const char *dir)
+{
+    g_autofree char *record = g_build_filename(dir, "record", NULL);
+    g_autoptr(GPtrArray) files = tree_list(record);
+
+    for (guint i = 0; i < files->len; i++)
+        if (g_str_has_suffix(files->pdata[i], TAUT_RAW_SUFFIX))
+            return true;
+    return false;
+}
+
+/* Only an aborted step has to wait. A dead node never comes, so most of the time is kept. */
+static void await_nodes(const char *dir, gint64 deadline)
+{
+    gint64 now = g_get_monotonic_time();
+    gint64 until = now + MIN((deadline - now) / 3, NODE_WAIT_S * G_USEC_PER_SEC);
+
+    while (has_busy_node(dir) && g_get_monotonic_time() < until)
+        g_usleep(NODE_POLL_US);
+}
+
+/* Most batch scripts only run srun, whose steps have results of their own. */
+static bool is_idle_batch(const char *dir)
+{
+    g_autoptr(Plan) plan = plan_read(dir, NULL);
+
+    return plan && g_str_has_suffix(plan->step, STEP_BATCH) && !finish_has_processes(dir);
+}
+
+static bool conclude(const char *dir, bool is_owner, gint64 deadline, GError **error)
+{
+    struct finishing how = {.budgeted = true, .deadline = deadline, .if_changed = !is_owner};
+
+    for (;; how.if_changed = true) {
+        int marker = step_mark_unfinished(dir, error);
+
+        if (marker < 0)
+            return false;
+        if (!step_claim_finishing(marker, is_owner)) {
+            close(marker);
+            return true;
+        }
+        await_nodes(dir, deadline);
+
+        guint packed = node_count_packed(dir);
+        bool is_idle = is_idle_batch(dir);
+        bool succeeded = is_idle || finish_results(dir, &how, error);
+
+        step_mark_finished(dir, marker);
+        if (is_idle)
+            results_discard(dir);
+        /* A rescuer that came before the mark was removed has left its node's file to us. */
+        if (!succeeded || is_idle || node_count_packed(dir) == packed)
+            return succeeded;
+    }
+}
+
+bool conclude_as_owner(const char *dir, gint64 job_end, gint64 deadline, GError **error)
+{
+    gint64 seconds_left = job_end - g_get_real_time() / G_USEC_PER_SEC;
+
+    /* An end that has passed was put off, or has already stopped the job. */
+    if (seconds_left > 0)
+        deadline = MIN(deadline, g_get_monotonic_time() +
+                                     MAX(seconds_left - JOB_END_MARGIN_S, 0) * G_USEC_PER_SEC);
+    return conclude(dir, true, deadline, error);
+}
+
+bool conclude_as_rescuer(const char *dir, gint64 deadline, GError **error)
+{
+    return conclude(dir, false, deadline, error);
+}
+
+bool phase_final(gint64 deadline, GError **error)
+{
+    return conclude_as_owner(phase_getenv(STEP_ENV_DIR),
+                             g_ascii_strtoll(phase_getenv(STEP_ENV_JOB_END), NULL, 10), deadline,
+                             error);
+}
