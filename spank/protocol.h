@@ -13,6 +13,7 @@
 #define STEP_ENV_CLOCK "SLURM_TAU_CLOCK"       /* the responder's "PORT:TOKEN", in decimal */
 #define STEP_ENV_OUTPUT "SLURM_TAU_OUTPUT"     /* the job's output file, or "" */
 #define STEP_ENV_JOB_END "SLURM_TAU_JOB_END"   /* in seconds since the epoch, or 0 */
+#define STEP_ENV_SIGNPOST "SLURM_TAU_SIGNPOST" /* heterogeneous steps only: see signpost.h */
 
 #define STEP_BATCH "batch" /* in place of a step's number */
 

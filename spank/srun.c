@@ -7,6 +7,7 @@
 #include "spank/helper.h"
 #include "spank/protocol.h"
 #include "spank/responder.h"
+#include "spank/signpost.h"
 
 static bool in_allocation, on_compute_node, owns_results;
 
@@ -16,10 +17,19 @@ void srun_note_surroundings(void)
     on_compute_node = getenv("SLURMD_NODENAME");
 }
 
+static void answer_clock_probes(void)
+{
+    char address[RESPONDER_ADDRESS_SIZE];
+
+    if (responder_start(address))
+        setenv(STEP_ENV_CLOCK, address, 1);
+    else
+        slurm_error("taut: cannot answer clock probes (%m); the nodes' own clocks will be used");
+}
+
 void srun_begin(spank_t spank)
 {
     struct step step;
-    char address[RESPONDER_ADDRESS_SIZE];
 
     if (!getenv(STEP_ENV_SETTINGS))
         return;
@@ -28,25 +38,22 @@ void srun_begin(spank_t spank)
         return;
     }
     owns_results = step_is_owner(spank, &step);
-    if (!config.clock)
-        return;
-    if (responder_start(address))
-        setenv(STEP_ENV_CLOCK, address, 1);
-    else
-        slurm_error("taut: cannot answer clock probes (%m); the nodes' own clocks will be used");
+    if (config.clock)
+        answer_clock_probes();
+    signpost_write();
 }
 
 void srun_finish(void)
 {
     const struct helper helper = {.seconds = config.finish_timeout, .environment = environ};
+    const char *dir = getenv(STEP_ENV_DIR);
+    bool may_finish_here = on_compute_node || config.login_finish;
 
+    signpost_remove();
     if (!owns_results)
         return;
-    if (on_compute_node || config.login_finish)
-        helper_run_phase(&helper, "final", NULL, NULL);
-    else if (config.rescue)
-        slurm_spank_log("taut: the results will be in %s once the job has ended",
-                        getenv(STEP_ENV_DIR));
-    else
-        slurm_spank_log("taut: for the results, run: taut finish %s", getenv(STEP_ENV_DIR));
+    if (!may_finish_here && config.rescue)
+        slurm_spank_log("taut: the results will be in %s once the job has ended", dir);
+    else if (!may_finish_here || !helper_run_phase(&helper, "final", NULL, NULL))
+        slurm_spank_log("taut: for the results, run: taut finish %s", dir);
 }

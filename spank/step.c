@@ -59,6 +59,15 @@ void step_setenv(spank_t spank, const char *name, const char *value)
         setenv(name, value, 1);
 }
 
+void step_set_variables(spank_t spank, char *variables)
+{
+    for (char *name = variables, *value; *name && (value = strchr(name, '='));) {
+        *value++ = '\0';
+        step_setenv(spank, name, value);
+        name = value + strlen(value) + 1;
+    }
+}
+
 bool step_is_owner(spank_t spank, const struct step *step)
 {
     const char *owner = step_getenv(spank, STEP_ENV_OWNER);
@@ -90,7 +99,7 @@ bool step_begin(spank_t spank, const struct step *step, bool in_allocation)
 {
     char variables[3 * PATH_MAX], nodes[16], tasks[16], **command = NULL;
     uint32_t node_count = 0, task_count = 0;
-    int words;
+    int words = 0;
     const struct helper helper = {
         .seconds = config.timeout,
         .environment = step_environment(spank),
@@ -105,13 +114,17 @@ bool step_begin(spank_t spank, const struct step *step, bool in_allocation)
     snprintf(tasks, sizeof tasks, "%u", task_count);
     const char *arguments[] = {step->name, nodes, tasks, in_allocation ? "1" : "0", NULL};
 
-    if (!helper_run_phase(&helper, "begin", arguments, command) || !variables[0])
+    /* A heterogeneous step's words do not end with NULL. */
+    char **terminated = calloc(words + 1, sizeof *terminated);
+
+    for (int i = 0; terminated && i < words; i++)
+        terminated[i] = command[i];
+    bool has_begun = helper_run_phase(&helper, "begin", arguments, terminated) && variables[0];
+
+    free(terminated);
+    if (!has_begun)
         return false;
-    for (char *name = variables, *value; *name && (value = strchr(name, '='));) {
-        *value++ = '\0';
-        step_setenv(spank, name, value);
-        name = value + strlen(value) + 1;
-    }
+    step_set_variables(spank, variables);
     if (step_is_owner(spank, step))
         hold_owner_lock(step_getenv(spank, STEP_ENV_DIR));
     return true;

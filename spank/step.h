@@ -20,6 +20,9 @@ char **step_environment(spank_t spank);
 const char *step_getenv(spank_t spank, const char *name);
 void step_setenv(spank_t spank, const char *name, const char *value);
 
+/* Sets each NAME=VALUE of a list of strings that ends with an empty one. Overwrites the list. */
+void step_set_variables(spank_t spank, char *variables);
+
 /* Whether this step made its results directory, as opposed to joining another step's. */
 bool step_is_owner(spank_t spank, const struct step *step);
 

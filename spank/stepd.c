@@ -1,6 +1,6 @@
 /*
- * slurmstepd, as root. Of the user's data it only asks whether one variable is set; identity and
- * numbers come from Slurm.
+ * slurmstepd, as root. Of the user's data it only asks whether certain variables are set; identity
+ * and numbers come from Slurm.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -48,7 +48,8 @@ static const char *prepare(spank_t spank)
 void stepd_prepare(spank_t spank)
 {
     is_wanted = step_identify(spank, &step) &&
-                step_getenv(spank, step.is_batch ? STEP_ENV_SETTINGS : STEP_ENV_DIR);
+                (step_getenv(spank, step.is_batch ? STEP_ENV_SETTINGS : STEP_ENV_DIR) ||
+                 step_getenv(spank, STEP_ENV_SIGNPOST));
     if (is_wanted)
         obstacle = prepare(spank);
 }

@@ -9,6 +9,7 @@
 #include "spank/helper.h"
 #include "spank/preload.h"
 #include "spank/protocol.h"
+#include "spank/signpost.h"
 
 /* The last value of the option counts. `settings` is "" when nothing is to be measured. */
 static char *chosen_spec;
@@ -87,16 +88,23 @@ static void remove_inherited_runtime(void)
                                TAUT_ENV_TASK, STEP_ENV_CLOCK, NULL});
 }
 
+/* Slurm calls this once for each component of a heterogeneous step. */
 void submit_freeze(void)
 {
+    static int components;
+
+    unsetenv(STEP_ENV_SIGNPOST);
     /* What a measured step launches must not write into that step's files. */
     if (chosen_spec || getenv(STEP_ENV_DIR))
         remove_inherited_runtime();
     if (!settings[0] || spank_context() == S_CTX_ALLOCATOR)
         unset_all((const char *[]){STEP_ENV_SPEC, STEP_ENV_SETTINGS, STEP_ENV_DIR, STEP_ENV_OWNER,
                                    STEP_ENV_OUTPUT, STEP_ENV_JOB_END, NULL});
-    if (settings[0]) {
-        setenv(STEP_ENV_SPEC, chosen_spec, 1);
-        setenv(STEP_ENV_SETTINGS, settings, 1);
-    }
+    components++;
+    if (!chosen_spec || !settings[0])
+        return;
+    setenv(STEP_ENV_SPEC, chosen_spec, 1);
+    setenv(STEP_ENV_SETTINGS, settings, 1);
+    if (components > 1 && spank_context() == S_CTX_LOCAL)
+        signpost_name();
 }

@@ -11,6 +11,7 @@
 #include "spank/helper.h"
 #include "spank/preload.h"
 #include "spank/protocol.h"
+#include "spank/signpost.h"
 
 #define VARIABLE_KEY "env."
 
@@ -84,6 +85,7 @@ void task_inject(spank_t spank, const struct step *step, const char *live, bool 
 {
     if (step->is_batch && !begin_batch(spank, step))
         return;
+    signpost_follow(spank);
 
     const char *dir = step_getenv(spank, STEP_ENV_DIR);
     const char *settings = step_getenv(spank, STEP_ENV_SETTINGS);

@@ -62,13 +62,20 @@ bool phase_begin(const struct launch *launch, GError **error)
     g_autofree char *command = is_batch      ? g_strdup(phase_getenv("SLURM_JOB_NAME"))
                                : is_launcher ? g_strdup("mpirun")
                                              : results_describe_command(launch->command);
-    const struct plan plan = {
+    struct plan plan = {
         .step = (char *)launch->step,
         .command = command,
         .nodes = is_batch ? 0 : launch->nodes,
         .tasks = is_batch || is_launcher ? 0 : launch->tasks,
         .experiment = experiment,
     };
+
+    /* Slurm counts one component of a heterogeneous step for the plugin, and all for the tasks. */
+    if (g_getenv(STEP_ENV_SIGNPOST)) {
+        plan.nodes = g_ascii_strtoull(phase_getenv("SLURM_NNODES"), NULL, 10);
+        plan.tasks = g_ascii_strtoull(phase_getenv("SLURM_NTASKS"), NULL, 10);
+    }
+
     g_autofree char *dir = results_create(name, &plan, output_file, error);
 
     if (!dir)

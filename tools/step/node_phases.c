@@ -39,14 +39,18 @@ bool phase_start(gint32 task, const char *program, GError **error)
 static bool save(const struct note *note, const GArray *task_ends, GError **error)
 {
     guint count = task_ends && note->tasks_are_ranks ? task_ends->len : 0;
-    g_autofree struct taut_task_end *ends = g_new(struct taut_task_end, count);
+    struct taut_task_end *ends = g_new(struct taut_task_end, count);
     struct node_place place = note_place(note);
 
     for (guint i = 0; i < count; i++) {
         ends[i] = g_array_index(task_ends, struct taut_task_end, i);
         ends[i].task += note->task_offset;
     }
-    return note_clock(note, error) && node_save(&place, ends, count, error);
+
+    bool is_saved = note_clock(note, error) && node_save(&place, ends, count, error);
+
+    g_free(ends);
+    return is_saved;
 }
 
 /* Goes on from wherever an earlier attempt was killed. */
