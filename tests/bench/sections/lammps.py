@@ -111,7 +111,7 @@ def print_interval(pairs: list[tuple[Run, Run]], mark: str) -> None:
                         / bare.job_s - 1) for bare, run in pairs]
         low = mean(added) - half_width(added)
         high = mean(added) + half_width(added)
-        verdict = ("within the interval" if low <= TARGET_PERCENT < high
+        verdict = ("undecided" if low <= TARGET_PERCENT < high
                    else markdown.verdict(high <= TARGET_PERCENT))
         rows.append([label, f"{mean(added):+.2f}%{mark}",
                      f"{low:+.2f}% to {high:+.2f}%",
