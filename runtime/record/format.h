@@ -38,7 +38,7 @@ struct taut_block {
     uint8_t type;
     uint8_t flags;
     uint32_t length; /* of the payload */
-    uint32_t span;   /* from this header to the next */
+    uint32_t span;   /* reserved for header and payload; the rest of it means nothing */
     uint64_t process;
     uint32_t thread;
     uint32_t sequence; /* events: the chunk's number; process, profile: the latest one counts */
@@ -80,7 +80,6 @@ struct taut_process_block {
     uint64_t init_start, init_end, finalize_start; /* ticks; 0 until reached */
     uint32_t init_thread;
     uint32_t unused;
-    char node[72];
     char program[64];
 };
 

@@ -1,0 +1,13 @@
+/* The loaded objects that hold call sites, which the tools need to turn addresses into names. */
+#ifndef TAUT_CORE_MODULES_H
+#define TAUT_CORE_MODULES_H
+
+#include <stdint.h>
+
+/* Records the object that holds `address`, unless that was done. */
+void taut_modules_note(uint64_t address);
+
+/* For a forked child, whose record starts empty. */
+void taut_modules_forget(void);
+
+#endif

@@ -1,0 +1,76 @@
+#include "runtime/core/points.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "runtime/core/profile.h"
+#include "runtime/record/mapping.h"
+
+enum { FIRST_POINTS = 256, MAX_POINTS = 65536 };
+
+_Static_assert(sizeof(struct taut_point) == 64, "a point is one cache line");
+
+static size_t table_size(uint32_t mask)
+{
+    return ((size_t)mask + 1) * sizeof(struct taut_point);
+}
+
+int taut_points_create(struct taut_thread *thread)
+{
+    thread->point_mask = FIRST_POINTS - 1;
+    thread->points = taut_map_memory(table_size(thread->point_mask));
+    return thread->points ? 0 : -1;
+}
+
+void taut_points_release(struct taut_thread *thread)
+{
+    if (thread->points)
+        munmap(thread->points, table_size(thread->point_mask));
+}
+
+/* The table is only a cache, so one that cannot grow starts afresh. */
+static void make_room(struct taut_thread *thread)
+{
+    struct taut_point *old = thread->points;
+    uint32_t old_mask = thread->point_mask, mask = 2 * old_mask + 1;
+    struct taut_point *points = mask < MAX_POINTS ? taut_map_memory(table_size(mask)) : NULL;
+
+    if (!points) {
+        memset(old, 0, table_size(old_mask));
+        thread->point_count = 0;
+        return;
+    }
+    thread->points = points;
+    thread->point_mask = mask;
+    for (uint32_t i = 0; i <= old_mask; i++)
+        if (old[i].key.shape)
+            *taut_point_place(thread, old[i].key) = old[i];
+    munmap(old, table_size(old_mask));
+}
+
+struct taut_point *taut_point_add(struct taut_thread *thread, uint64_t site, uint64_t communicator,
+                                  uint64_t shape, int32_t peer, struct taut_sum *sum)
+{
+    struct taut_key key = {site, communicator, shape};
+    struct taut_entry identity = {
+        .site = site,
+        .communicator = communicator,
+        .peer = peer,
+        .region = taut_shape_region(shape),
+        .kind = taut_shape_kind(shape),
+        .size_class = (uint8_t)((shape >> 24) - 1),
+    };
+    int saved_errno = errno;
+    uint32_t entry = taut_profile_entry(thread, identity);
+
+    if (thread->point_count > thread->point_mask / 2)
+        make_room(thread);
+    thread->point_count++;
+    errno = saved_errno;
+
+    struct taut_point *point = taut_point_place(thread, key);
+
+    *point = (struct taut_point){.key = key, .sum = sum, .entry = entry, .peer = peer};
+    return point;
+}

@@ -1,0 +1,45 @@
+/* This process's part of the record: who it is, its definitions, and the node's file. */
+#ifndef TAUT_CORE_PROCESS_H
+#define TAUT_CORE_PROCESS_H
+
+#include <pthread.h>
+
+#include "runtime/core/settings.h"
+#include "runtime/record/node_file.h"
+
+#define TAUT_MAX_REGIONS 704
+
+struct taut_process {
+    uint64_t id;
+    struct taut_settings settings;
+    struct taut_process_block block;
+    struct taut_node_file file;
+    const char *live;
+    bool order_is_lost;   /* see TAUT_TOKEN_LOST_ORDER */
+    pthread_mutex_t lock; /* for definitions and the list of threads; never on the event path */
+};
+
+extern TAUT_EXPORT struct taut_process taut_process;
+
+/* Begins the record, once. Returns whether this process is being measured. */
+TAUT_EXPORT bool taut_process_start(void);
+
+/* Stores `taut_process.block` anew. */
+TAUT_EXPORT void taut_process_save(void);
+
+/* Stores a definition: `fixed`, then `text`, which may be NULL. */
+TAUT_EXPORT void taut_process_define(enum taut_block_type type, const void *fixed, size_t size,
+                                     const char *text, size_t text_size);
+
+/*
+ * Names the regions from number `first` on; `names` holds "group\0name\0" for each.
+ */
+void taut_process_name_regions(uint32_t first, const char *names, size_t size);
+
+/* Says why something is not measured: on stderr from the first rank, in the record from all. */
+TAUT_EXPORT void taut_process_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Reports a failed write to the node's file, once. `result` is the write's. */
+void taut_process_check_write(int result);
+
+#endif

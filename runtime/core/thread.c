@@ -1,0 +1,214 @@
+#include "runtime/core/thread.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "runtime/core/budget.h"
+#include "runtime/core/points.h"
+#include "runtime/core/process.h"
+#include "runtime/core/profile.h"
+#include "runtime/core/service.h"
+#include "runtime/record/clock.h"
+#include "runtime/record/mapping.h"
+
+__thread struct taut_thread taut_thread;
+
+/* Guarded by the process's lock. */
+static struct {
+    struct taut_thread *first;
+    uint32_t count;
+    bool ended; /* the process is exiting, and has saved them all */
+    bool noted_failure;
+} threads;
+
+static pthread_key_t exit_key;
+
+static void live_path(char path[PATH_MAX], uint32_t number)
+{
+    snprintf(path, PATH_MAX, "%s/" TAUT_LIVE_PREFIX "%016" PRIx64 "-%" PRIu32, taut_process.live,
+             taut_process.id, number);
+}
+
+static int map_live(struct taut_thread *thread, uint32_t number, uint32_t capacity)
+{
+    size_t size = sizeof *thread->live + capacity * sizeof(struct taut_entry);
+    struct taut_live *live;
+    char path[PATH_MAX];
+
+    live_path(path, number);
+    live = threads.ended ? NULL : taut_map_file(path, size);
+    if (!live)
+        return -1;
+    /* A file that was swept from under us comes back empty. */
+    if (thread->live && live->magic != TAUT_LIVE_MAGIC) {
+        munmap(live, size);
+        return -1;
+    }
+    if (thread->live)
+        munmap(thread->live, thread->live_size);
+    thread->live = live;
+    thread->live_size = size;
+    return 0;
+}
+
+int taut_thread_map_live(struct taut_thread *thread, uint32_t capacity)
+{
+    pthread_mutex_lock(&taut_process.lock);
+    int result = map_live(thread, thread->live->thread, capacity);
+
+    pthread_mutex_unlock(&taut_process.lock);
+    return result;
+}
+
+/* A live file that could not be saved stays, for the epilog to try again. */
+static void rescue(struct taut_thread *thread)
+{
+    int result = taut_live_rescue(thread->live, thread->live_size, &taut_process.file,
+                                  taut_clock_ticks(), taut_budget_keeps_last_chunk(thread));
+    char path[PATH_MAX];
+
+    taut_process_check_write(result);
+    live_path(path, thread->live->thread);
+    if (result == 0)
+        unlink(path);
+}
+
+static void release_memory(struct taut_thread *thread)
+{
+    taut_points_release(thread);
+    taut_profile_release(thread);
+    taut_budget_release(thread);
+    if (thread->scratch)
+        munmap(thread->scratch, thread->scratch_size);
+    if (thread->live)
+        munmap(thread->live, thread->live_size);
+    *thread = (struct taut_thread){0};
+}
+
+static void end_thread(void *data)
+{
+    struct taut_thread *thread = data;
+
+    if (!thread->link)
+        return;
+    pthread_mutex_lock(&taut_process.lock);
+    if (!threads.ended)
+        rescue(thread);
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+    pthread_mutex_unlock(&taut_process.lock);
+    release_memory(thread);
+}
+
+static void create_exit_key(void)
+{
+    pthread_key_create(&exit_key, end_thread);
+}
+
+static bool begin_thread(struct taut_thread *thread)
+{
+    static const char own_region[] = "taut\0taut_flush";
+
+    if (taut_points_create(thread) != 0 || taut_profile_create(thread) != 0 ||
+        map_live(thread, threads.count, thread->entry_capacity) != 0)
+        return false;
+    if (threads.count == 0)
+        taut_process_name_regions(TAUT_REGION_FLUSH, own_region, sizeof own_region);
+    thread->live->process = taut_process.id;
+    thread->live->thread = threads.count++;
+    thread->live->first_ticks = taut_clock_ticks();
+    taut_service_begin(thread);
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->live->magic = TAUT_LIVE_MAGIC;
+
+    thread->next = threads.first;
+    thread->link = &threads.first;
+    if (thread->next)
+        thread->next->link = &thread->next;
+    threads.first = thread;
+    return true;
+}
+
+bool taut_thread_attach(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    struct taut_thread *thread = &taut_thread;
+
+    if (thread->mode != TAUT_THREAD_NEW)
+        return false;
+    thread->mode = TAUT_THREAD_OFF;
+    if (!taut_process_start())
+        return false;
+
+    int saved_errno = errno;
+
+    pthread_once(&once, create_exit_key);
+    pthread_mutex_lock(&taut_process.lock);
+    bool begun = begin_thread(thread);
+
+    if (!begun && !threads.ended && !threads.noted_failure) {
+        threads.noted_failure = true;
+        taut_process_note("a thread is not measured: cannot make its buffer in %s: %m",
+                          taut_process.live);
+    }
+    pthread_mutex_unlock(&taut_process.lock);
+    if (begun) {
+        pthread_setspecific(exit_key, thread);
+    } else {
+        release_memory(thread);
+        thread->mode = TAUT_THREAD_OFF;
+    }
+    errno = saved_errno;
+    return begun;
+}
+
+void *taut_thread_grow_scratch(struct taut_thread *thread, size_t size)
+{
+    size_t roomy = 2 * size + 4096;
+    void *scratch = taut_map_memory(roomy);
+
+    if (!scratch)
+        return NULL;
+    if (thread->scratch)
+        munmap(thread->scratch, thread->scratch_size);
+    thread->scratch_size = roomy;
+    return thread->scratch = scratch;
+}
+
+void taut_threads_rescue_all(void)
+{
+    /* exit() in a signal handler may find the lock held; the epilog then saves the live files. */
+    struct timespec limit = {.tv_sec = time(NULL) + 3};
+
+    if (pthread_mutex_timedlock(&taut_process.lock, &limit) != 0)
+        return;
+    threads.ended = true;
+    for (struct taut_thread *thread = threads.first; thread; thread = thread->next)
+        rescue(thread);
+    pthread_mutex_unlock(&taut_process.lock);
+}
+
+void taut_threads_forget(void)
+{
+    struct taut_thread *thread = &taut_thread;
+
+    threads.first = NULL;
+    threads.count = 0;
+    if (thread->mode != TAUT_THREAD_BUSY) {
+        release_memory(thread);
+        return;
+    }
+    /* Forked from inside a call, which may yet return: let it finish on memory of its own. */
+    void *own = mmap(thread->live, thread->live_size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+
+    if (own != MAP_FAILED)
+        thread->live->state = TAUT_STATE_EMPTY;
+    thread->link = NULL;
+    thread->tracing = false;
+    thread->service_ticks = UINT64_MAX;
+}

@@ -1,0 +1,118 @@
+/* A thread's private state, and its life from the first event to its end. */
+#ifndef TAUT_CORE_THREAD_H
+#define TAUT_CORE_THREAD_H
+
+#include "runtime/record/live.h"
+
+#define taut_likely(condition) __builtin_expect(!!(condition), 1)
+#define taut_unlikely(condition) __builtin_expect(!!(condition), 0)
+#define TAUT_INLINE static inline __attribute__((always_inline))
+
+/* The running total of one (communicator, peer, direction); see taut_tag_weight. */
+struct taut_sum {
+    uint64_t value;
+    const uint32_t *doubts; /* operations whose share is not known yet; none may be, to store it */
+    uint32_t chunk;         /* in which it was last stored */
+    uint8_t direction;
+};
+
+/* What a probe knows of a call when it is made. */
+struct taut_key {
+    uint64_t site, communicator, shape;
+};
+
+/* All that the event path needs for one key, in one cache line. */
+struct taut_point {
+    struct taut_key key;
+    uint64_t bytes; /* of its latest event in this chunk, like `detail` */
+    int64_t detail;
+    struct taut_sum *sum;
+    uint32_t entry;
+    uint32_t chunk; /* in which it is defined, and has `token` */
+    uint16_t token;
+    uint16_t polls_at; /* the offset of its struct taut_polls, if that is in the current run */
+    int32_t peer;
+};
+
+enum taut_thread_mode { TAUT_THREAD_NEW, TAUT_THREAD_READY, TAUT_THREAD_BUSY, TAUT_THREAD_OFF };
+
+struct taut_thread {
+    enum taut_thread_mode mode;
+    bool tracing;
+    bool flushed; /* inside the current call; the time is charged when it ends */
+    struct taut_live *live;
+    struct taut_point *points;
+    uint32_t point_mask, point_count;
+    uint32_t chunk;          /* a stamp, never 0 */
+    uint32_t tokens;         /* the next symbol's token */
+    uint64_t last_ticks;     /* the end of the latest traced call */
+    uint64_t service_ticks;  /* when taut_service is next due */
+    uint64_t request_number; /* the latest, as this chunk has it */
+
+    struct {
+        uint32_t cursors; /* the state's, after the latest poll; any other event changes them */
+        uint32_t first_at;
+        uint64_t base_ticks;
+    } polls;
+
+    void *scratch;
+    size_t scratch_size;
+
+    /* The rest is for the slow paths. */
+    struct taut_point flush_point;
+    size_t live_size;
+    uint32_t *entry_index;
+    uint32_t entry_capacity;
+    bool profile_is_full;
+    struct {
+        struct taut_slot *slots;
+        uint32_t count, next;
+        bool reached; /* the beginning's share of the budget is spent */
+    } tail;
+    struct taut_slot profile_slots[2];
+    uint32_t profile_saves;
+    uint64_t profile_due_ns;
+    struct taut_thread *next, **link;
+};
+
+extern TAUT_EXPORT __thread struct taut_thread taut_thread
+    __attribute__((tls_model("initial-exec")));
+
+TAUT_EXPORT bool taut_thread_attach(void);
+
+/*
+ * Claims the calling thread for one call, until taut_thread_release. Returns NULL when the call is
+ * not to be measured: it is made from inside another, or there is nowhere to record it.
+ */
+TAUT_INLINE struct taut_thread *taut_thread_claim(void)
+{
+    struct taut_thread *thread = &taut_thread;
+
+    if (taut_unlikely(thread->mode != TAUT_THREAD_READY) && !taut_thread_attach())
+        return NULL;
+    thread->mode = TAUT_THREAD_BUSY;
+    return thread;
+}
+
+TAUT_INLINE void taut_thread_release(struct taut_thread *thread)
+{
+    thread->mode = TAUT_THREAD_READY;
+}
+
+TAUT_EXPORT void *taut_thread_grow_scratch(struct taut_thread *thread, size_t size);
+
+/* Memory for the current call only; NULL if there is none to be had. */
+TAUT_INLINE void *taut_thread_scratch(struct taut_thread *thread, size_t size)
+{
+    return taut_likely(size < thread->scratch_size) ? thread->scratch
+                                                    : taut_thread_grow_scratch(thread, size);
+}
+
+/* Maps the live file with room for `capacity` entries. On failure the old mapping stays. */
+int taut_thread_map_live(struct taut_thread *thread, uint32_t capacity);
+
+/* At the end of the process, and in a forked child. */
+void taut_threads_rescue_all(void);
+void taut_threads_forget(void);
+
+#endif

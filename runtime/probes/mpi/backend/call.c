@@ -1,0 +1,60 @@
+#include "runtime/probes/mpi/backend/call.h"
+
+#include <errno.h>
+
+/* Takes the additions for peers that have no sum, so that the event path need not ask. */
+static const uint32_t always_in_doubt = 1;
+static struct taut_sum no_sum = {.doubts = &always_in_doubt};
+
+static struct taut_sum *sum_of(struct communicator *communicator, struct peer *peer, uint8_t kind)
+{
+    switch (kind & ~TAUT_KIND_PART) {
+    case TAUT_KIND_SEND:
+    case TAUT_KIND_START_SEND:
+        return peer ? &peer->sent : &no_sum;
+    case TAUT_KIND_RECEIVE:
+    case TAUT_KIND_START_RECEIVE:
+        return peer ? &peer->received : &no_sum;
+    case TAUT_KIND_COLLECTIVE:
+    case TAUT_KIND_START_COLLECTIVE:
+        return communicator->id ? &communicator->collectives : &no_sum;
+    default:
+        return &no_sum;
+    }
+}
+
+struct taut_point *point_add(struct taut_thread *thread, uint64_t site,
+                             struct communicator *communicator, uint64_t shape)
+{
+    int saved_errno = errno, rank = taut_shape_peer(shape);
+
+    if (!communicator)
+        return taut_point_add(thread, site, 0, shape, TAUT_NO_PEER, NULL);
+
+    struct peer *peer = communicator_peer(communicator, rank);
+    int32_t otherwise = rank == MPI_ANY_SOURCE ? TAUT_ANY : TAUT_NO_PEER;
+
+    errno = saved_errno;
+    return taut_point_add(thread, site, communicator->id, shape,
+                          peer ? peer->world_rank : otherwise,
+                          sum_of(communicator, peer, taut_shape_kind(shape)));
+}
+
+void close_plain(struct mpi_call call, uint64_t sent, uint64_t received)
+{
+    if (call_failed(&call))
+        sent = received = 0;
+    call.event.bytes = sent;
+    call.event.detail = (int64_t)received;
+    if (call.kind != TAUT_KIND_PLAIN || sent || received)
+        taut_call_move(&call.event, point_of(&call, TAUT_KIND_PLAIN, NULL, TAUT_NO_PEER,
+                                             sent > received ? sent : received));
+    taut_call_close(&call.event, sent, received);
+}
+
+void lose_order(struct taut_thread *thread)
+{
+    taut_process.order_is_lost = true;
+    if (thread->tracing)
+        taut_put_record(thread, TAUT_TOKEN_LOST_ORDER, NULL, 0);
+}

@@ -1,0 +1,137 @@
+/* One MPI call on its way through a wrapper, and the steps that every kind of call shares. */
+#ifndef TAUT_MPI_CALL_H
+#define TAUT_MPI_CALL_H
+
+#include "runtime/core/event.h"
+#include "runtime/probes/mpi/backend/datatypes.h"
+#include "runtime/probes/mpi/backend/requests.h"
+
+/* Steps that are not inlined take it by value, so that it can stay in registers for the others. */
+struct mpi_call {
+    struct taut_call event;
+    uint64_t site;
+    uint32_t region;
+    int result;
+    enum taut_kind kind;
+    struct communicator *communicator;
+    int peer;
+    MPI_Status *own_status; /* for when the program ignores the status and we cannot */
+
+    /* The requests given to a Wait or a Test, copied before MPI overwrites them. */
+    const MPI_Request *requests, *handles;
+    int handle_count;
+    uint64_t latest_request;
+    uint64_t message;
+};
+
+struct taut_point *point_add(struct taut_thread *thread, uint64_t site,
+                             struct communicator *communicator, uint64_t shape);
+
+/* `communicator` may be NULL. `peer` is a rank in it, or any of MPI's special values. */
+TAUT_INLINE struct taut_point *point_of(const struct mpi_call *call, uint32_t kind,
+                                        struct communicator *communicator, int peer, uint64_t bytes)
+{
+    struct taut_key key = {call->site, communicator ? communicator->id : 0,
+                           taut_shape(call->region, kind, peer, bytes)};
+    struct taut_point *point = taut_point_place(call->event.thread, key);
+
+    return taut_likely(point->key.shape)
+               ? point
+               : point_add(call->event.thread, key.site, communicator, key.shape);
+}
+
+TAUT_INLINE bool call_claim(struct mpi_call *call, enum taut_mpi_function function,
+                            const void *site, MPI_Status *own_status)
+{
+    struct taut_thread *thread = taut_thread_claim();
+
+    *call = (struct mpi_call){
+        .event.thread = thread,
+        .site = (uintptr_t)site,
+        .region = TAUT_MPI_FIRST_REGION + function,
+        .own_status = own_status,
+    };
+    return thread;
+}
+
+TAUT_INLINE void call_enter(struct mpi_call *call, enum taut_kind kind,
+                            struct communicator *communicator, int peer, uint64_t bytes,
+                            int64_t detail)
+{
+    call->kind = kind;
+    call->communicator = communicator;
+    call->peer = peer;
+    call->event.bytes = bytes;
+    call->event.detail = detail;
+    /* A collective is sized by what it moves in both directions. */
+    if (kind == TAUT_KIND_COLLECTIVE || kind == TAUT_KIND_START_COLLECTIVE)
+        bytes = bytes > (uint64_t)detail ? bytes : (uint64_t)detail;
+    call->event.point = point_of(call, kind, communicator, peer, bytes);
+    taut_call_enter(&call->event);
+}
+
+/* After another point was looked up, which may have moved the call's own. */
+TAUT_INLINE void call_find_point_again(struct mpi_call *call)
+{
+    call->event.point =
+        point_of(call, call->kind, call->communicator, call->peer, call->event.bytes);
+}
+
+TAUT_INLINE void call_stop(struct mpi_call *call, int result)
+{
+    taut_call_stop(&call->event);
+    call->result = result;
+}
+
+TAUT_INLINE int call_release(const struct mpi_call *call)
+{
+    taut_thread_release(call->event.thread);
+    return call->result;
+}
+
+TAUT_INLINE bool call_failed(const struct mpi_call *call)
+{
+    return taut_unlikely(call->result != MPI_SUCCESS);
+}
+
+TAUT_INLINE void call_keep_status(const struct mpi_call *call, MPI_Status **status)
+{
+    if (*status == MPI_STATUS_IGNORE)
+        *status = call->own_status;
+}
+
+TAUT_INLINE void enter_plain(struct mpi_call *call)
+{
+    call_enter(call, TAUT_KIND_PLAIN, NULL, TAUT_NO_PEER, 0, 0);
+}
+
+/* Closes a call that moved these bytes and is no message: whatever it was entered as. */
+void close_plain(struct mpi_call call, uint64_t sent, uint64_t received);
+
+TAUT_INLINE void leave_plain(const struct mpi_call *call)
+{
+    close_plain(*call, 0, 0);
+}
+
+/* Something was sent or received that the record does not show, so order no longer pairs. */
+void lose_order(struct taut_thread *thread);
+
+/* Numbers a new request and, if it is to be followed, keeps it. Precedes the request's event. */
+TAUT_INLINE void request_begin(struct taut_thread *thread, struct request request)
+{
+    bool followed =
+        request.kind == TAUT_KIND_START_RECEIVE ||
+        (thread->tracing && request.handle != HANDLE_BITS(library.handles.finished_request));
+    struct request *cell = NULL;
+
+    tables_lock();
+    request.number = ++requests.latest_number;
+    if (followed && (cell = request_add(request.handle)))
+        *cell = request;
+    tables_unlock();
+    if (taut_unlikely(followed && !cell))
+        lose_order(thread);
+    taut_put_request_number(thread, request.number);
+}
+
+#endif

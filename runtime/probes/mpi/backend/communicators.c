@@ -1,0 +1,244 @@
+#include "runtime/probes/mpi/backend/communicators.h"
+
+#include <stdlib.h>
+
+#include "runtime/probes/mpi/backend/requests.h"
+
+struct communicator *_Atomic communicator_cache[COMMUNICATOR_SLOTS];
+
+static struct communicator invalid;
+static MPI_Group world_group;
+static struct map by_handle;
+static struct map adoptions; /* the hash of the members, to how many such there have been */
+
+/* Freed ones wait for their pending requests; the memory is reused, as the cache has no lock. */
+static struct communicator *freed, *spare;
+
+static uint64_t combine(uint64_t a, uint64_t b)
+{
+    return taut_hash(&b, sizeof b, a);
+}
+
+static int32_t world_rank_in(MPI_Group group, int rank)
+{
+    int world_rank = MPI_UNDEFINED;
+
+    REAL(Group_translate_ranks)(group, 1, &rank, world_group, &world_rank);
+    return world_rank < 0 ? TAUT_NO_PEER : world_rank;
+}
+
+/* Of its size and first `members` members. */
+static uint64_t group_hash(MPI_Group group, int size, int members)
+{
+    uint64_t hash = (uint64_t)size;
+
+    for (int rank = 0; rank < size && rank < members; rank++)
+        hash = combine(hash, (uint64_t)world_rank_in(group, rank));
+    return hash;
+}
+
+/* A sum, so that both sides of an inter-communicator get the same. */
+static uint64_t members_hash(const struct communicator *communicator, MPI_Comm like, int members)
+{
+    uint64_t hash = group_hash(communicator->peer_group, communicator->peer_count, members);
+    MPI_Group local;
+
+    if (communicator->is_inter) {
+        REAL(Comm_group)(like, &local);
+        hash += group_hash(local, communicator->size, members);
+        REAL(Group_free)(&local);
+    }
+    return hash;
+}
+
+static struct communicator *create(MPI_Comm handle, MPI_Comm like)
+{
+    struct communicator *made = spare ? spare : malloc(sizeof *made);
+    int is_inter = 0;
+
+    if (!made)
+        return NULL;
+    spare = spare ? spare->next : NULL;
+    if (map_put(&by_handle, HANDLE_BITS(handle), made) != 0) {
+        made->next = spare;
+        spare = made;
+        return NULL;
+    }
+    *made = (struct communicator){.handle = handle, .collectives.direction = TAUT_COLLECTIVES};
+    REAL(Comm_test_inter)(like, &is_inter);
+    REAL(Comm_rank)(like, &made->rank);
+    REAL(Comm_size)(like, &made->size);
+    made->is_inter = is_inter;
+    (is_inter ? REAL(Comm_remote_size) : REAL(Comm_size))(like, &made->peer_count);
+    (is_inter ? REAL(Comm_remote_group) : REAL(Comm_group))(like, &made->peer_group);
+    return made;
+}
+
+static void identify(struct communicator *made, uint64_t id, uint64_t parent, uint32_t region)
+{
+    struct taut_communicator_block block = {
+        .id = id,
+        .parent = parent,
+        .rank = made->rank,
+        .size = made->size,
+        .remote_size = made->is_inter ? made->peer_count : 0,
+        .region = region,
+    };
+
+    made->id = id;
+    taut_process_define(TAUT_BLOCK_COMMUNICATOR, &block, sizeof block, NULL, 0);
+}
+
+static struct communicator *adopt(MPI_Comm handle, uint32_t region)
+{
+    struct communicator *made = create(handle, handle);
+
+    if (!made)
+        return &invalid;
+
+    uint64_t members = members_hash(made, handle, INT_MAX);
+    uintptr_t count = (uintptr_t)map_get(&adoptions, members) + 1;
+
+    map_put(&adoptions, members, (void *)count);
+    identify(made, combine(members, count), 0, region);
+    return made;
+}
+
+static bool is_valid(MPI_Comm handle)
+{
+    return library.running && handle && handle != library.handles.no_comm;
+}
+
+void communicators_start(void)
+{
+    struct communicator *world = create(library.handles.world, library.handles.world);
+
+    REAL(Comm_group)(library.handles.world, &world_group);
+    if (world)
+        identify(world, TAUT_COMMUNICATOR_WORLD, 0, TAUT_MPI_FIRST_REGION + TAUT_MPI_Init);
+}
+
+struct communicator *communicator_look_up(MPI_Comm handle)
+{
+    if (!is_valid(handle))
+        return &invalid;
+    tables_lock();
+    struct communicator *found = map_get(&by_handle, HANDLE_BITS(handle));
+
+    if (!found)
+        found = adopt(handle, 0);
+    atomic_store_explicit(communicator_slot(handle), found, memory_order_release);
+    tables_unlock();
+    return found;
+}
+
+void communicator_derive(MPI_Comm parent_handle, MPI_Comm handle, MPI_Comm like, uint32_t region)
+{
+    struct communicator *parent = communicator_of(parent_handle);
+    uint64_t birth = combine(parent->id, parent->derived++);
+
+    if (!is_valid(handle))
+        return;
+    communicator_forget(&handle);
+    tables_lock();
+    struct communicator *made = create(handle, like);
+
+    /* Those made by one call are disjoint, so their first members tell them apart. */
+    if (made)
+        identify(made, combine(birth, members_hash(made, like, 1)), parent->id, region);
+    tables_unlock();
+}
+
+void communicator_adopt(MPI_Comm handle, uint32_t region)
+{
+    if (!is_valid(handle))
+        return;
+    communicator_forget(&handle);
+    tables_lock();
+    adopt(handle, region);
+    tables_unlock();
+}
+
+static void recycle(void *data)
+{
+    struct communicator *communicator = data;
+
+    communicator->handle = library.handles.no_comm;
+    communicator->id = 0;
+    REAL(Group_free)(&communicator->peer_group);
+    map_clear(&communicator->peers, free);
+    communicator->next = spare;
+    spare = communicator;
+}
+
+static void recycle_freed(bool even_if_used)
+{
+    for (struct communicator **link = &freed; *link;) {
+        struct communicator *communicator = *link;
+
+        if (!even_if_used && requests_refer_to(communicator)) {
+            link = &communicator->next;
+            continue;
+        }
+        *link = communicator->next;
+        recycle(communicator);
+    }
+}
+
+void communicator_forget(const MPI_Comm *handle)
+{
+    if (!handle || !is_valid(*handle))
+        return;
+    tables_lock();
+    struct communicator *communicator = map_get(&by_handle, HANDLE_BITS(*handle));
+
+    if (communicator) {
+        map_put(&by_handle, HANDLE_BITS(*handle), NULL);
+        *communicator_slot(*handle) = NULL;
+        recycle_freed(false);
+        communicator->next = freed;
+        freed = communicator;
+    }
+    tables_unlock();
+}
+
+/* MPI can be asked to report handles that are left at MPI_Finalize; none of them may be ours. */
+void communicators_stop(void)
+{
+    for (int i = 0; i < COMMUNICATOR_SLOTS; i++)
+        communicator_cache[i] = NULL;
+    map_clear(&by_handle, recycle);
+    recycle_freed(true);
+    REAL(Group_free)(&world_group);
+}
+
+static struct peer *add_peer(struct communicator *communicator, int rank)
+{
+    struct peer *peer = malloc(sizeof *peer);
+
+    if (!peer || map_put(&communicator->peers, (uint64_t)rank, peer) != 0) {
+        free(peer);
+        return NULL;
+    }
+    *peer = (struct peer){
+        .world_rank = communicator->id == TAUT_COMMUNICATOR_WORLD
+                          ? rank
+                          : world_rank_in(communicator->peer_group, rank),
+        .sent = {.direction = TAUT_SENT, .doubts = &communicator->send_doubts},
+        .received = {.direction = TAUT_RECEIVED, .doubts = &communicator->receive_doubts},
+    };
+    return peer;
+}
+
+struct peer *communicator_peer(struct communicator *communicator, int rank)
+{
+    if (rank < 0 || rank >= communicator->peer_count)
+        return NULL;
+    tables_lock();
+    struct peer *peer = map_get(&communicator->peers, (uint64_t)rank);
+
+    if (!peer)
+        peer = add_peer(communicator, rank);
+    tables_unlock();
+    return peer;
+}

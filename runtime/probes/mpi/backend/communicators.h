@@ -1,0 +1,66 @@
+/* Communicators: identities that every member derives alike without talking, and their peers. */
+#ifndef TAUT_MPI_COMMUNICATORS_H
+#define TAUT_MPI_COMMUNICATORS_H
+
+#include "runtime/probes/mpi/backend/library.h"
+#include "runtime/probes/mpi/backend/map.h"
+
+struct peer {
+    int32_t world_rank;
+    struct taut_sum sent, received;
+};
+
+struct communicator {
+    MPI_Comm handle;
+    uint64_t id; /* 0 for a handle that is not a communicator */
+    int rank, size;
+    int peer_count; /* the remote group's size, for an inter-communicator */
+    bool is_inter;
+    uint32_t receive_doubts, send_doubts; /* pending wildcards and cancellations */
+    struct taut_sum collectives;
+    uint64_t derived; /* how many have been made from it */
+    MPI_Group peer_group;
+    struct map peers;
+    struct communicator *next;
+};
+
+#define COMMUNICATOR_SLOTS 256
+
+extern __attribute__((
+    visibility("hidden"))) struct communicator *_Atomic communicator_cache[COMMUNICATOR_SLOTS];
+
+void communicators_start(void);
+void communicators_stop(void);
+
+struct communicator *communicator_look_up(MPI_Comm handle);
+
+TAUT_INLINE struct communicator *_Atomic *communicator_slot(MPI_Comm handle)
+{
+    return &communicator_cache[handle_hash(HANDLE_BITS(handle)) >> 20];
+}
+
+/* Never NULL. */
+TAUT_INLINE struct communicator *communicator_of(MPI_Comm handle)
+{
+    struct communicator *cached =
+        atomic_load_explicit(communicator_slot(handle), memory_order_acquire);
+
+    return taut_likely(cached && cached->handle == handle) ? cached : communicator_look_up(handle);
+}
+
+/*
+ * After a call that is collective over `parent`, on every member, even one that got no
+ * communicator. `like` is the one to ask about groups: `made`, or `parent` until `made` is usable.
+ */
+void communicator_derive(MPI_Comm parent, MPI_Comm made, MPI_Comm like, uint32_t region);
+
+/* After a call that only the new communicator's members made. */
+void communicator_adopt(MPI_Comm made, uint32_t region);
+
+/* Before MPI_Comm_free, after which the handle may mean another communicator. */
+void communicator_forget(const MPI_Comm *handle);
+
+/* NULL if `rank` is not one of its peers. */
+struct peer *communicator_peer(struct communicator *communicator, int rank);
+
+#endif

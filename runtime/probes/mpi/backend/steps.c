@@ -1,0 +1,64 @@
+#include "runtime/probes/mpi/backend/steps.h"
+
+void leave_init(const struct mpi_call *call)
+{
+    struct taut_process_block *process = &taut_process.block;
+    struct mpi_call init = *call;
+
+    if (!call_failed(call)) {
+        library_start();
+        communicators_start();
+        REAL(Comm_rank)(library.handles.world, &process->rank);
+        REAL(Comm_size)(library.handles.world, &process->ranks);
+        /* Our own start-up is part of MPI_Init, not of the program's work. */
+        taut_call_stop(&init.event);
+        process->flags |= TAUT_PROCESS_MPI;
+        process->init_start = init.event.start;
+        process->init_end = init.event.end;
+        process->init_thread = init.event.thread->live->thread;
+        taut_process_save();
+        /* The rank may differ from the launcher's, and decides whether to trace. */
+        init.event.thread->service_ticks = 0;
+    }
+    leave_plain(&init);
+}
+
+void enter_finalize(struct mpi_call *call)
+{
+    enter_plain(call);
+    if (!library.running)
+        return;
+    library.running = false;
+    communicators_stop();
+    taut_process.block.finalize_start = call->event.start;
+    taut_process_save();
+}
+
+void leave_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made)
+{
+    if (!call_failed(call))
+        communicator_derive(parent, *made, *made, call->region);
+    leave_plain(call);
+}
+
+void leave_start_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made)
+{
+    if (!call_failed(call))
+        communicator_derive(parent, *made, parent, call->region);
+    leave_plain(call);
+}
+
+void leave_adopt(const struct mpi_call *call, const MPI_Comm *made)
+{
+    if (!call_failed(call))
+        communicator_adopt(*made, call->region);
+    leave_plain(call);
+}
+
+/* With MPI_NO_OP, the origin's buffer is ignored. */
+void leave_fetch(const struct mpi_call *call, int peer, MPI_Op op, int64_t count, MPI_Datatype type,
+                 int64_t result_count, MPI_Datatype result_type)
+{
+    leave_remote(call, peer, op == library.handles.no_op ? 0 : bytes_of(count, type),
+                 bytes_of(result_count, result_type));
+}

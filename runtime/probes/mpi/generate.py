@@ -1,0 +1,145 @@
+"""Writes one of the MPI probe's generated files, from functions.txt, to standard output.
+
+Usage: generate.py TABLE functions.h|stubs.c|wrappers.c
+"""
+
+import sys
+from typing import Callable, Dict, Iterator, List, NamedTuple
+
+# Anything only passed on is a `word`: every MPI argument is an integer or a pointer, and has a
+# register or a stack slot to itself.
+TYPES = {
+    "int": "count in_count peer source root tag in_tag length",
+    "int *": "flag index done",
+    "const int *": "counts in_counts",
+    "const void *": "buffer",
+    "MPI_Comm": "comm",
+    "MPI_Comm *": "made",
+    "MPI_Datatype": "type in_type",
+    "const MPI_Datatype *": "types in_types",
+    "MPI_Message *": "message",
+    "MPI_Op": "op",
+    "MPI_Request *": "request",
+    "MPI_Status *": "status",
+}
+TYPE_OF = {name: c_type for c_type, names in TYPES.items() for name in names.split()}
+
+
+class Function(NamedTuple):
+    name: str
+    parameters: List[str]
+    group: str
+    enter: str
+    leave: str
+    first: str
+
+
+def parse_parameters(text: str) -> List[str]:
+    names: List[str] = []
+    for item in text.split():
+        if item.startswith("_"):
+            names += [f"a{len(names) + i}" for i in range(int(item[1:] or 1))]
+        elif item in TYPE_OF:
+            names.append(item)
+        else:
+            sys.exit(f"generate.py: the parameter '{item}' has no type")
+    return names
+
+
+def nonblocking(collective: Function) -> Function:
+    return collective._replace(
+        name="I" + collective.name.lower(),
+        parameters=collective.parameters + ["request"],
+        enter=collective.enter.replace("ENTER_", "ENTER_START_"),
+        leave=collective.leave.replace("NULL", "request"),
+    )
+
+
+def parse_table(path: str) -> Iterator[Function]:
+    with open(path, encoding="ascii") as table:
+        lines = [line.strip() for line in table if line.strip() and not line.startswith("#")]
+    for line in lines:
+        if line.startswith("="):
+            group, enter, leave, *first = (part.strip() for part in line[1:].split("|"))
+            continue
+        names, parameters = line.split(":")
+        for name in names.split():
+            function = Function(
+                name, parse_parameters(parameters), group, enter, leave, "".join(first)
+            )
+            yield function
+            if group == "collective":
+                yield nonblocking(function)
+
+
+def functions_header(functions: List[Function]) -> Iterator[str]:
+    yield "#ifndef TAUT_GENERATED_MPI_FUNCTIONS_H\n#define TAUT_GENERATED_MPI_FUNCTIONS_H"
+    yield "enum taut_mpi_function {"
+    yield from (f"    TAUT_MPI_{function.name}," for function in functions)
+    yield "    TAUT_MPI_FUNCTION_COUNT\n};"
+    yield "#define TAUT_MPI_REGION_NAMES \\"
+    yield from (f'    "mpi-{f.group}\\0MPI_{f.name}\\0" \\' for f in functions)
+    yield '    ""\n#endif'
+
+
+def stubs(functions: List[Function]) -> Iterator[str]:
+    yield '#include "runtime/probes/mpi/front.h"'
+    for function in functions:
+        declared = ", ".join(f"word {name}" for name in function.parameters) or "void"
+        for prefix, level in (("MPI", "TAUT_MPI_OUTER"), ("PMPI", "TAUT_MPI_INNER")):
+            yield f"""
+TAUT_EXPORT int {prefix}_{function.name}({declared})
+{{
+    return ((int (*)({declared}))taut_mpi_target({level}, TAUT_MPI_{function.name}))(
+        {", ".join(function.parameters)});
+}}"""
+
+
+def with_call(step: str) -> str:
+    return step.replace("(", "(&call, ", 1).replace(", )", ")")
+
+
+def wrapper(function: Function) -> str:
+    declared = ", ".join(f"{TYPE_OF.get(name, 'word')} {name}" for name in function.parameters)
+    real = "((int (*)({}))taut_mpi_backend.real[TAUT_MPI_{}])({})".format(
+        declared or "void", function.name, ", ".join(function.parameters)
+    )
+    return f"""
+static int wrap_{function.name}({declared or "void"})
+{{
+    struct mpi_call call;
+    MPI_Status own_status;
+
+    {function.first};
+    if (!call_claim(&call, TAUT_MPI_{function.name}, __builtin_return_address(0), &own_status))
+        return {real};
+    {with_call(function.enter)};
+    call_stop(&call, {real});
+    {with_call(function.leave)};
+    return call_release(&call);
+}}"""
+
+
+def wrappers(functions: List[Function]) -> Iterator[str]:
+    yield '#include "runtime/probes/mpi/backend/steps.h"'
+    yield from map(wrapper, functions)
+    yield "\nstruct taut_mpi_backend taut_mpi_backend = {.wrappers = {"
+    yield from (f"    (taut_mpi_code)wrap_{function.name}," for function in functions)
+    yield "}};"
+
+
+OUTPUTS: Dict[str, Callable[[List[Function]], Iterator[str]]] = {
+    "functions.h": functions_header,
+    "stubs.c": stubs,
+    "wrappers.c": wrappers,
+}
+
+
+def main() -> None:
+    table, output = sys.argv[1:]
+    print("/* Generated from functions.txt. */")
+    print("\n".join(OUTPUTS[output](list(parse_table(table)))))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+#include "runtime/probes/symbols.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char here;
+
+struct nth_object {
+    int skip;
+    char path[PATH_MAX];
+};
+
+static int take_nth(struct dl_phdr_info *object, size_t size, void *data)
+{
+    struct nth_object *nth = data;
+
+    (void)size;
+    if (nth->skip-- > 0)
+        return 0;
+    snprintf(nth->path, sizeof nth->path, "%s", object->dlpi_name);
+    return 1;
+}
+
+bool taut_same_object(const void *address, const void *other)
+{
+    Dl_info one, two;
+
+    return dladdr(address, &one) && dladdr(other, &two) && one.dli_fbase == two.dli_fbase;
+}
+
+/* One in the global scope that RTLD_NEXT did not find comes before us, and has had its turn. */
+static bool is_private(const void *symbol, const char *name)
+{
+    return symbol && !taut_same_object(symbol, &here) && symbol != dlsym(RTLD_DEFAULT, name);
+}
+
+void *taut_symbol_elsewhere(const char *name)
+{
+    void *symbol = dlsym(RTLD_NEXT, name);
+
+    /* dlopen must not be called from inside the walk, so each object has a walk of its own. */
+    for (int i = 1; !symbol; i++) {
+        struct nth_object nth = {.skip = i};
+
+        if (!dl_iterate_phdr(take_nth, &nth))
+            break;
+        void *library = dlopen(nth.path, RTLD_LAZY | RTLD_NOLOAD);
+
+        if (!library)
+            continue;
+        symbol = dlsym(library, name);
+        if (!is_private(symbol, name)) {
+            symbol = NULL;
+            dlclose(library);
+        }
+    }
+    return symbol;
+}
+
+void *taut_library_of(const void *address)
+{
+    Dl_info info;
+
+    return address && dladdr(address, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                                             : NULL;
+}
+
+void *taut_module_open(const char *name)
+{
+    char path[PATH_MAX];
+    Dl_info info;
+
+    dladdr(&here, &info);
+    const char *slash = strrchr(info.dli_fname, '/');
+
+    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - info.dli_fname) : 0,
+             info.dli_fname, name);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}

@@ -1,0 +1,130 @@
+#include "runtime/record/live.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "runtime/record/clock.h"
+#include "runtime/record/mapping.h"
+
+enum { SNAPSHOT_ATTEMPTS = 100 };
+
+static struct taut_block block_of(const struct taut_live *live, enum taut_block_type type)
+{
+    return (struct taut_block){.type = type, .process = live->process, .thread = live->thread};
+}
+
+uint32_t taut_live_chunk_span(const struct taut_live *live)
+{
+    return taut_block_span(sizeof live->header + taut_state_tokens(live->state) + TAUT_CHUNK_BYTES -
+                           taut_state_times(live->state));
+}
+
+int taut_live_write_chunk(const struct taut_live *live, struct taut_node_file *file,
+                          struct taut_slot *slot)
+{
+    uint32_t times = taut_state_times(live->state);
+    struct taut_block block = block_of(live, TAUT_BLOCK_EVENTS);
+    struct iovec payload[] = {
+        {(void *)&live->header, sizeof live->header},
+        {(void *)live->chunk, taut_state_tokens(live->state)},
+        {(void *)(live->chunk + times), TAUT_CHUNK_BYTES - times},
+    };
+
+    block.flags = (uint8_t)live->chunk_flags;
+    block.sequence = live->sequence;
+    block.count = (TAUT_CHUNK_BYTES - times) / sizeof(struct taut_times);
+    return taut_node_file_write(file, slot, block, payload, 3);
+}
+
+static int write_profile(const struct taut_live *live, struct taut_node_file *file,
+                         struct taut_slot *slot, struct taut_block block, uint64_t last_ticks)
+{
+    struct taut_profile_block profile = {
+        .saved = taut_clock_sample(),
+        .first_ticks = live->first_ticks,
+        .last_ticks = last_ticks,
+        .open_start = live->open_start,
+        .open_detail = live->open_detail,
+        .open_entry = taut_state_open(live->state),
+    };
+    struct iovec payload[] = {
+        {&profile, sizeof profile},
+        {(void *)live->entries, live->entry_count * sizeof *live->entries},
+    };
+
+    block.count = live->entry_count;
+    return taut_node_file_write(file, slot, block, payload, 2);
+}
+
+int taut_live_write_profile(const struct taut_live *live, struct taut_node_file *file,
+                            struct taut_slot *slot, uint32_t sequence)
+{
+    struct taut_block block = block_of(live, TAUT_BLOCK_PROFILE);
+
+    block.sequence = sequence;
+    return write_profile(live, file, slot, block, 0);
+}
+
+static bool is_well_formed(const struct taut_live *live, size_t size)
+{
+    return live->magic == TAUT_LIVE_MAGIC &&
+           live->entry_count <= (size - sizeof *live) / sizeof *live->entries &&
+           taut_state_open(live->state) <= live->entry_count &&
+           taut_state_tokens(live->state) <= taut_state_times(live->state) &&
+           taut_state_times(live->state) <= TAUT_CHUNK_BYTES;
+}
+
+/* A running thread moves on during the copy; any copy is readable, but a still one is exact. */
+static void snapshot(struct taut_live *copy, const struct taut_live *live, size_t size)
+{
+    for (int attempt = 0; attempt < SNAPSHOT_ATTEMPTS; attempt++) {
+        memcpy(copy, live, sizeof *live);
+        size_t used = copy->entry_count * sizeof *live->entries, room = size - sizeof *live;
+
+        memcpy(copy->entries, live->entries, used < room ? used : room);
+        atomic_thread_fence(memory_order_acquire);
+        if (memcmp(copy, live, offsetof(struct taut_live, chunk)) == 0)
+            break;
+    }
+}
+
+static int write_final(struct taut_live *copy, struct taut_node_file *file, uint64_t last_ticks,
+                       bool with_events)
+{
+    struct taut_block block = block_of(copy, TAUT_BLOCK_PROFILE);
+    uint32_t open = taut_state_open(copy->state);
+    bool never_traced = copy->sequence == 0 && taut_state_tokens(copy->state) == 0;
+
+    if (open)
+        copy->entries[open - 1].counters = copy->undo;
+    block.flags = TAUT_BLOCK_LAST;
+    block.sequence = UINT32_MAX;
+    if (write_profile(copy, file, NULL, block, last_ticks) != 0)
+        return -1;
+    copy->chunk_flags |= TAUT_BLOCK_LAST;
+    return with_events && !never_traced ? taut_live_write_chunk(copy, file, NULL) : 0;
+}
+
+int taut_live_rescue(const struct taut_live *live, size_t size, struct taut_node_file *file,
+                     uint64_t last_ticks, bool with_events)
+{
+    struct taut_live *copy;
+    int result = -1, cause = EINVAL;
+
+    if (size < sizeof *live) {
+        errno = cause;
+        return -1;
+    }
+    copy = taut_map_memory(size);
+    if (!copy)
+        return -1;
+    snapshot(copy, live, size);
+    if (is_well_formed(copy, size)) {
+        result = write_final(copy, file, last_ticks, with_events);
+        cause = errno;
+    }
+    munmap(copy, size);
+    errno = cause;
+    return result;
+}

@@ -1,0 +1,61 @@
+#include "runtime/record/mapping.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int taut_live_directory_make(const char *live)
+{
+    struct stat status;
+
+    if ((mkdir(live, 0700) != 0 && errno != EEXIST) || lstat(live, &status) != 0)
+        return -1;
+    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || status.st_mode & 022) {
+        errno = EPERM;
+        return -1;
+    }
+    return 0;
+}
+
+int taut_check_file_size(uint64_t size)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+        errno = EFBIG;
+        return -1;
+    }
+    return 0;
+}
+
+void *taut_map_file(const char *path, size_t size)
+{
+    void *address = MAP_FAILED;
+    int fd, cause;
+
+    if (taut_check_file_size(size) != 0)
+        return NULL;
+    fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return NULL;
+    do
+        cause = posix_fallocate(fd, 0, (off_t)size);
+    while (cause == EINTR);
+    if (cause == 0) {
+        address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        cause = errno;
+    }
+    close(fd);
+    errno = cause;
+    return address == MAP_FAILED ? NULL : address;
+}
+
+void *taut_map_memory(size_t size)
+{
+    void *address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    return address == MAP_FAILED ? NULL : address;
+}

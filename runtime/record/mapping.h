@@ -1,0 +1,23 @@
+/* Files in the live directory, mapped so that what is stored in them outlives the process. */
+#ifndef TAUT_RECORD_MAPPING_H
+#define TAUT_RECORD_MAPPING_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Makes the live directory if need be. Fails with EPERM unless it is the caller's alone. */
+int taut_live_directory_make(const char *live);
+
+/*
+ * Maps `size` bytes of `path`, which is created if need be. The space is allocated first, so a
+ * full file system is an error here and never a SIGBUS later. Returns NULL with errno set.
+ */
+void *taut_map_file(const char *path, size_t size);
+
+/* Zeroed private memory that does not come from the program's allocator; NULL if there is none. */
+void *taut_map_memory(size_t size);
+
+/* Fails with EFBIG where the kernel would send SIGXFSZ. */
+int taut_check_file_size(uint64_t size);
+
+#endif
