@@ -11,7 +11,7 @@ struct reader {
     struct document *document;
     GHashTable *anchors; /* name to finished node, so that no node can contain itself */
     struct open_node {
-        struct node *node;
+        struct document_node *node;
         char *anchor;
     } open[DOCUMENT_DEPTH_MAX];
     int depth;
@@ -19,20 +19,20 @@ struct reader {
 
 static void node_free(void *data)
 {
-    struct node *node = data;
+    struct document_node *node = data;
 
     g_free(node->text);
     g_ptr_array_unref(node->children);
     g_free(node);
 }
 
-static struct node *node_new(struct document *document, enum node_kind kind, size_t line,
-                             const char *text)
+static struct document_node *node_new(struct document *document, enum node_kind kind, size_t line,
+                                      const char *text)
 {
-    struct node *node = g_new(struct node, 1);
+    struct document_node *node = g_new(struct document_node, 1);
 
-    *node = (struct node){kind,           document->path,    line,
-                          g_strdup(text), g_ptr_array_new(), 1 + strlen(text)};
+    *node = (struct document_node){kind,           document->path,    line,
+                                   g_strdup(text), g_ptr_array_new(), 1 + strlen(text)};
     g_ptr_array_add(document->nodes, node);
     return node;
 }
@@ -42,12 +42,13 @@ static bool expects_key(const struct reader *reader)
     if (reader->depth == 0)
         return false;
 
-    const struct node *parent = reader->open[reader->depth - 1].node;
+    const struct document_node *parent = reader->open[reader->depth - 1].node;
 
     return parent->kind == NODE_MAP && parent->children->len % 2 == 0;
 }
 
-static bool attach(struct reader *reader, struct node *node, const void *anchor, GError **error)
+static bool attach(struct reader *reader, struct document_node *node, const void *anchor,
+                   GError **error)
 {
     if (anchor)
         g_hash_table_insert(reader->anchors, g_strdup(anchor), node);
@@ -57,7 +58,7 @@ static bool attach(struct reader *reader, struct node *node, const void *anchor,
         return true;
     }
 
-    struct node *parent = reader->open[reader->depth - 1].node;
+    struct document_node *parent = reader->open[reader->depth - 1].node;
 
     if (expects_key(reader) && node->kind != NODE_SCALAR)
         return fail(error, "a key must be a name, not a list or a map");
@@ -89,7 +90,7 @@ static bool take_scalar(struct reader *reader, const yaml_event_t *event, size_t
 
 static bool take_alias(struct reader *reader, const char *anchor, GError **error)
 {
-    struct node *node = g_hash_table_lookup(reader->anchors, anchor);
+    struct document_node *node = g_hash_table_lookup(reader->anchors, anchor);
 
     if (!node)
         return fail(error, "the alias *%.80s names no earlier, complete value", anchor);
@@ -209,7 +210,7 @@ static bool parse(struct document *document, const char *bytes, size_t length, G
             line = explain_problem(&parser, bytes, error);
         }
         if (!ok)
-            node_blame(&(struct node){.path = document->path, .line = line}, error);
+            node_blame(&(struct document_node){.path = document->path, .line = line}, error);
     }
     while (reader.depth > 0)
         g_free(reader.open[--reader.depth].anchor);
@@ -243,15 +244,15 @@ void document_free(struct document *document)
     g_free(document);
 }
 
-bool node_is_empty(const struct node *node)
+bool node_is_empty(const struct document_node *node)
 {
     return node->kind == NODE_SCALAR && !*node->text;
 }
 
-const struct node *node_lookup(const struct node *map, const char *name)
+const struct document_node *node_lookup(const struct document_node *map, const char *name)
 {
     for (guint i = 0; map->kind == NODE_MAP && i < map->children->len; i += 2) {
-        const struct node *key = map->children->pdata[i];
+        const struct document_node *key = map->children->pdata[i];
 
         if (names_match(key->text, name))
             return map->children->pdata[i + 1];
@@ -259,12 +260,12 @@ const struct node *node_lookup(const struct node *map, const char *name)
     return NULL;
 }
 
-char *node_place(const struct node *node)
+char *node_place(const struct document_node *node)
 {
     return g_strdup_printf("%s:%zu", node->path, node->line);
 }
 
-bool node_blame(const struct node *node, GError **error)
+bool node_blame(const struct document_node *node, GError **error)
 {
     g_autofree char *place = node_place(node);
 

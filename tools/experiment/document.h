@@ -9,7 +9,7 @@ enum { DOCUMENT_SIZE_MAX = 128 * 1024, DOCUMENT_DEPTH_MAX = 8 };
 
 enum node_kind { NODE_SCALAR, NODE_LIST, NODE_MAP };
 
-struct node {
+struct document_node {
     enum node_kind kind;
     const char *path;
     size_t line;
@@ -20,8 +20,8 @@ struct node {
 
 struct document {
     char *path;
-    const struct node *root; /* an empty scalar if the file holds nothing */
-    GPtrArray *nodes;        /* owns them, since aliases share nodes */
+    const struct document_node *root; /* an empty scalar if the file holds nothing */
+    GPtrArray *nodes;                 /* owns them, since aliases share nodes */
 };
 
 struct document *document_read(const char *path, GError **error);
@@ -29,15 +29,15 @@ void document_free(struct document *document);
 typedef struct document Document;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
-bool node_is_empty(const struct node *node);
+bool node_is_empty(const struct document_node *node);
 
 /* The value of the first key that spells `name`. NULL if there is none, or `map` is no map. */
-const struct node *node_lookup(const struct node *map, const char *name);
+const struct document_node *node_lookup(const struct document_node *map, const char *name);
 
 /* "FILE:LINE" */
-char *node_place(const struct node *node);
+char *node_place(const struct document_node *node);
 
 /* Puts the node's place before the message in `error`, and returns false. */
-bool node_blame(const struct node *node, GError **error);
+bool node_blame(const struct document_node *node, GError **error);
 
 #endif

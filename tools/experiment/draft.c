@@ -105,7 +105,7 @@ static bool set_variable(struct layer *layer, const char *variable, const char *
            blame(place, name, error);
 }
 
-static bool expect_scalar(const struct node *node, const char *name, GError **error)
+static bool expect_scalar(const struct document_node *node, const char *name, GError **error)
 {
     if (node->kind == NODE_SCALAR)
         return true;
@@ -114,11 +114,12 @@ static bool expect_scalar(const struct node *node, const char *name, GError **er
     return node_blame(node, error);
 }
 
-typedef bool apply_pair_function(struct layer *layer, const char *name, const struct node *value,
-                                 const char *place, GError **error);
+typedef bool apply_pair_function(struct layer *layer, const char *name,
+                                 const struct document_node *value, const char *place,
+                                 GError **error);
 
-static bool apply_pairs(struct layer *layer, const struct node *map, apply_pair_function *apply,
-                        GError **error)
+static bool apply_pairs(struct layer *layer, const struct document_node *map,
+                        apply_pair_function *apply, GError **error)
 {
     if (!map || node_is_empty(map))
         return true;
@@ -128,7 +129,7 @@ static bool apply_pairs(struct layer *layer, const struct node *map, apply_pair_
         return node_blame(map, error);
     }
     for (guint i = 0; i < map->children->len; i += 2) {
-        const struct node *name = map->children->pdata[i];
+        const struct document_node *name = map->children->pdata[i];
         g_autofree char *place = node_place(name);
 
         if (!apply(layer, name->text, map->children->pdata[i + 1], place, error))
@@ -137,20 +138,20 @@ static bool apply_pairs(struct layer *layer, const struct node *map, apply_pair_
     return true;
 }
 
-static bool apply_variable(struct layer *layer, const char *name, const struct node *value,
+static bool apply_variable(struct layer *layer, const char *name, const struct document_node *value,
                            const char *place, GError **error)
 {
     return expect_scalar(value, name, error) &&
            set_variable(layer, name, value->text, place, error);
 }
 
-static bool apply_list(struct layer *layer, const struct key *key, const struct node *list,
+static bool apply_list(struct layer *layer, const struct key *key, const struct document_node *list,
                        const char *place, GError **error)
 {
     g_autoptr(GString) joined = g_string_new(NULL);
 
     for (guint i = 0; i < list->children->len; i++) {
-        const struct node *item = list->children->pdata[i];
+        const struct document_node *item = list->children->pdata[i];
         g_autofree char *item_place = node_place(item);
 
         /* Each item is first tried alone, so that a refusal gives the item's own line. */
@@ -172,7 +173,7 @@ static const char *variable_in(const struct layer *layer, const char *name)
     return keys_choose("env", layer->scope, NULL) ? name + length : NULL;
 }
 
-static bool apply_key(struct layer *layer, const char *name, const struct node *value,
+static bool apply_key(struct layer *layer, const char *name, const struct document_node *value,
                       const char *place, GError **error)
 {
     const char *variable = variable_in(layer, name);
@@ -193,7 +194,7 @@ static bool apply_key(struct layer *layer, const char *name, const struct node *
     return !(key->scopes & KEY_IN_SETTINGS) || set_value(layer, key, value->text, place, error);
 }
 
-bool draft_apply_map(struct draft *draft, const struct node *map, enum key_scope scope,
+bool draft_apply_map(struct draft *draft, const struct document_node *map, enum key_scope scope,
                      GError **error)
 {
     g_autoptr(GHashTable) seen = new_text_table();

@@ -24,7 +24,7 @@ void draft_set_origin(struct draft *draft, const char *name, const char *origin)
  * Applies a map from a file. Keys that have no field, such as `extends`, are only checked, and are
  * the caller's to act on. `map` may be NULL or empty.
  */
-bool draft_apply_map(struct draft *draft, const struct node *map, enum key_scope scope,
+bool draft_apply_map(struct draft *draft, const struct document_node *map, enum key_scope scope,
                      GError **error);
 
 /* Applies a SPEC's `key=value` items. */

@@ -16,7 +16,7 @@ bool site_read(const char *prefix, struct draft *defaults, struct draft *limits,
     if (!document || !draft_apply_map(limits, document->root, KEY_IN_SITE_FILE, error))
         return false;
 
-    const struct node *caps = node_lookup(document->root, "limits");
+    const struct document_node *caps = node_lookup(document->root, "limits");
 
     if (!draft_apply_map(defaults, node_lookup(document->root, "defaults"), KEY_IN_SITE_DEFAULTS,
                          error) ||

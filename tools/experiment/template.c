@@ -24,7 +24,7 @@ static bool check_extension(const GPtrArray *chain, const char *path, GError **e
 
 /* Appends the template and its ancestors to `chain`. `extends` is the node that asks for it. */
 static bool read_chain(GPtrArray *chain, const GPtrArray *catalogue, const char *reference,
-                       const struct node *extends, GError **error)
+                       const struct document_node *extends, GError **error)
 {
     g_autofree char *path =
         catalogue_find(catalogue, reference, extends ? extends->path : NULL, error);
@@ -40,7 +40,7 @@ static bool read_chain(GPtrArray *chain, const GPtrArray *catalogue, const char 
     g_ptr_array_add(chain, document);
 
     /* A list or a map has no text, and is refused when the file is applied. */
-    const struct node *parent = node_lookup(document->root, "extends");
+    const struct document_node *parent = node_lookup(document->root, "extends");
 
     return !parent || !*parent->text || read_chain(chain, catalogue, parent->text, parent, error);
 }
@@ -73,7 +73,7 @@ char *template_description(const char *path, GError **error)
     if (!document)
         return NULL;
 
-    const struct node *description = node_lookup(document->root, "description");
+    const struct document_node *description = node_lookup(document->root, "description");
 
     return g_strstrip(g_strdelimit(g_strdup(description ? description->text : ""), "\n\r\t", ' '));
 }

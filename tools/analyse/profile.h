@@ -1,0 +1,36 @@
+/* The profiles of all ranks, reduced to their spread, and the efficiencies that follow from them.
+ */
+#ifndef TAUT_ANALYSE_PROFILE_H
+#define TAUT_ANALYSE_PROFILE_H
+
+#include "tools/read/run.h"
+
+/* A region, or one call site of it. A rank that never called it counts as zero. */
+struct spread {
+    guint32 region, site;
+    guint64 calls, sent, received; /* over all ranks */
+    gint64 mean, min, max;         /* of a rank's exclusive time */
+    guint max_rank;
+};
+
+/* POP's, between the end of MPI_Init and the start of MPI_Finalize. */
+struct efficiency {
+    bool is_known;
+    double parallel, load_balance, communication;
+    gint64 span, mean_useful, max_useful;
+    guint busiest_rank;
+};
+
+struct profile {
+    guint ranks;             /* that have one */
+    GArray *regions, *sites; /* struct spread, by falling mean */
+    struct efficiency efficiency;
+};
+
+struct profile *profile_reduce(const struct run *run);
+
+void profile_free(struct profile *profile);
+typedef struct profile Profile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+#endif

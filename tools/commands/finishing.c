@@ -1,0 +1,143 @@
+#include "tools/commands/finishing.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#include "tools/commands/progress.h"
+#include "tools/read/blocks.h"
+#include "tools/read/sites.h"
+#include "tools/report/summary.h"
+
+#define INPUTS_NAME "inputs"
+
+enum {
+    LEAST_BUDGET_US = 20 * G_USEC_PER_SEC,
+    BUDGET_PERCENT = 2,
+    FASTEST_CALLS_PER_US = 40, /* beyond any machine; a trace too long even so is not begun */
+};
+
+/* The node files' names and sizes. */
+static char *describe_inputs(const char *dir, GError **error)
+{
+    g_autoptr(GPtrArray) names = blocks_list_files(dir, error);
+
+    if (!names)
+        return NULL;
+
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(dir, "record", names->pdata[i], NULL);
+        GStatBuf status;
+
+        if (g_stat(path, &status) == 0)
+            g_string_append_printf(text, "%jd %s\n", (intmax_t)status.st_size,
+                                   (const char *)names->pdata[i]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static bool was_finished(const char *record, const char *inputs)
+{
+    g_autofree char *path = g_build_filename(record, INPUTS_NAME, NULL);
+    g_autofree char *earlier = NULL;
+
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           g_file_get_contents(path, &earlier, NULL, NULL) && strcmp(earlier, inputs) == 0;
+}
+
+static bool publish_summary(const struct summary *summary, GError **error)
+{
+    g_autofree char *text = summary_text(summary, SUMMARY_ROWS);
+    g_autofree char *json = summary_json(summary);
+
+    return output_text(summary->run->dir, "summary.txt", text, error) &&
+           output_text(summary->run->dir, "summary.json", json, error);
+}
+
+static gint64 deadline_of(const struct finishing *how, const struct experiment *experiment,
+                          const struct run *run, gint64 began)
+{
+    guint64 automatic = MAX(LEAST_BUDGET_US, run->elapsed / 1000 * BUDGET_PERCENT / 100);
+    guint64 budget = experiment->finish_time ? experiment->finish_time / 1000
+                                             : MIN(automatic, experiment->finish_limit / 1000);
+    gint64 deadline = began + (gint64)budget;
+
+    if (!how->budgeted)
+        return how->deadline;
+    return how->deadline ? MIN(how->deadline, deadline) : deadline;
+}
+
+static bool convert(struct summary *summary, const struct experiment *experiment, gint64 deadline,
+                    GError **error)
+{
+    struct run *run = summary->run;
+    struct progress progress = {.deadline = deadline};
+    struct replay replay = progress_follow(&progress);
+    GArray *files = NULL;
+
+    if (deadline &&
+        g_get_monotonic_time() + (gint64)(run->event_count / FASTEST_CALLS_PER_US) >= deadline)
+        g_set_error_literal(error, TAUT_ERROR, TAUT_ERROR_OUT_OF_TIME, "out of time");
+    else
+        files = export_run(run, experiment->formats, run->dir,
+                           &(struct export_options){experiment->viewer_calls}, &replay, error);
+    progress_end(&progress);
+    if (files)
+        summary_add_trace(summary, files, &replay.totals);
+    return files;
+}
+
+/* The summary stands without the timeline, so trouble here is a remark in it. */
+static bool add_timeline(struct summary *summary, const struct finishing *how, gint64 began,
+                         GError **error)
+{
+    g_autoptr(Experiment) fallback = summary->plan ? NULL : experiment_new();
+    const struct experiment *experiment = fallback ? fallback : summary->plan->experiment;
+    g_autofree char *dir = g_shell_quote(summary->run->dir);
+    g_autoptr(GError) trouble = NULL;
+
+    if (convert(summary, experiment, deadline_of(how, experiment, summary->run, began), &trouble))
+        return true;
+    if (g_error_matches(trouble, TAUT_ERROR, TAUT_ERROR_OUT_OF_TIME)) {
+        run_note(summary->run, "the timeline did not fit in the time allowed; run: taut finish %s",
+                 dir);
+        return true;
+    }
+    run_note(summary->run, "there is no timeline: %s", trouble->message);
+    return fail(error, "%s; once that is mended, run: taut finish %s", trouble->message, dir);
+}
+
+bool finish_results(const char *dir, const struct finishing *how, GError **error)
+{
+    gint64 began = g_get_monotonic_time();
+    g_autofree char *record = g_build_filename(dir, "record", NULL);
+    g_autofree char *inputs = describe_inputs(dir, error);
+
+    if (!inputs || (how->if_changed && was_finished(record, inputs)))
+        return inputs;
+
+    g_autoptr(Summary) summary = summary_open(dir, error);
+
+    if (!summary || !sites_store(summary->run->sites, error) || !publish_summary(summary, error))
+        return false;
+
+    bool converted = true;
+
+    if (summary->run->event_count > 0) {
+        converted = add_timeline(summary, how, began, error);
+        converted = publish_summary(summary, converted ? error : NULL) && converted;
+    }
+
+    g_autofree char *brief = summary_brief(summary);
+
+    fputs(brief, stderr);
+    return converted && output_text(record, INPUTS_NAME, inputs, error);
+}
+
+bool finish_has_processes(const char *dir)
+{
+    g_autoptr(Run) run = run_open(dir, NULL);
+
+    return !run || run->processes->len > 0;
+}

@@ -1,0 +1,346 @@
+/*
+ * Perfetto's TrackEvent format: a process for each of the run's, a track for each thread, a flow
+ * for each message. All packets form one sequence, so names are interned once and times are deltas.
+ */
+#include "tools/export/export.h"
+#include "tools/export/protobuf.h"
+#include "tools/export/thinning.h"
+#include "tools/read/sites.h"
+
+enum { TRACE_PACKET = 1 };
+enum {
+    PACKET_CLOCKS = 6,
+    PACKET_TIME = 8,
+    PACKET_SEQUENCE = 10,
+    PACKET_EVENT = 11,
+    PACKET_INTERNED = 12,
+    PACKET_FLAGS = 13,
+    PACKET_CLOCK_ID = 58,
+    PACKET_DEFAULTS = 59,
+    PACKET_TRACK = 60,
+};
+enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4 };
+enum { OWNER_PID = 1, THREAD_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
+enum {
+    EVENT_ANNOTATION = 4,
+    EVENT_TYPE = 9,
+    EVENT_NAME_ID = 10,
+    EVENT_TRACK = 11,
+    EVENT_NAME = 23,
+    EVENT_LOCATION_ID = 34,
+    EVENT_FLOW = 47,
+    EVENT_FLOW_END = 48,
+};
+enum { TYPE_BEGIN = 1, TYPE_END = 2 };
+enum { ANNOTATION_NAME_ID = 1, ANNOTATION_SIGNED = 4, ANNOTATION_NAME = 10 };
+enum { INTERNED_NAME = 2, INTERNED_ANNOTATION = 3, INTERNED_LOCATION = 4 };
+enum { INTERNED_ID = 1, INTERNED_TEXT = 2, LOCATION_FUNCTION = 3, LOCATION_LINE = 4 };
+enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_TIME = 2, CLOCK_IS_INCREMENTAL = 3 };
+enum { ABSOLUTE_CLOCK = 6, DELTA_CLOCK = 64, SEQUENCE = 1, STATE_CLEARED = 1 };
+
+enum argument { PEER = 1, ROOT, TAG, BYTES, SENT, RECEIVED, POLLING_NS, ARGUMENT_END };
+
+static const char *const argument_names[] = {
+    [PEER] = "peer",
+    [ROOT] = "root",
+    [TAG] = "tag",
+    [BYTES] = "bytes",
+    [SENT] = "bytes sent",
+    [RECEIVED] = "bytes received",
+    [POLLING_NS] = "ns inside the polls",
+};
+
+enum {
+    PACKET_ROOM = 256, /* for all of a packet but its texts and flows */
+    FLOW_ROOM = 10,
+    PID_STEP = 10 * 1000 * 1000, /* above any real pid */
+};
+
+struct perfetto {
+    struct sink sink;
+    struct run *run;
+    struct output *output;
+    gint64 time;
+    struct thinning thinning;
+    bool *is_shown; /* by thread: its current call */
+    bool *has_label;
+    GArray *has_site;
+};
+
+static inline guint8 *open_packet(struct perfetto *perfetto, gsize extra_room)
+{
+    return pb_open(output_room(perfetto->output, PACKET_ROOM + extra_room), TRACE_PACKET);
+}
+
+static inline void close_packet(struct perfetto *perfetto, guint8 *packet, guint8 *out)
+{
+    perfetto->output->at = pb_close(packet, pb_number(out, PACKET_SEQUENCE, SEQUENCE));
+}
+
+static inline guint8 *put_time(struct perfetto *perfetto, guint8 *out, gint64 time)
+{
+    if (G_UNLIKELY(time < perfetto->time))
+        return pb_number(pb_number(out, PACKET_CLOCK_ID, ABSOLUTE_CLOCK), PACKET_TIME,
+                         (guint64)time);
+    out = pb_number(out, PACKET_TIME, (guint64)(time - perfetto->time));
+    perfetto->time = time;
+    return out;
+}
+
+static void intern(struct perfetto *perfetto, guint kind, guint64 id, const char *text,
+                   const struct site_name *site)
+{
+    guint8 *packet = open_packet(perfetto, strlen(text) + (site ? strlen(site->function) : 0));
+    guint8 *data = pb_open(packet, PACKET_INTERNED), *item = pb_open(data, kind);
+    guint8 *out = pb_text(pb_number(item, INTERNED_ID, id), INTERNED_TEXT, text);
+
+    if (site)
+        out = pb_number(pb_text(out, LOCATION_FUNCTION, site->function), LOCATION_LINE,
+                        (guint64)site->line);
+    close_packet(perfetto, packet, pb_close(data, pb_close(item, out)));
+}
+
+static inline void intern_names(struct perfetto *perfetto, const struct call *call)
+{
+    if (G_UNLIKELY(!perfetto->has_label[export_label(call)])) {
+        g_autofree char *name = g_strconcat(run_region(perfetto->run, call->region)->name,
+                                            export_form_suffixes[call->form], NULL);
+
+        perfetto->has_label[export_label(call)] = true;
+        intern(perfetto, INTERNED_NAME, export_label(call) + 1, name, NULL);
+    }
+    if (G_UNLIKELY(call->site >= perfetto->has_site->len))
+        g_array_set_size(perfetto->has_site, call->site + 1);
+    if (G_UNLIKELY(!g_array_index(perfetto->has_site, bool, call->site)) && call->site) {
+        const struct site_name *site = sites_name(perfetto->run->sites, call->site);
+
+        g_array_index(perfetto->has_site, bool, call->site) = true;
+        intern(perfetto, INTERNED_LOCATION, call->site, site->file, site);
+    }
+}
+
+static inline guint8 *put_argument(guint8 *out, enum argument name, gint64 value)
+{
+    guint8 *body = pb_open(out, EVENT_ANNOTATION);
+
+    out = pb_number(pb_number(body, ANNOTATION_NAME_ID, name), ANNOTATION_SIGNED, (guint64)value);
+    body[-1] = (guint8)(out - body);
+    return out;
+}
+
+static gsize polls_room(const struct perfetto *perfetto, const struct call *call)
+{
+    gsize room = 0;
+
+    for (guint i = 0; i < call->poll_count; i++)
+        room += 32 + strlen(run_region(perfetto->run, call->polls[i].region)->name);
+    return room;
+}
+
+static guint8 *put_polls(const struct perfetto *perfetto, guint8 *out, const struct call *call)
+{
+    for (guint i = 0; i < call->poll_count; i++) {
+        guint8 *body = pb_open(out, EVENT_ANNOTATION);
+
+        out =
+            pb_text(body, ANNOTATION_NAME, run_region(perfetto->run, call->polls[i].region)->name);
+        out = pb_close(body, pb_number(out, ANNOTATION_SIGNED, call->polls[i].calls));
+    }
+    return put_argument(out, POLLING_NS, call->polling_time);
+}
+
+static inline guint8 *put_arguments(guint8 *out, const struct call *call)
+{
+    if (kind_is_message(call->kind)) {
+        if (call->peer >= 0)
+            out = put_argument(out, PEER, call->peer);
+        if (call->detail >= 0)
+            out = put_argument(out, TAG, call->detail);
+        return call->form == CALL_WHOLE ? put_argument(out, BYTES, (gint64)call->bytes) : out;
+    }
+    if (call->peer >= 0)
+        out = put_argument(out, call->kind == TAUT_KIND_PLAIN ? PEER : ROOT, call->peer);
+    if (call->bytes)
+        out = put_argument(out, SENT, (gint64)call->bytes);
+    return call->detail ? put_argument(out, RECEIVED, call->detail) : out;
+}
+
+static inline guint64 track_of(const struct thread *thread)
+{
+    return thread->index + 1;
+}
+
+static void enter(struct sink *sink, const struct thread *thread, const struct call *call,
+                  struct message *const *sent, guint count)
+{
+    struct perfetto *perfetto = (struct perfetto *)sink;
+    bool is_shown = thinning_shows(&perfetto->thinning, call);
+    bool is_polling = call->form == CALL_POLLING;
+
+    perfetto->is_shown[thread->index] = is_shown;
+    for (guint i = 0; i < count; i++)
+        *message_note(sent[i], sink) = is_shown;
+    if (!is_shown)
+        return;
+    intern_names(perfetto, call);
+
+    guint8 *packet = open_packet(perfetto, (gsize)count * FLOW_ROOM +
+                                               (is_polling ? polls_room(perfetto, call) : 0));
+    guint8 *event = pb_open(put_time(perfetto, packet, call->start), PACKET_EVENT);
+    guint8 *out =
+        pb_number(pb_number(event, EVENT_TYPE, TYPE_BEGIN), EVENT_TRACK, track_of(thread));
+
+    out = pb_number(out, EVENT_NAME_ID, export_label(call) + 1);
+    if (call->site)
+        out = pb_number(out, EVENT_LOCATION_ID, call->site);
+    out = G_UNLIKELY(is_polling) ? put_polls(perfetto, out, call) : put_arguments(out, call);
+    for (guint i = 0; i < count; i++)
+        out = pb_fixed(out, EVENT_FLOW, sent[i]->id);
+    close_packet(perfetto, packet, pb_close(event, out));
+}
+
+/* A receive may begin before its send, so the flow ends on its end. */
+static void leave(struct sink *sink, const struct thread *thread, const struct call *call,
+                  struct message *const *received, guint count)
+{
+    struct perfetto *perfetto = (struct perfetto *)sink;
+
+    if (!perfetto->is_shown[thread->index])
+        return;
+
+    guint8 *packet = open_packet(perfetto, (gsize)count * FLOW_ROOM);
+    guint8 *event = pb_open(put_time(perfetto, packet, call->end), PACKET_EVENT);
+    guint8 *out = pb_number(pb_number(event, EVENT_TYPE, TYPE_END), EVENT_TRACK, track_of(thread));
+
+    for (guint i = 0; i < count; i++)
+        if (*message_note(received[i], sink))
+            out = pb_fixed(out, EVENT_FLOW_END, received[i]->id);
+    close_packet(perfetto, packet, pb_close(event, out));
+}
+
+static guint8 *put_clock(guint8 *out, guint id)
+{
+    guint8 *clock = pb_open(out, SNAPSHOT_CLOCK);
+
+    out = pb_number(pb_number(clock, CLOCK_ID, id), CLOCK_TIME, 0);
+    return pb_close(clock, pb_number(out, CLOCK_IS_INCREMENTAL, id == DELTA_CLOCK));
+}
+
+static void begin_sequence(struct perfetto *perfetto)
+{
+    guint8 *packet = open_packet(perfetto, 0);
+    guint8 *defaults = pb_open(pb_number(packet, PACKET_FLAGS, STATE_CLEARED), PACKET_DEFAULTS);
+    guint8 *clocks = pb_open(pb_close(defaults, pb_number(defaults, PACKET_CLOCK_ID, DELTA_CLOCK)),
+                             PACKET_CLOCKS);
+
+    close_packet(perfetto, packet,
+                 pb_close(clocks, put_clock(put_clock(clocks, ABSOLUTE_CLOCK), DELTA_CLOCK)));
+    for (guint name = PEER; name < ARGUMENT_END; name++)
+        intern(perfetto, INTERNED_ANNOTATION, name, argument_names[name], NULL);
+}
+
+/* `tid` is 0 for the process itself. */
+static void describe_owner(struct perfetto *perfetto, guint64 track, guint pid, guint tid,
+                           const char *name)
+{
+    guint8 *packet = open_packet(perfetto, strlen(name)), *body = pb_open(packet, PACKET_TRACK);
+    guint8 *owner = pb_open(pb_number(body, TRACK_UUID, track), tid ? TRACK_THREAD : TRACK_PROCESS);
+    guint8 *out = pb_text(pb_number(owner, OWNER_PID, pid), tid ? THREAD_NAME : PROCESS_NAME, name);
+
+    if (tid)
+        out = pb_number(out, THREAD_TID, tid);
+    close_packet(perfetto, packet, pb_close(body, pb_close(owner, out)));
+}
+
+/* The viewer tells processes apart by pid, and prints it; real ones repeat from node to node. */
+static guint unique_pid(GHashTable *taken, const struct process *process)
+{
+    guint pid = (guint)process->pid % PID_STEP;
+
+    for (guint next = PID_STEP + process->index;
+         !pid || !g_hash_table_add(taken, GUINT_TO_POINTER(pid));)
+        pid = next++;
+    return pid;
+}
+
+static void describe_tracks(struct perfetto *perfetto)
+{
+    const struct run *run = perfetto->run;
+    g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
+    g_autofree char *last_rank = g_strdup_printf("%u", MAX(run->rank_count, 1) - 1);
+
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run->processes->pdata[i];
+        guint pid = unique_pid(pids, process);
+        /* The viewer sorts by name. */
+        g_autofree char *name = g_strdup_printf("rank %0*u on %s", (int)strlen(last_rank),
+                                                process->rank, process->node->name);
+
+        describe_owner(perfetto, run->threads->len + 1 + i, pid, 0, name);
+        for (guint k = 0; k < process->threads->len; k++) {
+            const struct thread *thread = process->threads->pdata[k];
+            g_autofree char *thread_name = g_strdup_printf("thread %u", thread->number);
+
+            describe_owner(perfetto, track_of(thread), pid, k ? 2 * PID_STEP + thread->index : pid,
+                           k ? thread_name : process->program);
+        }
+    }
+}
+
+static struct sink *begin(struct run *run, const struct export_options *options,
+                          struct output *output)
+{
+    struct perfetto *perfetto = g_new(struct perfetto, 1);
+
+    *perfetto = (struct perfetto){
+        .sink = {enter, leave, 0},
+        .run = run,
+        .output = output,
+        .thinning = thinning_plan(run, options->viewer_calls),
+        .is_shown = g_new0(bool, run->threads->len),
+        .has_label = g_new0(bool, (gsize)run->regions->len *CALL_FORM_COUNT),
+        .has_site = g_array_new(FALSE, TRUE, sizeof(bool)),
+    };
+    begin_sequence(perfetto);
+    describe_tracks(perfetto);
+    return &perfetto->sink;
+}
+
+/* A bar on a track of its own, over the part that is thinned. */
+static void mark_thinning(struct perfetto *perfetto, const char *remark)
+{
+    guint64 track = perfetto->run->threads->len + perfetto->run->processes->len + 1;
+    guint8 *packet = open_packet(perfetto, 0), *body = pb_open(packet, PACKET_TRACK);
+
+    close_packet(perfetto, packet,
+                 pb_close(body, pb_text(pb_number(body, TRACK_UUID, track), TRACK_NAME, "Taut")));
+    for (guint type = TYPE_BEGIN; type <= TYPE_END; type++) {
+        gint64 time = type == TYPE_BEGIN ? perfetto->thinning.whole_until
+                                         : MAX(perfetto->time, perfetto->run->elapsed);
+
+        packet = open_packet(perfetto, strlen(remark));
+        body = pb_open(put_time(perfetto, packet, time), PACKET_EVENT);
+
+        guint8 *out = pb_number(pb_number(body, EVENT_TYPE, type), EVENT_TRACK, track);
+
+        close_packet(perfetto, packet,
+                     pb_close(body, type == TYPE_BEGIN ? pb_text(out, EVENT_NAME, remark) : out));
+    }
+}
+
+static char *end(struct sink *sink)
+{
+    struct perfetto *perfetto = (struct perfetto *)sink;
+    char *remark = thinning_describe(&perfetto->thinning);
+
+    if (remark)
+        mark_thinning(perfetto, remark);
+    g_free(perfetto->is_shown);
+    g_free(perfetto->has_label);
+    g_array_unref(perfetto->has_site);
+    g_free(perfetto);
+    return remark;
+}
+
+const struct exporter exporter_perfetto = {"perfetto", "trace.pftrace", "https://ui.perfetto.dev",
+                                           begin, end};

@@ -1,0 +1,134 @@
+#include "tools/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BUFFER_BYTES = 256 * 1024 };
+
+#define HIDDEN_ENDING ".part-XXXXXX"
+
+bool output_open(struct output *output, const char *dir, const char *name, GError **error)
+{
+    g_autofree char *hidden_path = g_strdup_printf("%s/.%s" HIDDEN_ENDING, dir, name);
+    int fd = g_mkstemp_full(hidden_path, O_WRONLY | O_CLOEXEC, 0666);
+
+    if (fd < 0)
+        return fail_errno(error, "cannot write %s/%s", dir, name);
+    *output = (struct output){
+        .fd = fd,
+        .path = g_build_filename(dir, name, NULL),
+        .hidden_path = g_steal_pointer(&hidden_path),
+        .buffer = g_malloc(BUFFER_BYTES),
+    };
+    output->at = output->buffer;
+    output->end = output->buffer + BUFFER_BYTES;
+    return true;
+}
+
+static void write_at(struct output *output, const guint8 *bytes, gsize size, guint64 offset)
+{
+    for (gsize done = 0; done < size && !output->cause;) {
+        ssize_t written = pwrite(output->fd, bytes + done, size - done, (off_t)(offset + done));
+
+        if (written >= 0)
+            done += (gsize)written;
+        else if (errno != EINTR)
+            output->cause = errno;
+    }
+}
+
+void output_make_room(struct output *output, gsize size)
+{
+    gsize used = (gsize)(output->at - output->buffer);
+
+    write_at(output, output->buffer, used, output->flushed);
+    output->flushed += used;
+    if (size > (gsize)(output->end - output->buffer)) {
+        output->buffer = g_realloc(output->buffer, size);
+        output->end = output->buffer + size;
+    }
+    output->at = output->buffer;
+}
+
+void output_write(struct output *output, const void *bytes, gsize size)
+{
+    output->at = mempcpy(output_room(output, size), bytes, size);
+}
+
+void output_printf(struct output *output, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    output_write(output, text, strlen(text));
+}
+
+void output_patch(struct output *output, guint64 offset, guint8 byte)
+{
+    if (offset >= output->flushed)
+        output->buffer[offset - output->flushed] = byte;
+    else
+        write_at(output, &byte, 1, offset);
+}
+
+void output_discard(struct output *output)
+{
+    if (output->fd >= 0)
+        close(output->fd);
+    unlink(output->hidden_path);
+    g_free(output->hidden_path);
+    g_free(output->path);
+    g_free(output->buffer);
+}
+
+/* Those of writers that were killed; one that is still at work would only repeat ours. */
+static void remove_other_attempts(const struct output *output)
+{
+    g_autofree char *dir = g_path_get_dirname(output->hidden_path);
+    g_autofree char *prefix = g_path_get_basename(output->hidden_path);
+    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+    const char *name;
+
+    strrchr(prefix, '-')[1] = '\0';
+    while (listing && (name = g_dir_read_name(listing))) {
+        g_autofree char *path = g_build_filename(dir, name, NULL);
+
+        if (g_str_has_prefix(name, prefix))
+            unlink(path);
+    }
+}
+
+bool output_publish(struct output *output, GError **error)
+{
+    output_make_room(output, 0);
+    if (close(output->fd) != 0 && !output->cause)
+        output->cause = errno;
+    output->fd = -1;
+    if (!output->cause && rename(output->hidden_path, output->path) != 0)
+        output->cause = errno == ENOENT && access(output->path, F_OK) == 0 ? 0 : errno;
+
+    bool published = !output->cause;
+
+    errno = output->cause;
+    if (published)
+        remove_other_attempts(output);
+    else
+        fail_errno(error, "cannot write %s", output->path);
+    output_discard(output);
+    return published;
+}
+
+bool output_text(const char *dir, const char *name, const char *text, GError **error)
+{
+    struct output output = {0};
+
+    if (!output_open(&output, dir, name, error))
+        return false;
+    output_write(&output, text, strlen(text));
+    return output_publish(&output, error);
+}

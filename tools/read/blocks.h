@@ -1,0 +1,44 @@
+/* The blocks of node files, raw or packed. Damage costs only the blocks that it touches. */
+#ifndef TAUT_READ_BLOCKS_H
+#define TAUT_READ_BLOCKS_H
+
+#include "runtime/record/block.h"
+#include "tools/error.h"
+
+/* A loaded payload is followed by this many zeros, so that a decoder may check after reading. */
+#define BLOCK_PADDING 128
+
+/* The node files of a results directory, as sorted names under its record/. */
+GPtrArray *blocks_list_files(const char *dir, GError **error);
+
+/* Opens a regular file for reading without ever blocking on another kind; -1 on failure. */
+int blocks_open_file(const char *path, GError **error);
+
+struct block_scan {
+    int fd;
+    guint64 next;     /* where to look for the next header */
+    guint64 reserved; /* up to here, bytes belong to the previous block */
+    int cause;        /* the errno of a read that failed, which ends the scan */
+    guint damaged;    /* stretches that were passed over */
+
+    struct taut_block block;
+    guint64 offset; /* of the block's header */
+};
+
+/* Moves to the next intact header; false at the end. */
+bool block_scan_next(struct block_scan *scan);
+
+/* Fails for a block that a later release wrote. */
+bool block_check_version(const struct taut_block *block, const char *path, GError **error);
+
+/*
+ * Reads the block at `offset` into `payload`, as it was before packing. False if it is damaged.
+ * `block` gets its header, with the unpacked length.
+ */
+bool block_load(int fd, guint64 offset, struct taut_block *block, GByteArray *payload);
+
+/* In a packed chunk, the times are four planes: their first bytes, their second bytes, and so on.
+ */
+#define BLOCK_PLANES sizeof(struct taut_times)
+
+#endif

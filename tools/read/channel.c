@@ -1,0 +1,121 @@
+#include "tools/read/channel.h"
+
+enum {
+    POOL_BLOCK = 1024,
+    HISTORY = 256, /* how far apart two ends that are out of step may be, and find each other */
+};
+
+void endpoint_pool_refill(struct endpoint_pool *pool)
+{
+    guint8 *block = g_malloc(POOL_BLOCK * pool->size);
+
+    g_ptr_array_add(pool->blocks, block);
+    for (int i = POOL_BLOCK; i-- > 0;)
+        endpoint_free(pool, (struct endpoint *)(block + i * pool->size));
+}
+
+void channel_init(struct channel *channel, const struct party *sender, const struct party *receiver)
+{
+    channel->in_step = true;
+    channel->ends[TAUT_SENT] = (struct channel_end){.party = sender, .knows_sum = true};
+    channel->ends[TAUT_RECEIVED] = (struct channel_end){.party = receiver, .knows_sum = true};
+}
+
+static inline struct endpoint *take_after(struct channel_end *end, struct endpoint *previous)
+{
+    struct endpoint **link = previous ? &previous->next : &end->first, *endpoint = *link;
+
+    *link = endpoint->next;
+    if (end->last == endpoint)
+        end->last = previous;
+    end->length--;
+    endpoint->channel = NULL;
+    return endpoint;
+}
+
+static void drop_before(struct channel_end *end, struct endpoint_pool *pool,
+                        const struct endpoint *kept)
+{
+    while (end->first != kept) {
+        struct endpoint *endpoint = take_after(end, NULL);
+
+        if (!endpoint->is_held)
+            endpoint_free(pool, endpoint);
+    }
+}
+
+void channel_lose_step(struct channel *channel, struct endpoint_pool *pool,
+                       enum taut_direction direction)
+{
+    channel->in_step = false;
+    channel->ends[direction].knows_sum = false;
+    channel->ends[direction].stretch = channel->ends[direction].party->stretch;
+    drop_before(&channel->ends[TAUT_SENT], pool, NULL);
+    drop_before(&channel->ends[TAUT_RECEIVED], pool, NULL);
+}
+
+void channel_learn_sum(struct channel *channel, enum taut_direction direction, guint64 sum)
+{
+    struct channel_end *end = &channel->ends[direction];
+
+    if (!end->knows_sum)
+        end->sum = sum;
+    end->knows_sum = true;
+}
+
+/* If the other end ever stood where this one does now, all that came before cancels out. */
+static void find_step(struct channel *channel, struct endpoint_pool *pool, struct channel_end *end,
+                      struct channel_end *other)
+{
+    struct endpoint *meeting = other->first;
+
+    while (meeting && meeting->sum_before != end->sum)
+        meeting = meeting->next;
+    if (!other->knows_sum || (!meeting && other->sum != end->sum))
+        return;
+    drop_before(end, pool, NULL);
+    drop_before(other, pool, meeting);
+    channel->in_step = true;
+}
+
+struct endpoint *channel_add(struct channel *channel, struct endpoint_pool *pool,
+                             enum taut_direction direction, struct endpoint *endpoint)
+{
+    struct channel_end *end = &channel->ends[direction], *other = &channel->ends[!direction];
+
+    if (G_UNLIKELY(!end->knows_sum))
+        return NULL;
+    if (G_UNLIKELY(!channel->in_step))
+        find_step(channel, pool, end, other);
+    endpoint->sum_before = end->sum;
+    end->sum += taut_tag_weight(endpoint->tag);
+    if (G_LIKELY(channel->in_step)) {
+        for (struct endpoint *previous = NULL, *at = other->first; at; previous = at, at = at->next)
+            if (at->tag == endpoint->tag)
+                return take_after(other, previous);
+    } else if (end->length >= HISTORY) {
+        drop_before(end, pool, end->first->next);
+    }
+    if (G_UNLIKELY(!other->party->is_traced))
+        return NULL;
+    endpoint->next = NULL;
+    endpoint->channel = channel;
+    *(end->last ? &end->last->next : &end->first) = endpoint;
+    end->last = endpoint;
+    end->length++;
+    return NULL;
+}
+
+void channel_withdraw(struct endpoint_pool *pool, struct endpoint *receive)
+{
+    struct channel *channel = receive->channel;
+    struct channel_end *end = &channel->ends[TAUT_RECEIVED];
+
+    /* Its send is in a gap, like those of all who wait; only the sends in hand can still pair. */
+    if (channel->in_step && !channel->ends[TAUT_SENT].party->is_traced)
+        drop_before(end, pool, NULL);
+    else if (channel->in_step)
+        channel_lose_step(channel, pool, TAUT_RECEIVED);
+    else
+        drop_before(end, pool, receive->next);
+}

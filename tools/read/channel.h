@@ -1,0 +1,104 @@
+/*
+ * The messages from one rank to another on one communicator. While the two ends are in step, the
+ * k-th send with a tag pairs with the k-th receive posted for it. After a gap they are out of step
+ * until they reach equal sums (see taut_tag_weight); nothing is paired meanwhile.
+ */
+#ifndef TAUT_READ_CHANNEL_H
+#define TAUT_READ_CHANNEL_H
+
+#include "tools/read/replay.h"
+
+/* How a process's trace stands at the moment that the replay has reached. */
+struct party {
+    guint stretch; /* counts the times that its trace has resumed */
+    bool is_traced;
+};
+
+/* A send or a posted receive. */
+struct endpoint {
+    struct endpoint *next;
+    struct channel *channel; /* in whose queue it waits, or NULL */
+    guint64 sum_before;
+    gint64 tag;
+    bool is_held;          /* a receive that has yet to be completed; see pairing.c */
+    struct endpoint *send; /* a receive's match */
+    const struct thread *waiter;
+    struct message message; /* of a send; last, since its notes follow it */
+};
+
+struct channel_end {
+    const struct party *party;
+    guint stretch;
+    bool knows_sum;
+    guint64 sum;
+    struct endpoint *first, *last;
+    guint length;
+};
+
+struct channel {
+    guint64 communicator;
+    guint world;
+    gint32 ranks[2]; /* by enum taut_direction, as `ends` is */
+    bool in_step;
+    struct channel_end ends[2];
+};
+
+struct endpoint_pool {
+    gsize size;
+    struct endpoint *spare;
+    GPtrArray *blocks;
+};
+
+void endpoint_pool_refill(struct endpoint_pool *pool);
+
+static inline struct endpoint *endpoint_new(struct endpoint_pool *pool, gint64 tag)
+{
+    if (G_UNLIKELY(!pool->spare))
+        endpoint_pool_refill(pool);
+
+    struct endpoint *endpoint = pool->spare;
+
+    pool->spare = endpoint->next;
+    endpoint->channel = NULL;
+    endpoint->tag = tag;
+    endpoint->is_held = false;
+    endpoint->send = NULL;
+    endpoint->waiter = NULL;
+    return endpoint;
+}
+
+static inline void endpoint_free(struct endpoint_pool *pool, struct endpoint *endpoint)
+{
+    endpoint->next = pool->spare;
+    pool->spare = endpoint;
+}
+
+void channel_init(struct channel *channel, const struct party *sender,
+                  const struct party *receiver);
+
+/* Forgets what one end has seen; nothing is paired until it is given a sum again. */
+void channel_lose_step(struct channel *channel, struct endpoint_pool *pool,
+                       enum taut_direction direction);
+
+/* Must precede any other use at a new moment of the replay. */
+static inline void channel_refresh(struct channel *channel, struct endpoint_pool *pool)
+{
+    for (int direction = TAUT_SENT; direction <= TAUT_RECEIVED; direction++)
+        if (G_UNLIKELY(channel->ends[direction].stretch != channel->ends[direction].party->stretch))
+            channel_lose_step(channel, pool, direction);
+}
+
+void channel_learn_sum(struct channel *channel, enum taut_direction direction, guint64 sum);
+
+/*
+ * Adds an endpoint and returns its match, taken from the other end's queue. With none, it is
+ * queued if one may yet come, which `endpoint->channel` then shows. Whatever leaves a queue
+ * unmatched is freed, unless it is held.
+ */
+struct endpoint *channel_add(struct channel *channel, struct endpoint_pool *pool,
+                             enum taut_direction direction, struct endpoint *endpoint);
+
+/* Takes out a receive that completed unmatched. */
+void channel_withdraw(struct endpoint_pool *pool, struct endpoint *receive);
+
+#endif

@@ -1,0 +1,254 @@
+/* The first look at the node files: reads the definitions, and notes where the rest lies. */
+#include <string.h>
+#include <unistd.h>
+
+#include "runtime/record/node_file.h"
+#include "tools/read/sites.h"
+#include "tools/read/source.h"
+
+struct indexer {
+    struct run *run;
+    struct node_source *node;
+    GHashTable *nodes, *processes, *threads;
+    struct location at;
+    struct taut_block block;
+    GByteArray *payload;
+};
+
+static struct node_source *node_of_file(struct indexer *indexer, const char *file)
+{
+    const char *part = strchr(file, TAUT_PART_SEPARATOR);
+    g_autofree char *name =
+        run_clean_text(file, (gsize)((part ? part : strrchr(file, '.')) - file));
+    struct node_source *node = g_hash_table_lookup(indexer->nodes, name);
+
+    if (!node) {
+        node = g_new0(struct node_source, 1);
+        node->node = (struct node){g_steal_pointer(&name), .index = indexer->run->nodes->len};
+        node->task_ends = g_array_new(FALSE, FALSE, sizeof(struct taut_task_end));
+        g_ptr_array_add(indexer->run->nodes, node);
+        g_hash_table_insert(indexer->nodes, node->node.name, node);
+    }
+    return node;
+}
+
+static struct process *process_of_block(struct indexer *indexer)
+{
+    struct process *process = g_hash_table_lookup(indexer->processes, &indexer->block.process);
+
+    if (!process) {
+        process = process_new(&indexer->node->node, indexer->block.process);
+        g_ptr_array_add(indexer->run->processes, process);
+        g_hash_table_insert(indexer->processes, &process->source->id, process);
+    }
+    return process;
+}
+
+static guint hash_thread(gconstpointer key)
+{
+    const struct thread *thread = key;
+
+    return g_direct_hash(thread->process) + thread->number;
+}
+
+static gboolean is_same_thread(gconstpointer a, gconstpointer b)
+{
+    const struct thread *one = a, *other = b;
+
+    return one->process == other->process && one->number == other->number;
+}
+
+static struct thread_source *thread_of_block(struct indexer *indexer)
+{
+    struct thread key = {.process = process_of_block(indexer), .number = indexer->block.thread};
+    struct thread *thread = g_hash_table_lookup(indexer->threads, &key);
+
+    if (!thread) {
+        thread = thread_new(key.process, key.number);
+        g_hash_table_add(indexer->threads, thread);
+    }
+    return thread->source;
+}
+
+static void take_process(struct indexer *indexer, const void *payload)
+{
+    const struct taut_process_block *block = payload;
+    struct process_source *process = process_of_block(indexer)->source;
+
+    node_clock_add(&indexer->node->clock, &block->started);
+    node_clock_add(&indexer->node->clock, &block->latest);
+    if (process->has_block && process->block_sequence > indexer->block.sequence)
+        return;
+    process->has_block = true;
+    process->block_sequence = indexer->block.sequence;
+    process->block = *block;
+}
+
+static void set_region(GArray *regions, guint32 number, guint32 index)
+{
+    if (regions->len <= number)
+        g_array_set_size(regions, number + 1);
+    g_array_index(regions, guint32, number) = index;
+}
+
+static void take_regions(struct indexer *indexer, const void *payload)
+{
+    GArray *regions = process_of_block(indexer)->source->regions;
+    const char *at = (const char *)payload + sizeof(guint32);
+    const char *end = (const char *)payload + indexer->block.length;
+
+    for (guint32 number = *(const guint32 *)payload; at < end && number <= G_MAXUINT16; number++) {
+        const char *name = at + strlen(at) + 1;
+        guint32 index = source_add_region(indexer->run, at, name);
+
+        set_region(regions, number, index);
+        set_region(indexer->run->source->any_regions, number, index);
+        at = name + strlen(name) + 1;
+    }
+}
+
+static void take_module(struct indexer *indexer, const void *payload)
+{
+    const struct taut_module_block *block = payload;
+    struct mapped_module mapped = {
+        block->start, block->end, block->bias,
+        sites_add_module(indexer->run->sites, (const char *)(block + 1), block->build_id,
+                         MIN(block->build_id_length, sizeof block->build_id))};
+
+    g_array_append_val(process_of_block(indexer)->source->modules, mapped);
+}
+
+static void take_profile(struct indexer *indexer, const void *payload)
+{
+    const struct taut_profile_block *profile = payload;
+    const struct taut_entry *entries = (const void *)(profile + 1);
+    struct thread_source *thread = thread_of_block(indexer);
+
+    node_clock_add(&indexer->node->clock, &profile->saved);
+    if (thread->has_profile && thread->profile_sequence >= indexer->block.sequence)
+        return;
+    thread->has_profile = true;
+    thread->profile_sequence = indexer->block.sequence;
+    thread->profile_at = indexer->at;
+    thread->profile = *profile;
+    if (profile->open_entry > indexer->block.count)
+        thread->profile.open_entry = 0;
+    if (thread->profile.open_entry)
+        thread->open_entry = entries[profile->open_entry - 1];
+}
+
+static void take_clock(struct indexer *indexer, const void *payload)
+{
+    node_clock_add(&indexer->node->clock, payload);
+}
+
+static void take_node_end(struct indexer *indexer, const void *payload)
+{
+    const struct taut_clock_sample *sample = payload;
+    struct node_source *node = indexer->node;
+
+    node_clock_add(&node->clock, sample);
+    if (!node->end_monotonic_ns)
+        node->end_monotonic_ns = sample->monotonic_ns;
+    g_array_append_vals(node->task_ends, sample + 1, indexer->block.count);
+}
+
+static void take_note(struct indexer *indexer, const void *payload)
+{
+    run_note(indexer->run, "%s", (const char *)payload);
+}
+
+/* A type that is not here is passed over; the model has no use for communicators' blocks. */
+static const struct {
+    void (*take)(struct indexer *indexer, const void *payload);
+    gsize fixed_size, item_size;
+} takers[] = {
+    [TAUT_BLOCK_PROCESS] = {take_process, sizeof(struct taut_process_block), 0},
+    [TAUT_BLOCK_REGIONS] = {take_regions, sizeof(guint32), 0},
+    [TAUT_BLOCK_MODULE] = {take_module, sizeof(struct taut_module_block), 0},
+    [TAUT_BLOCK_PROFILE] = {take_profile, sizeof(struct taut_profile_block),
+                            sizeof(struct taut_entry)},
+    [TAUT_BLOCK_CLOCK] = {take_clock, sizeof(struct taut_clock_sample), 0},
+    [TAUT_BLOCK_NODE_END] = {take_node_end, sizeof(struct taut_clock_sample),
+                             sizeof(struct taut_task_end)},
+    [TAUT_BLOCK_NOTE] = {take_note, 0, 0},
+};
+
+/* False if the block is damaged. Events are checked only when they are read. */
+static bool take_block(struct indexer *indexer, int fd)
+{
+    struct taut_block *block = &indexer->block;
+    guint8 type = block->type;
+
+    if (type == TAUT_BLOCK_EVENTS) {
+        struct chunk_location chunk = {indexer->at, block->sequence,
+                                       MIN(block->count, TAUT_CHUNK_BYTES), block->flags};
+
+        g_array_append_val(thread_of_block(indexer)->chunks, chunk);
+    } else if (type < G_N_ELEMENTS(takers) && takers[type].take) {
+        if (!block_load(fd, indexer->at.offset, block, indexer->payload) ||
+            block->length < takers[type].fixed_size + block->count * takers[type].item_size)
+            return false;
+        takers[type].take(indexer, indexer->payload->data);
+    }
+    return true;
+}
+
+static bool index_blocks(struct indexer *indexer, int fd, const char *name, GError **error)
+{
+    struct block_scan scan = {.fd = fd};
+
+    while (block_scan_next(&scan)) {
+        if (!block_check_version(&scan.block, name, error))
+            return false;
+        indexer->block = scan.block;
+        indexer->at.offset = scan.offset;
+        scan.damaged += !take_block(indexer, fd);
+    }
+    /* In a raw file, a write that a kill cut short is expected, and was made good from the live
+     * file. */
+    if (scan.damaged && g_str_has_suffix(name, TAUT_PACKED_SUFFIX)) {
+        indexer->run->is_damaged = true;
+        run_note(indexer->run, "record/%s is damaged; what could be read of it is used", name);
+    }
+    return true;
+}
+
+static bool index_file(struct indexer *indexer, const char *name, GError **error)
+{
+    struct run_source *source = indexer->run->source;
+    char *path = g_build_filename(indexer->run->dir, "record", name, NULL);
+    g_autoptr(GError) trouble = NULL;
+    int fd = blocks_open_file(path, &trouble), unopened = -1;
+
+    indexer->at.file = source->paths->len;
+    g_ptr_array_add(source->paths, path);
+    g_array_append_val(source->fds, unopened);
+    if (fd < 0) {
+        indexer->run->is_damaged = true;
+        run_note(indexer->run, "%s", trouble->message);
+        return true;
+    }
+    indexer->node = node_of_file(indexer, name);
+
+    bool indexed = index_blocks(indexer, fd, name, error);
+
+    close(fd);
+    return indexed;
+}
+
+bool source_index(struct run *run, GError **error)
+{
+    g_autoptr(GPtrArray) names = blocks_list_files(run->dir, error);
+    g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) processes = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) threads = g_hash_table_new(hash_thread, is_same_thread);
+    g_autoptr(GByteArray) payload = g_byte_array_new();
+    struct indexer indexer = {
+        .run = run, .nodes = nodes, .processes = processes, .threads = threads, .payload = payload};
+
+    for (guint i = 0; names && i < names->len; i++)
+        if (!index_file(&indexer, names->pdata[i], error))
+            return false;
+    return names;
+}

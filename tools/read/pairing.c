@@ -1,0 +1,488 @@
+#include "tools/read/pairing.h"
+
+#include "tools/read/channel.h"
+#include "tools/read/outcomes.h"
+
+enum { CACHED_CHANNELS = 16, RECENT_RECEIVES = 64, MAX_UNSETTLED = 64 };
+
+/* A receive of which the trace never says whether it took a message. */
+struct unsettled {
+    guint64 communicator;
+    gint32 peer;
+    gint64 tag;
+};
+
+struct posted {
+    guint64 request;
+    struct endpoint *receive;
+};
+
+struct member {
+    struct party party;
+    const struct process *process;
+    guint running_threads;
+    bool has_outcomes;
+    bool is_spoilt; /* none of its later messages can be paired */
+    GArray *unsettled;
+    struct channel *channels[CACHED_CHANNELS];
+
+    /* Posted receives, by request number: the latest here, those that they displace in `older`. */
+    struct posted recent[RECENT_RECEIVES];
+    GHashTable *older;
+    bool has_older;
+};
+
+struct pairing {
+    struct member *members;
+    guint member_count;
+    GHashTable *members_by_rank, *channels;
+    struct endpoint **blocking; /* by thread: the receive of its MPI_Recv */
+    struct endpoint_pool pool;
+    struct outcomes *outcomes;
+    struct message_list list;
+    GPtrArray *woken;
+    struct replay_totals *totals;
+};
+
+static const struct party never_traced;
+
+static gpointer rank_key(guint world, gint32 rank)
+{
+    return GSIZE_TO_POINTER((gsize)world << 32 | (guint32)rank);
+}
+
+static guint hash_channel(gconstpointer key)
+{
+    const struct channel *channel = key;
+
+    return (guint)(channel->communicator + channel->world) +
+           (guint)channel->ranks[0] * 0x9e3779b1u + (guint)channel->ranks[1] * 40503u;
+}
+
+static gboolean is_same_channel(gconstpointer a, gconstpointer b)
+{
+    const struct channel *one = a, *other = b;
+
+    return one->communicator == other->communicator && one->world == other->world &&
+           one->ranks[0] == other->ranks[0] && one->ranks[1] == other->ranks[1];
+}
+
+static bool has_untraced_thread(const struct process *process)
+{
+    for (guint i = 0; i < process->threads->len; i++)
+        if (((const struct thread *)process->threads->pdata[i])->event_count == 0)
+            return true;
+    return false;
+}
+
+struct pairing *pairing_new(const struct run *run, guint note_count, struct replay_totals *totals,
+                            GError **error)
+{
+    struct outcomes *outcomes = outcomes_find(run, error);
+
+    if (!outcomes)
+        return NULL;
+
+    struct pairing *pairing = g_new(struct pairing, 1);
+
+    *pairing = (struct pairing){
+        .members = g_new0(struct member, run->processes->len),
+        .member_count = run->processes->len,
+        .members_by_rank = g_hash_table_new(NULL, NULL),
+        .channels = g_hash_table_new_full(hash_channel, is_same_channel, g_free, NULL),
+        .blocking = g_new0(struct endpoint *, run->threads->len),
+        .pool.size = sizeof(struct endpoint) + note_count * sizeof(guint64),
+        .pool.blocks = g_ptr_array_new_with_free_func(g_free),
+        .outcomes = outcomes,
+        .woken = g_ptr_array_new(),
+        .totals = totals,
+    };
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run->processes->pdata[i];
+        struct member *member = &pairing->members[i];
+
+        member->process = process;
+        member->running_threads = process->threads->len;
+        member->has_outcomes = outcomes_exist(outcomes, process);
+        member->is_spoilt = !process->uses_mpi || has_untraced_thread(process);
+        member->party.is_traced = !member->is_spoilt;
+        member->unsettled = g_array_new(FALSE, FALSE, sizeof(struct unsettled));
+        member->older = g_hash_table_new(NULL, NULL);
+        if (process->uses_mpi)
+            g_hash_table_insert(pairing->members_by_rank,
+                                rank_key(process->world, (gint32)process->rank), member);
+    }
+    return pairing;
+}
+
+void pairing_free(struct pairing *pairing)
+{
+    for (guint i = 0; i < pairing->member_count; i++) {
+        g_array_unref(pairing->members[i].unsettled);
+        g_hash_table_unref(pairing->members[i].older);
+    }
+    g_free(pairing->members);
+    g_hash_table_unref(pairing->members_by_rank);
+    g_hash_table_unref(pairing->channels);
+    g_free(pairing->blocking);
+    g_ptr_array_unref(pairing->pool.blocks);
+    outcomes_free(pairing->outcomes);
+    g_free(pairing->list.items);
+    g_ptr_array_unref(pairing->woken);
+    g_free(pairing);
+}
+
+static struct channel *find_channel(struct pairing *pairing, const struct member *member,
+                                    enum taut_direction direction, guint64 communicator,
+                                    gint32 peer)
+{
+    struct channel key = {.communicator = communicator, .world = member->process->world};
+
+    key.ranks[direction] = (gint32)member->process->rank;
+    key.ranks[!direction] = peer;
+
+    struct channel *channel = g_hash_table_lookup(pairing->channels, &key);
+
+    if (!channel) {
+        const struct member *other =
+            communicator ? g_hash_table_lookup(pairing->members_by_rank, rank_key(key.world, peer))
+                         : NULL;
+        const struct party *parties[2];
+
+        parties[direction] = &member->party;
+        parties[!direction] = other ? &other->party : &never_traced;
+        channel = g_new(struct channel, 1);
+        *channel = key;
+        channel_init(channel, parties[TAUT_SENT], parties[TAUT_RECEIVED]);
+        g_hash_table_add(pairing->channels, channel);
+    }
+    return channel;
+}
+
+static inline struct channel *channel_of(struct pairing *pairing, struct member *member,
+                                         enum taut_direction direction, guint64 communicator,
+                                         gint32 peer)
+{
+    guint hash = ((guint)communicator + (guint)peer) * 0x9e3779b1u >> 29;
+    struct channel **cached = &member->channels[hash << 1 | direction];
+
+    if (G_UNLIKELY(!*cached || (*cached)->ranks[!direction] != peer ||
+                   (*cached)->communicator != communicator))
+        *cached = find_channel(pairing, member, direction, communicator, peer);
+    channel_refresh(*cached, &pairing->pool);
+    return *cached;
+}
+
+static inline void list_add(struct message_list *list, struct message *message)
+{
+    if (G_UNLIKELY(list->count == list->room)) {
+        list->room = 2 * list->room + 16;
+        list->items = g_renew(struct message *, list->items, list->room);
+    }
+    list->items[list->count++] = message;
+}
+
+/* A receive is held from its post until its completion, or until that can no longer be seen. */
+static inline void release(struct pairing *pairing, struct endpoint *receive)
+{
+    receive->is_held = false;
+    if (receive->send)
+        endpoint_free(&pairing->pool, receive->send);
+    if (!receive->channel)
+        endpoint_free(&pairing->pool, receive);
+}
+
+static inline void hold(struct member *member, guint64 request, struct endpoint *receive)
+{
+    struct posted *cell = &member->recent[request % RECENT_RECEIVES];
+
+    if (G_UNLIKELY(cell->receive)) {
+        g_hash_table_insert(member->older, GSIZE_TO_POINTER(cell->request), cell->receive);
+        member->has_older = true;
+    }
+    *cell = (struct posted){request, receive};
+}
+
+static inline struct endpoint *find_posted(struct member *member, guint64 request, bool take)
+{
+    struct posted *cell = &member->recent[request % RECENT_RECEIVES];
+    struct endpoint *receive = cell->request == request ? cell->receive : NULL;
+
+    if (receive && take)
+        cell->receive = NULL;
+    if (receive || !member->has_older)
+        return receive;
+    receive = g_hash_table_lookup(member->older, GSIZE_TO_POINTER(request));
+    if (receive && take) {
+        g_hash_table_remove(member->older, GSIZE_TO_POINTER(request));
+        member->has_older = g_hash_table_size(member->older) > 0;
+    }
+    return receive;
+}
+
+/* From here on, the process's ends of all its channels are out of step. */
+static void begin_stretch(struct pairing *pairing, struct member *member)
+{
+    GHashTableIter older;
+    gpointer receive;
+
+    member->party.stretch++;
+    for (int i = 0; i < RECENT_RECEIVES; i++)
+        if (member->recent[i].receive)
+            release(pairing, g_steal_pointer(&member->recent[i].receive));
+    g_hash_table_iter_init(&older, member->older);
+    while (g_hash_table_iter_next(&older, NULL, &receive))
+        release(pairing, receive);
+    g_hash_table_remove_all(member->older);
+}
+
+static void spoil(struct member *member)
+{
+    member->is_spoilt = true;
+    member->party.is_traced = false;
+}
+
+static inline struct outcome outcome_of(struct pairing *pairing, const struct member *member,
+                                        const struct operation *operation)
+{
+    return member->has_outcomes && operation->request
+               ? outcomes_get(pairing->outcomes, member->process, operation->request)
+               : (struct outcome){.type = OUTCOME_NONE};
+}
+
+static inline void enter_send(struct pairing *pairing, struct member *member,
+                              const struct thread *thread, const struct operation *operation,
+                              gint64 time)
+{
+    enum outcome_type outcome = outcome_of(pairing, member, operation).type;
+
+    if (G_UNLIKELY(outcome == OUTCOME_CANCELLED))
+        return;
+    pairing->totals->sends++;
+    if (G_UNLIKELY(member->is_spoilt))
+        return;
+
+    struct channel *channel =
+        channel_of(pairing, member, TAUT_SENT, operation->communicator, operation->peer);
+
+    if (G_UNLIKELY(outcome == OUTCOME_IN_DOUBT))
+        channel_lose_step(channel, &pairing->pool, TAUT_SENT);
+
+    struct endpoint *send = endpoint_new(&pairing->pool, operation->tag);
+    struct endpoint *receive = channel_add(channel, &pairing->pool, TAUT_SENT, send);
+
+    if (G_UNLIKELY(receive ? !receive->is_held : !send->channel)) {
+        if (receive)
+            endpoint_free(&pairing->pool, receive);
+        endpoint_free(&pairing->pool, send);
+        return;
+    }
+    if (receive) {
+        receive->send = send;
+        if (G_UNLIKELY(receive->waiter))
+            g_ptr_array_add(pairing->woken, (gpointer)receive->waiter);
+    }
+    send->message = (struct message){
+        .id = pairing->totals->sends,
+        .sender = thread,
+        .sent_at = time,
+        .bytes = operation->value,
+        .tag = operation->tag,
+    };
+    list_add(&pairing->list, &send->message);
+}
+
+static bool may_have_lost_to(const struct member *member, const struct unsettled *receive)
+{
+    for (guint i = 0; i < member->unsettled->len; i++) {
+        const struct unsettled *rival = &g_array_index(member->unsettled, struct unsettled, i);
+
+        if (rival->communicator == receive->communicator &&
+            (rival->peer == TAUT_ANY || rival->peer == receive->peer) &&
+            (rival->tag == TAUT_ANY || rival->tag == receive->tag))
+            return true;
+    }
+    return false;
+}
+
+/* Gives the receive its place in its channel; false if its sum, when stored, is not to be trusted.
+ */
+static inline bool place_receive(struct pairing *pairing, struct member *member,
+                                 const struct operation *operation, struct endpoint *receive)
+{
+    struct outcome outcome = outcome_of(pairing, member, operation);
+    struct unsettled wanted = {operation->communicator, operation->peer, operation->tag};
+    bool is_wildcard = wanted.peer == TAUT_ANY || wanted.tag == TAUT_ANY;
+
+    if (outcome.type == OUTCOME_MATCHED) {
+        wanted.peer = outcome.peer;
+        receive->tag = wanted.tag = outcome.tag;
+    } else if (G_UNLIKELY(outcome.type == OUTCOME_CANCELLED)) {
+        return is_wildcard ||
+               channel_of(pairing, member, TAUT_RECEIVED, wanted.communicator, wanted.peer)
+                   ->ends[TAUT_RECEIVED]
+                   .knows_sum;
+    } else if (G_UNLIKELY(is_wildcard || outcome.type == OUTCOME_IN_DOUBT)) {
+        if (!may_have_lost_to(member, &wanted))
+            g_array_append_val(member->unsettled, wanted);
+        if (member->unsettled->len > MAX_UNSETTLED)
+            spoil(member);
+        return true;
+    }
+
+    struct channel *channel =
+        channel_of(pairing, member, TAUT_RECEIVED, wanted.communicator, wanted.peer);
+
+    if (G_UNLIKELY(may_have_lost_to(member, &wanted)))
+        channel_lose_step(channel, &pairing->pool, TAUT_RECEIVED);
+    receive->send = channel_add(channel, &pairing->pool, TAUT_RECEIVED, receive);
+    return true;
+}
+
+static inline void enter_post(struct pairing *pairing, struct member *member,
+                              const struct thread *thread, const struct operation *operation)
+{
+    if (G_UNLIKELY(member->is_spoilt))
+        return;
+
+    struct endpoint *receive = endpoint_new(&pairing->pool, operation->tag);
+
+    receive->is_held = true;
+    if (G_UNLIKELY(!place_receive(pairing, member, operation, receive)))
+        release(pairing, receive);
+    else if (operation->request)
+        hold(member, operation->request, receive);
+    else
+        pairing->blocking[thread->index] = receive;
+}
+
+static void enter_other(struct pairing *pairing, struct member *member,
+                        const struct operation *operation)
+{
+    /* Threads share their process's sums, and store them in no particular order. */
+    if (operation->type == OPERATION_SUM && operation->direction <= TAUT_RECEIVED &&
+        member->process->threads->len == 1)
+        channel_learn_sum(channel_of(pairing, member, operation->direction, operation->communicator,
+                                     operation->peer),
+                          operation->direction, operation->value);
+    /* A request from before the gap was counted in some sum that we have taken on trust. */
+    else if (operation->type == OPERATION_CANCEL && member->party.stretch > 0 &&
+             !find_posted(member, operation->request, false))
+        begin_stretch(pairing, member);
+    else if (operation->type == OPERATION_LOST_ORDER)
+        spoil(member);
+}
+
+const struct message_list *pairing_enter(struct pairing *pairing, const struct thread *thread,
+                                         const struct decoder *decoder, gint64 time)
+{
+    struct member *member = &pairing->members[thread->process->index];
+
+    pairing->list.count = 0;
+    for (guint i = 0; i < decoder->operation_count; i++) {
+        const struct operation *operation = &decoder->operations[i];
+
+        if (operation->type == OPERATION_SEND)
+            enter_send(pairing, member, thread, operation, time);
+        else if (operation->type == OPERATION_POST)
+            enter_post(pairing, member, thread, operation);
+        else if (operation->type != OPERATION_COMPLETE)
+            enter_other(pairing, member, operation);
+    }
+    return &pairing->list;
+}
+
+/* The receive that an operation ends, if any. */
+static inline struct endpoint *ended_by(struct pairing *pairing, const struct thread *thread,
+                                        const struct operation *operation, bool take)
+{
+    struct endpoint **blocking = &pairing->blocking[thread->index];
+
+    switch (operation->type) {
+    case OPERATION_POST:
+        return operation->request ? NULL : take ? g_steal_pointer(blocking) : *blocking;
+    case OPERATION_COMPLETE:
+    case OPERATION_COMPLETE_WILD:
+    case OPERATION_CANCELLED:
+        return find_posted(&pairing->members[thread->process->index], operation->request, take);
+    default:
+        return NULL;
+    }
+}
+
+bool pairing_is_ready(struct pairing *pairing, const struct thread *thread,
+                      const struct decoder *decoder, gint64 *sent_at)
+{
+    /* From the last, whose send tends to come last, so that a call seldom waits twice. */
+    for (guint i = decoder->operation_count; i-- > 0;) {
+        struct endpoint *receive = ended_by(pairing, thread, &decoder->operations[i], false);
+
+        if (!receive)
+            continue;
+        if (G_LIKELY(receive->send)) {
+            *sent_at = MAX(*sent_at, receive->send->message.sent_at);
+            continue;
+        }
+        if (receive->channel)
+            channel_refresh(receive->channel, &pairing->pool);
+        if (receive->channel && receive->channel->in_step &&
+            receive->channel->ends[TAUT_SENT].party->is_traced) {
+            receive->waiter = thread;
+            return false;
+        }
+    }
+    return true;
+}
+
+const struct message_list *pairing_leave(struct pairing *pairing, const struct thread *thread,
+                                         const struct decoder *decoder, gint64 time)
+{
+    pairing->list.count = 0;
+    for (guint i = 0; i < decoder->operation_count; i++) {
+        struct endpoint *receive = ended_by(pairing, thread, &decoder->operations[i], true);
+
+        if (!receive)
+            continue;
+        if (G_LIKELY(receive->send && receive->send->message.sent_at < time))
+            list_add(&pairing->list, &receive->send->message);
+        else if (receive->channel)
+            channel_withdraw(&pairing->pool, receive);
+        release(pairing, receive);
+    }
+    pairing->totals->paired += pairing->list.count;
+    return &pairing->list;
+}
+
+const struct thread *pairing_take_woken(struct pairing *pairing)
+{
+    GPtrArray *woken = pairing->woken;
+
+    return G_UNLIKELY(woken->len) ? g_ptr_array_remove_index_fast(woken, woken->len - 1) : NULL;
+}
+
+void pairing_gap_begins(struct pairing *pairing, const struct thread *thread)
+{
+    struct member *member = &pairing->members[thread->process->index];
+
+    member->party.is_traced = false;
+    member->is_spoilt |= member->process->threads->len > 1;
+}
+
+void pairing_gap_ends(struct pairing *pairing, const struct thread *thread)
+{
+    struct member *member = &pairing->members[thread->process->index];
+
+    if (member->is_spoilt)
+        return;
+    begin_stretch(pairing, member);
+    g_array_set_size(member->unsettled, 0);
+    member->party.is_traced = true;
+}
+
+void pairing_thread_ends(struct pairing *pairing, const struct thread *thread)
+{
+    struct member *member = &pairing->members[thread->process->index];
+
+    if (--member->running_threads == 0)
+        member->party.is_traced = false;
+}

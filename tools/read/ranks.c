@@ -1,0 +1,267 @@
+/* Makes ranks of the recorded processes: which count, in what order, and when and how they ended.
+ */
+#include <sys/wait.h>
+
+#include "tools/read/source.h"
+
+enum { MAX_RANKS = 1 << 24 };
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static const struct taut_process_block *block_of(const struct process *process)
+{
+    return &process->source->block;
+}
+
+static struct node_source *node_of(const struct process *process)
+{
+    return (struct node_source *)process->node;
+}
+
+static bool has_calls(const struct process *process)
+{
+    return process->threads->len > 0 || block_of(process)->flags & TAUT_PROCESS_MPI;
+}
+
+static void sort_processes(struct run *run, int (*compare)(const struct process *const *,
+                                                           const struct process *const *))
+{
+    g_ptr_array_sort(run->processes, (GCompareFunc)compare);
+}
+
+static void remove_where(struct run *run, const bool *unwanted)
+{
+    guint kept = 0;
+
+    for (guint i = 0; i < run->processes->len; i++) {
+        struct process *process = g_steal_pointer(&run->processes->pdata[i]);
+
+        if (unwanted[i])
+            process_free(process);
+        else
+            run->processes->pdata[kept++] = process;
+    }
+    g_ptr_array_set_size(run->processes, (gint)kept);
+}
+
+static int by_rank_and_start(const struct process *const *a, const struct process *const *b)
+{
+    const struct taut_process_block *one = block_of(*a), *other = block_of(*b);
+
+    return COMPARE((*a)->rank, (*b)->rank)                                      ?:
+           COMPARE(has_calls(*b), has_calls(*a))                                ?:
+           COMPARE(one->started.realtime_ns, other->started.realtime_ns) ?:
+           COMPARE((*a)->source->id, (*b)->source->id);
+}
+
+static bool is_replaced_by(const struct process *process, const struct process *next)
+{
+    return process->node == next->node && block_of(process)->pid == block_of(next)->pid &&
+           !(block_of(process)->flags & TAUT_PROCESS_EXITED);
+}
+
+/* A process with no measured call stands for its rank only if none has any, and not if it exec'd.
+ */
+static void keep_ranks(struct run *run)
+{
+    GPtrArray *processes = run->processes;
+    g_autofree bool *unwanted = g_new0(bool, processes->len + 1);
+    const struct process *last_with_calls = NULL;
+
+    for (guint i = 0; i < processes->len; i++) {
+        struct process *process = processes->pdata[i];
+
+        process->rank = (guint)CLAMP(block_of(process)->rank, 0, MAX_RANKS);
+    }
+    sort_processes(run, by_rank_and_start);
+    for (guint i = 0; i < processes->len; i++) {
+        const struct process *process = processes->pdata[i];
+
+        if (!process->source->has_block || process->rank == MAX_RANKS) {
+            run->is_damaged = unwanted[i] = true;
+            run_note(run, "a process on %s is left out: the record of its rank is lost",
+                     process->node->name);
+        } else if (has_calls(process)) {
+            last_with_calls = process;
+        } else {
+            unwanted[i] =
+                (last_with_calls && last_with_calls->rank == process->rank) ||
+                (i + 1 < processes->len && is_replaced_by(process, processes->pdata[i + 1]));
+        }
+    }
+    remove_where(run, unwanted);
+}
+
+/* The k-th process of a rank with a given world's name is in the k-th world of that name. */
+static void number_processes(struct run *run)
+{
+    g_autoptr(GHashTable) worlds = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    const struct process *previous = NULL;
+
+    for (guint i = 0; i < run->processes->len; i++) {
+        struct process *process = run->processes->pdata[i];
+        const struct taut_process_block *block = block_of(process);
+
+        process->index = i;
+        process->number = previous && previous->rank == process->rank ? previous->number + 1 : 0;
+        process->pid = block->pid;
+        process->program = run_clean_text(block->program, sizeof block->program);
+        process->uses_mpi = block->flags & TAUT_PROCESS_MPI;
+        run->rank_count =
+            MAX(run->rank_count, MAX(process->rank + 1, (guint)CLAMP(block->ranks, 0, MAX_RANKS)));
+        previous = process;
+        if (process->number == 0)
+            g_hash_table_remove_all(taken);
+        for (guint64 name = block->world; process->uses_mpi && !process->world; name++) {
+            if (!g_hash_table_contains(worlds, &name)) {
+                guint64 *key = g_new(guint64, 1);
+
+                *key = name;
+                g_hash_table_insert(worlds, key, GUINT_TO_POINTER(g_hash_table_size(worlds) + 1));
+            }
+            if (g_hash_table_add(taken, g_hash_table_lookup(worlds, &name)))
+                process->world = GPOINTER_TO_UINT(g_hash_table_lookup(worlds, &name));
+        }
+    }
+}
+
+static void set_ending(struct process *process, const struct clock_line *monotonic)
+{
+    const struct taut_process_block *block = block_of(process);
+    const struct node_source *node = node_of(process);
+
+    process->end = clock_time(&process->source->clock, block->latest.ticks);
+    if (block->flags & TAUT_PROCESS_EXITED) {
+        process->ending = ENDING_EXIT;
+        process->ending_code = block->exit_status;
+        return;
+    }
+
+    guint64 ended = node->end_monotonic_ns;
+
+    for (guint i = 0; i < node->task_ends->len; i++) {
+        const struct taut_task_end *task = &g_array_index(node->task_ends, struct taut_task_end, i);
+
+        if (task->task != block->task)
+            continue;
+        ended = task->monotonic_ns;
+        process->ending = WIFEXITED(task->wait_status) ? ENDING_EXIT : ENDING_SIGNAL;
+        process->ending_code = WIFEXITED(task->wait_status) ? WEXITSTATUS(task->wait_status)
+                                                            : WTERMSIG(task->wait_status);
+    }
+    if (ended)
+        process->end = MAX(process->end, clock_time(monotonic, ended));
+}
+
+static int by_sequence(gconstpointer a, gconstpointer b)
+{
+    const struct chunk_location *one = a, *other = b;
+
+    return COMPARE(one->sequence, other->sequence) ?: COMPARE(other->count, one->count)
+                                                   ?: COMPARE(other->flags & TAUT_BLOCK_LAST, one->flags & TAUT_BLOCK_LAST);
+}
+
+static void survey_chunks(struct thread *thread)
+{
+    GArray *chunks = thread->source->chunks;
+    guint64 expected = 0;
+    bool ends = false;
+
+    g_array_sort(chunks, by_sequence);
+    for (guint i = 0; i < chunks->len; i++) {
+        const struct chunk_location *chunk = &g_array_index(chunks, struct chunk_location, i);
+
+        ends |= (chunk->flags & TAUT_BLOCK_LAST) != 0;
+        if (chunk->sequence < expected)
+            continue;
+        thread->trace_has_gaps |= chunk->sequence > expected || chunk->flags & TAUT_BLOCK_RESUMED;
+        thread->event_count += chunk->count;
+        expected = (guint64)chunk->sequence + 1;
+    }
+    thread->trace_has_gaps |= chunks->len > 0 && !ends;
+}
+
+static void place_thread(struct run *run, struct thread *thread)
+{
+    const struct thread_source *source = thread->source;
+    const struct taut_profile_block *profile = &source->profile;
+    struct process *process = thread->process;
+    const struct clock_line *clock = &process->source->clock;
+
+    thread->index = run->threads->len;
+    g_ptr_array_add(run->threads, thread);
+    survey_chunks(thread);
+    run->event_count += thread->event_count;
+    thread->is_whole = source->has_profile && source->profile_sequence == G_MAXUINT32;
+    thread->start = thread->number == 0 || !source->has_profile
+                        ? process->start
+                        : clock_time(clock, profile->first_ticks);
+    if (profile->last_ticks)
+        thread->end = clock_time(clock, profile->last_ticks);
+    else if (source->has_profile && !thread->is_whole)
+        thread->end = clock_time(clock, profile->saved.ticks);
+    else
+        thread->end = process->end;
+    thread->end = MAX(thread->end, thread->start);
+    process->end = MAX(process->end, thread->end);
+    thread->has_open_call = profile->open_entry;
+    if (thread->has_open_call)
+        thread->open_call = (struct open_call){
+            .region = source_region(run, process, source->open_entry.region),
+            .site = source_site(run, process, source->open_entry.site),
+            .kind = source->open_entry.kind,
+            .peer = source->open_entry.peer,
+            .detail = profile->open_detail,
+            .start = CLAMP(clock_time(clock, profile->open_start), thread->start, thread->end),
+        };
+}
+
+static int by_number(gconstpointer a, gconstpointer b)
+{
+    return COMPARE((*(struct thread *const *)a)->number, (*(struct thread *const *)b)->number);
+}
+
+static void place_process(struct run *run, struct process *process, guint64 origin)
+{
+    const struct taut_process_block *block = block_of(process);
+    const struct node_source *node = node_of(process);
+    const struct clock_line *clock = &process->source->clock;
+    struct clock_line monotonic = node_clock_monotonic(&node->clock, origin - node->shift);
+    bool made_no_call = !has_calls(process);
+
+    process->source->clock =
+        node_clock_ticks(&node->clock, block->started.is_counter, origin - node->shift);
+    process->start = MAX(clock_time(clock, block->started.ticks), 0);
+    set_ending(process, &monotonic);
+    if (process->threads->len == 0)
+        thread_new(process, 0);
+    g_ptr_array_sort(process->threads, by_number);
+    process->main_thread = process->threads->pdata[0];
+    for (guint i = 0; i < process->threads->len; i++) {
+        struct thread *thread = process->threads->pdata[i];
+
+        place_thread(run, thread);
+        thread->is_whole |= made_no_call;
+        if (thread->number == block->init_thread)
+            process->main_thread = thread;
+    }
+    process->finalized = block->finalize_start;
+    process->work_start = process->uses_mpi ? clock_time(clock, block->init_end) : process->start;
+    process->work_end =
+        process->finalized ? clock_time(clock, block->finalize_start) : process->main_thread->end;
+    process->work_end = MAX(process->work_end, process->work_start);
+    run->elapsed = MAX(run->elapsed, process->end);
+}
+
+void source_arrange(struct run *run)
+{
+    keep_ranks(run);
+    number_processes(run);
+
+    guint64 origin = source_align_nodes(run);
+
+    run->started_unix = (gint64)origin;
+    for (guint i = 0; i < run->processes->len; i++)
+        place_process(run, run->processes->pdata[i], origin);
+}

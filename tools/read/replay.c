@@ -1,0 +1,260 @@
+#include "tools/read/replay.h"
+
+#include "tools/read/pairing.h"
+
+enum {
+    PROGRESS_CALLS = 1 << 16,
+    FADE_SHIFT = 10, /* a delay fades by a thousandth of the time that passes */
+};
+
+#define NEVER G_MAXINT64
+
+/* Beyond the clocks' known error: for drift that is not steady. */
+#define PATIENCE_BASE ((gint64)10 * 1000 * 1000)
+#define PATIENCE_SHARE 100000
+
+enum phase { BEFORE_CALL, IN_CALL, WAITING };
+
+struct cursor {
+    enum phase phase;
+    gint64 delay;
+    gint64 delayed_since; /* the uncorrected time at which `delay` held */
+    const struct thread *thread;
+    struct decoder decoder;
+};
+
+struct entrant {
+    gint64 time;
+    gsize cursor;
+};
+
+struct merge {
+    struct run *run;
+    struct replay *replay;
+    struct pairing *pairing;
+    struct cursor *cursors;
+    gsize leaves;
+    struct entrant *tree; /* a tournament: each node has the earlier of its two children */
+    guint waiting;
+    gint64 patience;
+};
+
+static inline void schedule(struct merge *merge, gsize cursor, gint64 time)
+{
+    struct entrant *tree = merge->tree;
+    gsize at = merge->leaves + cursor;
+
+    for (; at > 1; at /= 2) {
+        struct entrant rival = tree[at ^ 1];
+        gsize lost = -(gsize)(rival.time < time);
+
+        tree[at] = (struct entrant){time, cursor};
+        time = MIN(time, rival.time);
+        cursor ^= (cursor ^ rival.cursor) & lost;
+    }
+    tree[1] = (struct entrant){time, cursor};
+}
+
+static void wake(struct merge *merge, struct cursor *cursor)
+{
+    if (cursor->phase != WAITING)
+        return;
+    merge->waiting--;
+    cursor->phase = IN_CALL;
+    schedule(merge, cursor->thread->index, cursor->decoder.call.end);
+}
+
+/* When a trace stops, the sends that others wait for may be among those that it lacks. */
+static void wake_all(struct merge *merge)
+{
+    for (guint i = 0; merge->waiting && i < merge->run->threads->len; i++)
+        wake(merge, &merge->cursors[i]);
+}
+
+static gint64 delayed(struct cursor *cursor, gint64 time)
+{
+    gint64 faded = (time >> FADE_SHIFT) - (cursor->delayed_since >> FADE_SHIFT);
+
+    cursor->delay = MAX(cursor->delay - faded, 0);
+    cursor->delayed_since = time;
+    return time + cursor->delay;
+}
+
+static void advance(struct merge *merge, struct cursor *cursor)
+{
+    struct call *call = &cursor->decoder.call;
+
+    cursor->phase = BEFORE_CALL;
+    if (G_UNLIKELY(!decoder_next(&cursor->decoder))) {
+        if (cursor->decoder.met_damage) {
+            merge->run->is_damaged = true;
+            run_note(merge->run, "part of the trace of rank %u is damaged, and shown as a gap",
+                     cursor->thread->process->rank);
+        }
+        decoder_clear(&cursor->decoder);
+        pairing_thread_ends(merge->pairing, cursor->thread);
+        schedule(merge, cursor->thread->index, NEVER);
+        wake_all(merge);
+        return;
+    }
+    if (G_UNLIKELY(cursor->delay)) {
+        call->start = delayed(cursor, call->start);
+        call->end = delayed(cursor, call->end);
+    }
+    if (G_UNLIKELY(call->region == REGION_NOT_TRACED)) {
+        pairing_gap_begins(merge->pairing, cursor->thread);
+        wake_all(merge);
+    }
+    schedule(merge, cursor->thread->index, call->start);
+}
+
+static void count_call(struct merge *merge, const struct call *call)
+{
+    struct replay_totals *totals = &merge->replay->totals;
+
+    if (G_LIKELY(call->form == CALL_WHOLE))
+        totals->calls += run_region(merge->run, call->region)->role > REGION_OVERHEAD;
+    for (guint i = 0; call->form == CALL_POLLING && i < call->poll_count; i++)
+        totals->calls += call->polls[i].calls;
+}
+
+static void enter(struct merge *merge, struct cursor *cursor)
+{
+    static const struct message_list none;
+    const struct call *call = &cursor->decoder.call;
+    const struct message_list *sent = &none;
+    const struct thread *woken;
+
+    if (cursor->decoder.operation_count) {
+        sent = pairing_enter(merge->pairing, cursor->thread, &cursor->decoder, call->start);
+        while (G_UNLIKELY(merge->waiting) && (woken = pairing_take_woken(merge->pairing)))
+            wake(merge, &merge->cursors[woken->index]);
+    }
+    for (guint i = 0; i < merge->replay->sink_count; i++) {
+        struct sink *sink = merge->replay->sinks[i];
+
+        sink->enter(sink, cursor->thread, call, sent->items, sent->count);
+    }
+    count_call(merge, call);
+    cursor->phase = IN_CALL;
+    schedule(merge, cursor->thread->index, call->end);
+}
+
+static void stretch(struct merge *merge, struct cursor *cursor, gint64 end)
+{
+    struct replay_totals *totals = &merge->replay->totals;
+    struct call *call = &cursor->decoder.call;
+
+    totals->stretched++;
+    totals->longest_stretch = MAX(totals->longest_stretch, end - call->end);
+    cursor->delayed_since = call->end - cursor->delay;
+    cursor->delay += end - call->end;
+    call->end = end;
+    schedule(merge, cursor->thread->index, end);
+}
+
+/* False if the call cannot end yet, and has been scheduled again. */
+static bool may_leave(struct merge *merge, struct cursor *cursor)
+{
+    gint64 end = cursor->decoder.call.end, sent_at = -1;
+
+    if (G_UNLIKELY(cursor->phase == WAITING)) {
+        merge->waiting--;
+        return true;
+    }
+    if (G_UNLIKELY(!pairing_is_ready(merge->pairing, cursor->thread, &cursor->decoder, &sent_at))) {
+        merge->waiting++;
+        cursor->phase = WAITING;
+        schedule(merge, cursor->thread->index, end + merge->patience);
+        return false;
+    }
+    if (G_UNLIKELY(sent_at >= end))
+        stretch(merge, cursor, sent_at + 1);
+    return sent_at < end;
+}
+
+static bool leave(struct merge *merge, struct cursor *cursor)
+{
+    static const struct message_list none;
+    const struct call *call = &cursor->decoder.call;
+    const struct message_list *received = &none;
+
+    if (cursor->decoder.operation_count) {
+        if (!may_leave(merge, cursor))
+            return false;
+        received = pairing_leave(merge->pairing, cursor->thread, &cursor->decoder, call->end);
+    }
+    for (guint i = 0; i < merge->replay->sink_count; i++) {
+        struct sink *sink = merge->replay->sinks[i];
+
+        sink->leave(sink, cursor->thread, call, received->items, received->count);
+    }
+    if (G_UNLIKELY(call->region == REGION_NOT_TRACED))
+        pairing_gap_ends(merge->pairing, cursor->thread);
+    advance(merge, cursor);
+    return true;
+}
+
+static bool play(struct merge *merge, GError **error)
+{
+    struct replay *replay = merge->replay;
+    guint64 calls = 0;
+
+    while (merge->tree[1].time != NEVER) {
+        struct cursor *cursor = &merge->cursors[merge->tree[1].cursor];
+
+        if (cursor->phase == BEFORE_CALL)
+            enter(merge, cursor);
+        else if (leave(merge, cursor) && G_UNLIKELY(++calls % PROGRESS_CALLS == 0) &&
+                 replay->progress &&
+                 !replay->progress(replay->data, (double)calls / (double)merge->run->event_count,
+                                   error))
+            return false;
+    }
+    return true;
+}
+
+static gint64 patience_for(const struct run *run)
+{
+    gint64 worst = 0;
+
+    for (guint i = 0; i < run->nodes->len; i++)
+        worst = MAX(worst, ((const struct node *)run->nodes->pdata[i])->clock_error);
+    return 2 * worst + PATIENCE_BASE + run->elapsed / PATIENCE_SHARE;
+}
+
+bool replay_run(struct run *run, struct replay *replay, GError **error)
+{
+    guint count = run->threads->len;
+    struct merge merge = {
+        .run = run,
+        .replay = replay,
+        .pairing = pairing_new(run, replay->sink_count, &replay->totals, error),
+        .leaves = (gsize)1 << g_bit_storage(MAX(count, 2) - 1),
+        .patience = patience_for(run),
+    };
+
+    if (!merge.pairing)
+        return false;
+    replay->totals = (struct replay_totals){0};
+    for (guint i = 0; i < replay->sink_count; i++)
+        replay->sinks[i]->number = i;
+    merge.cursors = g_new0(struct cursor, count);
+    merge.tree = g_new(struct entrant, 2 * merge.leaves);
+    for (gsize i = 0; i < 2 * merge.leaves; i++)
+        merge.tree[i] = (struct entrant){.time = NEVER};
+    for (guint i = 0; i < count; i++) {
+        merge.cursors[i].thread = run->threads->pdata[i];
+        decoder_init(&merge.cursors[i].decoder, run, merge.cursors[i].thread);
+        advance(&merge, &merge.cursors[i]);
+    }
+
+    bool played = play(&merge, error);
+
+    for (guint i = 0; i < count; i++)
+        decoder_clear(&merge.cursors[i].decoder);
+    g_free(merge.tree);
+    g_free(merge.cursors);
+    pairing_free(merge.pairing);
+    return played;
+}

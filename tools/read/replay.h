@@ -1,0 +1,57 @@
+/* The trace as one stream of calls and paired messages, fed to any number of sinks. */
+#ifndef TAUT_READ_REPLAY_H
+#define TAUT_READ_REPLAY_H
+
+#include "tools/read/decoder.h"
+
+struct message {
+    guint64 id; /* from 1, in the order of sending */
+    const struct thread *sender;
+    gint64 sent_at; /* the start of the call that sent it */
+    guint64 bytes;
+    gint64 tag;
+};
+
+/*
+ * Calls come in the order of time. No message is received before it is sent: where the clocks say
+ * otherwise, the receiving call is stretched, and the delay fades over that thread's later calls.
+ * So `call->end` may grow between `enter` and `leave`. The one exception to the order is a receive
+ * that waited in vain for its send, which comes late, with its true time.
+ *
+ * A message that `enter` is given comes to `leave` only if it is paired.
+ */
+struct sink {
+    void (*enter)(struct sink *sink, const struct thread *thread, const struct call *call,
+                  struct message *const *sent, guint count);
+    void (*leave)(struct sink *sink, const struct thread *thread, const struct call *call,
+                  struct message *const *received, guint count);
+    guint number; /* set by the replay */
+};
+
+/* A word that is the sink's own from the sending of a message to its receipt. */
+static inline guint64 *message_note(struct message *message, const struct sink *sink)
+{
+    return (guint64 *)(message + 1) + sink->number;
+}
+
+struct replay_totals {
+    guint64 calls; /* of the program, with each folded poll */
+    guint64 sends, paired;
+    guint64 stretched; /* receiving calls */
+    gint64 longest_stretch;
+};
+
+struct replay {
+    struct sink **sinks;
+    guint sink_count;
+
+    /* Called now and then with the share that is done; may be NULL. False ends the replay. */
+    bool (*progress)(void *data, double share, GError **error);
+    void *data;
+
+    struct replay_totals totals;
+};
+
+bool replay_run(struct run *run, struct replay *replay, GError **error);
+
+#endif

@@ -1,0 +1,109 @@
+/*
+ * The model of a measured run, which analyses and exporters read. Times are nanoseconds on one
+ * clock for all nodes, from the start of the first process. All text is valid, printable UTF-8.
+ * Profiles and events stay on disk until they are asked for; see rows.h and replay.h.
+ */
+#ifndef TAUT_READ_RUN_H
+#define TAUT_READ_RUN_H
+
+#include "runtime/record/format.h"
+#include "tools/error.h"
+
+enum region_role {
+    REGION_APPLICATION, /* a thread's time outside every other region */
+    REGION_NOT_TRACED,  /* a gap in the trace */
+    REGION_OVERHEAD,    /* Taut's own writing */
+    REGION_MPI,
+    REGION_MPI_LIFETIME, /* MPI_Init and MPI_Finalize */
+    REGION_OTHER,
+};
+
+/* The first two regions of every run are the two that the model itself adds. */
+struct region {
+    char *name, *group;
+    enum region_role role;
+};
+
+struct node {
+    char *name;
+    guint index;
+    bool probed; /* its clock was compared with srun's */
+    gint64 clock_error;
+};
+
+/* A call that was in progress when its thread was last seen. */
+struct open_call {
+    guint32 region, site;
+    guint8 kind;
+    gint32 peer;
+    gint64 detail, start;
+};
+
+struct thread {
+    struct process *process;
+    guint index;  /* in the run */
+    guint number; /* in the process; 0 is the first that made a measured call */
+    gint64 start, end;
+    bool is_whole;       /* its profile covers its life */
+    bool trace_has_gaps; /* it has a trace, which lacks some of its calls */
+    bool has_open_call;
+    struct open_call open_call;
+    guint64 event_count;
+    struct thread_source *source;
+};
+
+enum ending { ENDING_UNKNOWN, ENDING_EXIT, ENDING_SIGNAL };
+
+struct process {
+    struct node *node;
+    char *program;
+    guint index; /* in the run */
+    guint rank;
+    guint number; /* in the rank */
+    guint world;  /* which of the run's MPI_COMM_WORLDs it is in */
+    int pid;
+    gint64 start, end;
+    enum ending ending;
+    int ending_code; /* the exit status, or the signal */
+
+    bool uses_mpi, finalized;
+    gint64 work_start, work_end; /* from MPI_Init to MPI_Finalize, or else its life */
+    struct thread *main_thread;  /* the one that called MPI_Init, or else the first */
+    GPtrArray *threads;          /* never empty */
+    struct process_source *source;
+};
+
+struct run {
+    char *dir;
+    GPtrArray *nodes;
+    GPtrArray *processes; /* by rank, then number */
+    GPtrArray *threads;   /* in the same order */
+    GPtrArray *regions;
+    struct sites *sites;
+    guint rank_count;    /* including those that left no record */
+    gint64 started_unix; /* nanoseconds */
+    gint64 elapsed;
+    guint64 event_count;
+    bool is_damaged;
+    GPtrArray *notes; /* what the user must be told, each once */
+    struct run_source *source;
+};
+
+/* Reads a results directory's record/. What is damaged or missing becomes a note. */
+struct run *run_open(const char *dir, GError **error);
+
+void run_free(struct run *run);
+typedef struct run Run;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+static inline const struct region *run_region(const struct run *run, guint32 region)
+{
+    return run->regions->pdata[region];
+}
+
+void run_note(struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* `length` bytes, or up to a NUL, as text that the model may hold. */
+char *run_clean_text(const char *bytes, gsize length);
+
+#endif

@@ -1,0 +1,80 @@
+/* Where the model's parts lie in the node files. Private to this folder. */
+#ifndef TAUT_READ_SOURCE_H
+#define TAUT_READ_SOURCE_H
+
+#include "tools/read/blocks.h"
+#include "tools/read/clocks.h"
+#include "tools/read/run.h"
+
+struct location {
+    guint64 offset;
+    guint32 file;
+};
+
+struct chunk_location {
+    struct location at;
+    guint32 sequence, count;
+    guint8 flags;
+};
+
+struct thread_source {
+    GArray *chunks; /* by sequence; the fullest first, where one was written twice */
+    bool has_profile;
+    guint32 profile_sequence;
+    struct location profile_at;
+    struct taut_profile_block profile;
+    struct taut_entry open_entry;
+};
+
+struct mapped_module {
+    guint64 start, end, bias;
+    guint32 module;
+};
+
+struct process_source {
+    guint64 id;
+    bool has_block;
+    guint32 block_sequence;
+    struct taut_process_block block;
+    GArray *regions; /* its numbers to the run's; 0 where it named none */
+    GArray *modules;
+    struct clock_line clock;
+};
+
+struct node_source {
+    struct node node;
+    struct node_clock clock;
+    guint64 shift; /* added to its times, modulo 2^64, where its wall clock is plainly wrong */
+    GArray *task_ends;
+    guint64 end_monotonic_ns; /* when its node phase ran; 0 if it did not */
+};
+
+struct run_source {
+    GPtrArray *paths;
+    GArray *fds;
+    guint open_count;
+    GHashTable *regions_by_name;
+    GArray *any_regions; /* the names that some process gave to each number */
+};
+
+/* index.c: fills the run with all that the files hold, in no order. */
+bool source_index(struct run *run, GError **error);
+
+/* ranks.c: keeps the processes that belong to ranks, and puts them in order and on one clock. */
+void source_arrange(struct run *run);
+
+/* alignment.c: returns the Unix time of the run's start. */
+guint64 source_align_nodes(struct run *run);
+
+bool source_load(const struct run *run, struct location at, struct taut_block *block,
+                 GByteArray *payload);
+
+guint32 source_add_region(struct run *run, const char *group, const char *name);
+guint32 source_region(const struct run *run, const struct process *process, guint32 number);
+guint32 source_site(const struct run *run, const struct process *process, guint64 address);
+
+struct thread *thread_new(struct process *process, guint number);
+struct process *process_new(struct node *node, guint64 id);
+void process_free(void *process);
+
+#endif

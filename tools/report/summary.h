@@ -1,0 +1,45 @@
+/* The summary of a run, and the forms that it is given in. */
+#ifndef TAUT_REPORT_SUMMARY_H
+#define TAUT_REPORT_SUMMARY_H
+
+#include <stdio.h>
+
+#include "tools/analyse/coverage.h"
+#include "tools/analyse/profile.h"
+#include "tools/experiment/plan.h"
+#include "tools/export/export.h"
+
+struct summary {
+    struct plan *plan; /* NULL if it was lost */
+    struct run *run;
+    struct profile *profile;
+    struct coverage *coverage;
+
+    /* Both are there once the trace has been replayed; `files` is NULL before. */
+    GArray *files; /* struct exported */
+    struct replay_totals trace;
+};
+
+/* Reads the profiles, not the trace. */
+struct summary *summary_open(const char *dir, GError **error);
+
+/* Takes `files`, and what the replay found. */
+void summary_add_trace(struct summary *summary, GArray *files, const struct replay_totals *totals);
+
+void summary_free(struct summary *summary);
+typedef struct summary Summary;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
+
+#define SUMMARY_ROWS 20
+
+/* text.c: at most `rows` regions and as many call sites; the few lines for the end of a step. */
+char *summary_text(const struct summary *summary, guint rows);
+char *summary_brief(const struct summary *summary);
+
+/* json.c */
+char *summary_json(const struct summary *summary);
+
+/* csv.c: a line for each region of each thread, or for each call site of it. */
+void report_csv(const struct run *run, bool by_site, FILE *out);
+
+#endif
