@@ -15,16 +15,14 @@ enum taut_mpi_level { TAUT_MPI_OUTER, TAUT_MPI_INNER };
 extern __attribute__((
     visibility("hidden"))) _Atomic taut_mpi_code taut_mpi_targets[2][TAUT_MPI_FUNCTION_COUNT];
 
-__attribute__((cold)) taut_mpi_code taut_mpi_bind(enum taut_mpi_level level,
-                                                  enum taut_mpi_function function);
+/* Chooses the target, and returns it. */
+taut_mpi_code taut_mpi_bind(enum taut_mpi_level level, enum taut_mpi_function function);
 
+/* NULL until it is chosen. */
 static inline taut_mpi_code taut_mpi_target(enum taut_mpi_level level,
                                             enum taut_mpi_function function)
 {
-    taut_mpi_code target =
-        atomic_load_explicit(&taut_mpi_targets[level][function], memory_order_acquire);
-
-    return __builtin_expect(!!target, 1) ? target : taut_mpi_bind(level, function);
+    return atomic_load_explicit(&taut_mpi_targets[level][function], memory_order_acquire);
 }
 
 #endif

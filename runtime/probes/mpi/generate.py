@@ -82,17 +82,29 @@ def functions_header(functions: List[Function]) -> Iterator[str]:
     yield '    ""\n#endif'
 
 
+def stub(function: Function, prefix: str, level: str) -> str:
+    declared = ", ".join(f"word {name}" for name in function.parameters) or "void"
+    passed = ", ".join(function.parameters)
+    name = f"{prefix}_{function.name}"
+    return f"""
+__attribute__((cold, noinline)) static int first_{name}({declared})
+{{
+    return ((int (*)({declared}))taut_mpi_bind({level}, TAUT_MPI_{function.name}))({passed});
+}}
+
+TAUT_EXPORT int {name}({declared})
+{{
+    taut_mpi_code target = taut_mpi_target({level}, TAUT_MPI_{function.name});
+
+    return target ? ((int (*)({declared}))target)({passed}) : first_{name}({passed});
+}}"""
+
+
 def stubs(functions: List[Function]) -> Iterator[str]:
     yield '#include "runtime/probes/mpi/front.h"'
     for function in functions:
-        declared = ", ".join(f"word {name}" for name in function.parameters) or "void"
-        for prefix, level in (("MPI", "TAUT_MPI_OUTER"), ("PMPI", "TAUT_MPI_INNER")):
-            yield f"""
-TAUT_EXPORT int {prefix}_{function.name}({declared})
-{{
-    return ((int (*)({declared}))taut_mpi_target({level}, TAUT_MPI_{function.name}))(
-        {", ".join(function.parameters)});
-}}"""
+        yield stub(function, "MPI", "TAUT_MPI_OUTER")
+        yield stub(function, "PMPI", "TAUT_MPI_INNER")
 
 
 def with_call(step: str) -> str:

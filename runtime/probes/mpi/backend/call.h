@@ -45,12 +45,14 @@ TAUT_INLINE bool call_claim(struct mpi_call *call, enum taut_mpi_function functi
 {
     struct taut_thread *thread = taut_thread_claim();
 
-    *call = (struct mpi_call){
-        .event.thread = thread,
-        .site = (uintptr_t)site,
-        .region = TAUT_MPI_FIRST_REGION + function,
-        .own_status = own_status,
-    };
+    /* Field by field: clearing the whole struct would cost more than the rest of the wrapper. */
+    call->event.thread = thread;
+    call->site = (uintptr_t)site;
+    call->region = TAUT_MPI_FIRST_REGION + function;
+    call->own_status = own_status;
+    call->requests = call->handles = NULL;
+    call->handle_count = 0;
+    call->latest_request = call->message = 0;
     return thread;
 }
 
