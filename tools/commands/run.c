@@ -50,17 +50,18 @@ static char *create_results(struct experiment *experiment, char **command, GErro
                       : results_create(name, &plan, "", error);
 }
 
-static void export_variable(GStrv *environment, GString *names, const char *name, const char *value)
+static void export_variable(GStrv *environment, GPtrArray *names, const char *name,
+                            const char *value)
 {
     *environment = g_environ_setenv(*environment, name, value, TRUE);
-    g_string_append_printf(names, "%s%s", names->len ? ";" : "", name);
+    g_ptr_array_add(names, (char *)name);
 }
 
 static GStrv prepare_launch(const struct experiment *experiment, const struct node_place *place,
                             GStrv command)
 {
     GStrv environment = g_get_environ();
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autofree char *settings = experiment_to_settings(experiment);
     g_autofree char *library = installation_path(PRELOAD_PATH);
     g_autoptr(GError) error = NULL;
@@ -83,7 +84,7 @@ static GStrv prepare_launch(const struct experiment *experiment, const struct no
     environment = g_environ_unsetenv(environment, STEP_ENV_DIR);
 
     launcher_keep_preload(library, command);
-    if (!launcher_forward(names->str, command, &environment, &error))
+    if (!launcher_forward(names, command, &environment, &error))
         warn("", &error);
     return environment;
 }

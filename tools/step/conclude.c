@@ -5,7 +5,6 @@
 #include "spank/protocol.h"
 #include "tools/commands/finishing.h"
 #include "tools/experiment/plan.h"
-#include "tools/pack/node.h"
 #include "tools/step/owner.h"
 #include "tools/step/phases.h"
 #include "tools/step/results.h"
@@ -13,25 +12,27 @@
 
 enum { NODE_WAIT_S = 10, NODE_POLL_US = 20000, JOB_END_MARGIN_S = 2 };
 
-/* A node has a raw file from its opening clock probe until it is done. */
-static bool has_busy_node(const char *dir)
+static guint count_node_files(const char *dir, const char *suffix)
 {
     g_autofree char *record = g_build_filename(dir, "record", NULL);
     g_autoptr(GPtrArray) files = tree_list(record);
+    guint count = 0;
 
     for (guint i = 0; i < files->len; i++)
-        if (g_str_has_suffix(files->pdata[i], TAUT_RAW_SUFFIX))
-            return true;
-    return false;
+        count += g_str_has_suffix(files->pdata[i], suffix);
+    return count;
 }
 
-/* Only an aborted step has to wait. A dead node never comes, so most of the time is kept. */
+/*
+ * A node has a raw file from its opening clock probe until it is done, which after a normal end it
+ * already is. A dead node never will be, so most of the time is kept for finishing.
+ */
 static void await_nodes(const char *dir, gint64 deadline)
 {
     gint64 now = g_get_monotonic_time();
     gint64 until = now + MIN((deadline - now) / 3, NODE_WAIT_S * G_USEC_PER_SEC);
 
-    while (has_busy_node(dir) && g_get_monotonic_time() < until)
+    while (count_node_files(dir, TAUT_RAW_SUFFIX) > 0 && g_get_monotonic_time() < until)
         g_usleep(NODE_POLL_US);
 }
 
@@ -58,7 +59,7 @@ static bool conclude(const char *dir, bool is_owner, gint64 deadline, GError **e
         }
         await_nodes(dir, deadline);
 
-        guint packed = node_count_packed(dir);
+        guint packed = count_node_files(dir, TAUT_PACKED_SUFFIX);
         bool is_idle = is_idle_batch(dir);
         bool succeeded = is_idle || finish_results(dir, &how, error);
 
@@ -66,7 +67,7 @@ static bool conclude(const char *dir, bool is_owner, gint64 deadline, GError **e
         if (is_idle)
             results_discard(dir);
         /* A rescuer that came before the mark was removed has left its node's file to us. */
-        if (!succeeded || is_idle || node_count_packed(dir) == packed)
+        if (!succeeded || is_idle || count_node_files(dir, TAUT_PACKED_SUFFIX) == packed)
             return succeeded;
     }
 }

@@ -8,10 +8,10 @@
 bool launcher_is_daemon(const char *program);
 
 /*
- * Makes Open MPI's mpirun pass the variables `names`, joined by ';', to other nodes, by changing
+ * Makes Open MPI's mpirun pass the variables `names` to other nodes, by changing
  * `environment` or one of `command`'s words. Hydra and srun pass every variable by themselves.
  */
-bool launcher_forward(const char *names, GStrv command, GStrv *environment, GError **error);
+bool launcher_forward(const GPtrArray *names, GStrv command, GStrv *environment, GError **error);
 
 /* Adds `library` to any `-x LD_PRELOAD=...` in `command`, which would otherwise displace it. */
 void launcher_keep_preload(const char *library, GStrv command);
