@@ -13,6 +13,7 @@ source "$CHECKOUT/scripts/lib/cluster.sh"
 enter_work() {
     WORK=$(cluster_as "$CLUSTER_USER" head / mktemp -d "$CLUSTER/home/test.XXXXXX")
     cd "$WORK" || return
+    exec </dev/null # srun and salloc would take over a terminal
 }
 
 # as_user [NAME=VALUE]... COMMAND...: on the login node, as the job user, with taut on the PATH.
@@ -63,8 +64,14 @@ nodes_are_clean() {
     done
 }
 
+# summary_is DIRECTORY STATUS RANKS
+summary_is() {
+    [[ $(jq -r '"\(.status) \(.ranks)"' "$1/summary.json") == "$2 $3" ]] ||
+        { cat "$1/summary.txt" && return 1; }
+}
+
 needs_root() {
-    ((EUID == 0)) || skip "the cluster has one user only unless root starts it"
+    ((EUID == 0)) || skip "needs a cluster that root has started"
 }
 
 setup() {
