@@ -57,6 +57,28 @@ AS_IF([test "$with_openmpi" != no], [
   AS_CASE([$with_openmpi:$openmpi], [check:*|*:yes*], [], [AC_MSG_ERROR([Open MPI was not found])])
 ])
 AC_SUBST([OPENMPI_CFLAGS])
+
+AC_ARG_WITH([mpich],
+  [AS_HELP_STRING([--with-mpich=MPICC], [take the MPICH ABI's headers from this compiler wrapper])],
+  [], [with_mpich=check])
+mpich='no (--without-mpich)'
+AS_IF([test "$with_mpich" != no], [
+  AC_MSG_CHECKING([for MPICH])
+  AS_CASE([$with_mpich], [yes|check], [wrappers='mpicc.mpich mpicc'], [wrappers=$with_mpich])
+  mpich='no (mpicc not found)'
+  for wrapper in $wrappers; do
+    printf '#include <mpi.h>\n#ifndef MPICH_VERSION\n#error\n#endif\n' >conftest.c
+    header=$($wrapper -E conftest.c 2>/dev/null >conftest.i &&
+      sed -n 's|^# 1 "\(.*\)/mpi\.h".*|\1|p' conftest.i | head -n 1) || continue
+    MPICH_CFLAGS="-isystem $header"
+    mpich="yes, from $wrapper"
+    MPI_ABIS="$MPI_ABIS mpich"
+    break
+  done
+  AC_MSG_RESULT([$mpich])
+  AS_CASE([$with_mpich:$mpich], [check:*|*:yes*], [], [AC_MSG_ERROR([MPICH was not found])])
+])
+AC_SUBST([MPICH_CFLAGS])
 AC_SUBST([MPI_ABIS])
 
 AC_CONFIG_FILES([Makefile])
@@ -69,5 +91,6 @@ Taut $PACKAGE_VERSION
   compiler       $CC $CFLAGS
   Slurm plugin   $plugin
   Open MPI       $openmpi
+  MPICH ABI      $mpich
   unit tests     $unit_tests
 SUMMARY

@@ -187,9 +187,9 @@ TAUT_INLINE void taut_count(struct taut_thread *thread, const struct taut_point 
 
 /* One of several operations of the open call. The point's kind has TAUT_KIND_PART. */
 TAUT_INLINE void taut_call_part(struct taut_thread *thread, struct taut_point *point,
-                                uint64_t bytes, int64_t detail, uint64_t sent)
+                                uint64_t bytes, int64_t detail, uint64_t sent, uint64_t received)
 {
-    taut_count(thread, point, 0, sent, 0);
+    taut_count(thread, point, 0, sent, received);
     if (!thread->tracing)
         return;
     taut_define(thread, point);

@@ -1,6 +1,5 @@
 #include "runtime/core/modules.h"
 
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,9 +8,7 @@
 enum { REMEMBERED = 256 };
 
 /* Appended under the process's lock, and read without it. */
-static struct {
-    uint64_t start, end;
-} noted[REMEMBERED];
+static struct taut_address_range noted[REMEMBERED];
 static _Atomic unsigned noted_count;
 
 struct search {
@@ -40,26 +37,37 @@ static void find_build_id(struct taut_module_block *module, const char *notes, s
     }
 }
 
-static int examine(struct dl_phdr_info *object, size_t size, void *data)
+struct taut_address_range taut_modules_range(const struct dl_phdr_info *object)
 {
-    struct search *search = data;
-    struct taut_module_block module = {.start = UINT64_MAX, .bias = object->dlpi_addr};
+    struct taut_address_range range = {UINT64_MAX, 0};
 
-    (void)size;
     for (int i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         uint64_t start = object->dlpi_addr + segment->p_vaddr;
 
-        if (segment->p_type == PT_NOTE)
-            find_build_id(&module, (const char *)start, segment->p_memsz);
-        if (segment->p_type == PT_LOAD && start < module.start)
-            module.start = start;
-        if (segment->p_type == PT_LOAD && start + segment->p_memsz > module.end)
-            module.end = start + segment->p_memsz;
+        if (segment->p_type == PT_LOAD && start < range.start)
+            range.start = start;
+        if (segment->p_type == PT_LOAD && start + segment->p_memsz > range.end)
+            range.end = start + segment->p_memsz;
     }
-    if (search->address < module.start || search->address >= module.end)
+    return range;
+}
+
+static int examine(struct dl_phdr_info *object, size_t size, void *data)
+{
+    struct search *search = data;
+    struct taut_address_range range = taut_modules_range(object);
+
+    (void)size;
+    if (search->address < range.start || search->address >= range.end)
         return 0;
-    search->module = module;
+    search->module = (struct taut_module_block){
+        .start = range.start, .end = range.end, .bias = object->dlpi_addr};
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_NOTE)
+            find_build_id(&search->module,
+                          (const char *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr),
+                          object->dlpi_phdr[i].p_memsz);
     if (!realpath(*object->dlpi_name ? object->dlpi_name : "/proc/self/exe", search->path))
         strncpy(search->path, object->dlpi_name, sizeof search->path - 1);
     return 1;

@@ -2,7 +2,14 @@
 #ifndef TAUT_CORE_MODULES_H
 #define TAUT_CORE_MODULES_H
 
+#include <link.h>
 #include <stdint.h>
+
+struct taut_address_range {
+    uint64_t start, end;
+};
+
+struct taut_address_range taut_modules_range(const struct dl_phdr_info *object);
 
 /* Records the object that holds `address`, unless that was done. */
 void taut_modules_note(uint64_t address);

@@ -29,6 +29,12 @@ void taut_points_release(struct taut_thread *thread)
         munmap(thread->points, table_size(thread->point_mask));
 }
 
+void taut_points_clear(struct taut_thread *thread)
+{
+    memset(thread->points, 0, table_size(thread->point_mask));
+    thread->point_count = 0;
+}
+
 /* The table is only a cache, so one that cannot grow starts afresh. */
 static void make_room(struct taut_thread *thread)
 {
@@ -37,8 +43,7 @@ static void make_room(struct taut_thread *thread)
     struct taut_point *points = mask < MAX_POINTS ? taut_map_memory(table_size(mask)) : NULL;
 
     if (!points) {
-        memset(old, 0, table_size(old_mask));
-        thread->point_count = 0;
+        taut_points_clear(thread);
         return;
     }
     thread->points = points;
@@ -62,7 +67,9 @@ struct taut_point *taut_point_add(struct taut_thread *thread, uint64_t site, uin
         .size_class = (uint8_t)((shape >> 24) - 1),
     };
     int saved_errno = errno;
-    uint32_t entry = taut_profile_entry(thread, identity);
+    struct taut_entry paused = {
+        .peer = TAUT_NO_PEER, .region = TAUT_REGION_PAUSED, .kind = identity.kind & TAUT_KIND_PART};
+    uint32_t entry = taut_profile_entry(thread, thread->is_paused ? paused : identity);
 
     if (thread->point_count > thread->point_mask / 2)
         make_room(thread);

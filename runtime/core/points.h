@@ -48,6 +48,8 @@ TAUT_EXPORT struct taut_point *taut_point_add(struct taut_thread *thread, uint64
                                               uint64_t communicator, uint64_t shape, int32_t peer,
                                               struct taut_sum *sum);
 
+void taut_points_clear(struct taut_thread *thread);
+
 int taut_points_create(struct taut_thread *thread);
 void taut_points_release(struct taut_thread *thread);
 

@@ -46,7 +46,7 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 static uint64_t follow_window(struct taut_thread *thread, uint64_t elapsed)
 {
     const struct taut_settings *settings = &taut_process.settings;
-    bool chosen = taut_settings_trace_rank(settings, taut_process.block.rank);
+    bool chosen = !thread->is_paused && taut_settings_trace_rank(settings, taut_process.block.rank);
     bool begun = elapsed >= settings->start_ns;
     bool wanted = chosen && begun && elapsed - settings->start_ns < settings->duration_ns;
 
@@ -63,10 +63,9 @@ static uint64_t follow_window(struct taut_thread *thread, uint64_t elapsed)
 /* Two slots in turn, so that a write cut short leaves the previous profile. */
 static void save_profile(struct taut_thread *thread)
 {
-    uint32_t sequence = thread->profile_saves++;
+    struct taut_slot *slot = &thread->profile_slots[thread->profile_saves++ % 2];
 
-    taut_process_check_write(taut_live_write_profile(
-        thread->live, &taut_process.file, &thread->profile_slots[sequence % 2], sequence));
+    taut_process_check_write(taut_live_write_profile(thread->live, &taut_process.file, slot));
     thread->flushed = true;
 }
 
@@ -99,8 +98,20 @@ void taut_service_begin(struct taut_thread *thread)
     thread->flush_point.key.shape = taut_shape(TAUT_REGION_FLUSH, TAUT_KIND_PLAIN, TAUT_NO_PEER, 0);
     thread->flush_point.peer = TAUT_NO_PEER;
     thread->last_ticks = live->first_ticks;
+    thread->is_paused = taut_process.is_paused;
     begin_chunk(thread, 0);
     keep_schedule(thread, false);
+}
+
+void taut_service_follow_pause(struct taut_thread *thread)
+{
+    int saved_errno = errno;
+
+    thread->is_paused = taut_process.is_paused;
+    taut_points_clear(thread);
+    keep_schedule(thread, false);
+    thread->flushed = false;
+    errno = saved_errno;
 }
 
 void taut_service(struct taut_thread *thread, uint64_t since)

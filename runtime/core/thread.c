@@ -111,7 +111,7 @@ static void create_exit_key(void)
 
 static bool begin_thread(struct taut_thread *thread)
 {
-    static const char own_region[] = "taut\0taut_flush";
+    static const char own_region[] = "taut\0taut_flush\0mpi-paused\0(paused)";
 
     if (taut_points_create(thread) != 0 || taut_profile_create(thread) != 0 ||
         map_live(thread, threads.count, thread->entry_capacity) != 0)
@@ -133,13 +133,9 @@ static bool begin_thread(struct taut_thread *thread)
     return true;
 }
 
-bool taut_thread_attach(void)
+static bool attach(struct taut_thread *thread)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    struct taut_thread *thread = &taut_thread;
-
-    if (thread->mode != TAUT_THREAD_NEW)
-        return false;
     thread->mode = TAUT_THREAD_OFF;
     if (!taut_process_start())
         return false;
@@ -164,6 +160,16 @@ bool taut_thread_attach(void)
     }
     errno = saved_errno;
     return begun;
+}
+
+bool taut_thread_prepare(void)
+{
+    struct taut_thread *thread = &taut_thread;
+
+    if (thread->mode != TAUT_THREAD_READY)
+        return thread->mode == TAUT_THREAD_NEW && attach(thread);
+    taut_service_follow_pause(thread);
+    return true;
 }
 
 void *taut_thread_grow_scratch(struct taut_thread *thread, size_t size)

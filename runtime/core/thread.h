@@ -2,6 +2,7 @@
 #ifndef TAUT_CORE_THREAD_H
 #define TAUT_CORE_THREAD_H
 
+#include "runtime/core/process.h"
 #include "runtime/record/live.h"
 
 #define taut_likely(condition) __builtin_expect(!!(condition), 1)
@@ -38,6 +39,7 @@ enum taut_thread_mode { TAUT_THREAD_NEW, TAUT_THREAD_READY, TAUT_THREAD_BUSY, TA
 
 struct taut_thread {
     enum taut_thread_mode mode;
+    bool is_paused; /* the process's, as last seen */
     bool tracing;
     bool flushed; /* inside the current call; the time is charged when it ends */
     struct taut_live *live;
@@ -78,7 +80,8 @@ struct taut_thread {
 extern TAUT_EXPORT __thread struct taut_thread taut_thread
     __attribute__((tls_model("initial-exec")));
 
-TAUT_EXPORT bool taut_thread_attach(void);
+/* The slow half of taut_thread_claim. */
+TAUT_EXPORT bool taut_thread_prepare(void);
 
 /*
  * Claims the calling thread for one call, until taut_thread_release. Returns NULL when the call is
@@ -88,7 +91,10 @@ TAUT_INLINE struct taut_thread *taut_thread_claim(void)
 {
     struct taut_thread *thread = &taut_thread;
 
-    if (taut_unlikely(thread->mode != TAUT_THREAD_READY) && !taut_thread_attach())
+    bool is_paused = atomic_load_explicit(&taut_process.is_paused, memory_order_relaxed);
+
+    if (taut_unlikely(thread->mode != TAUT_THREAD_READY || thread->is_paused != is_paused) &&
+        !taut_thread_prepare())
         return NULL;
     thread->mode = TAUT_THREAD_BUSY;
     return thread;

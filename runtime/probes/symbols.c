@@ -8,6 +8,21 @@
 
 static const char here;
 
+#if defined(__x86_64__)
+#define OLDEST_GLIBC "GLIBC_2.2.5"
+#else
+#define OLDEST_GLIBC "GLIBC_2.17"
+#endif
+
+taut_dlsym_function taut_real_dlsym(void)
+{
+    static _Atomic taut_dlsym_function real;
+
+    if (!real)
+        real = (taut_dlsym_function)dlvsym(RTLD_NEXT, "dlsym", OLDEST_GLIBC);
+    return real;
+}
+
 struct nth_object {
     int skip;
     char path[PATH_MAX];
@@ -31,15 +46,29 @@ bool taut_same_object(const void *address, const void *other)
     return dladdr(address, &one) && dladdr(other, &two) && one.dli_fbase == two.dli_fbase;
 }
 
+bool taut_is_ours(const void *address)
+{
+    return taut_same_object(address, &here);
+}
+
+void *taut_symbol_of_ours(const char *name)
+{
+    static void *_Atomic own;
+
+    if (!own)
+        own = taut_library_of(&here);
+    return taut_dlsym(own, name);
+}
+
 /* One in the global scope that RTLD_NEXT did not find comes before us, and has had its turn. */
 static bool is_private(const void *symbol, const char *name)
 {
-    return symbol && !taut_same_object(symbol, &here) && symbol != dlsym(RTLD_DEFAULT, name);
+    return symbol && !taut_is_ours(symbol) && symbol != taut_dlsym(RTLD_DEFAULT, name);
 }
 
 void *taut_symbol_elsewhere(const char *name)
 {
-    void *symbol = dlsym(RTLD_NEXT, name);
+    void *symbol = taut_dlsym(RTLD_NEXT, name);
 
     /* dlopen must not be called from inside the walk, so each object has a walk of its own. */
     for (int i = 1; !symbol; i++) {
@@ -51,7 +80,7 @@ void *taut_symbol_elsewhere(const char *name)
 
         if (!library)
             continue;
-        symbol = dlsym(library, name);
+        symbol = taut_dlsym(library, name);
         if (!is_private(symbol, name)) {
             symbol = NULL;
             dlclose(library);

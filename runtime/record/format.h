@@ -17,7 +17,7 @@ enum taut_block_type {
     TAUT_BLOCK_PROCESS = 1,  /* struct taut_process_block */
     TAUT_BLOCK_REGIONS,      /* uint32 first number, then "group\0name\0" for each */
     TAUT_BLOCK_MODULE,       /* struct taut_module_block, then the path */
-    TAUT_BLOCK_COMMUNICATOR, /* struct taut_communicator_block */
+    TAUT_BLOCK_COMMUNICATOR, /* struct taut_communicator_block, then any name */
     TAUT_BLOCK_PROFILE,      /* struct taut_profile_block, then `count` struct taut_entry */
     TAUT_BLOCK_EVENTS,       /* struct taut_chunk, tokens, then `count` struct taut_times */
     TAUT_BLOCK_CLOCK,        /* struct taut_clock_sample */
@@ -41,7 +41,7 @@ struct taut_block {
     uint32_t span;   /* reserved for header and payload; the rest of it means nothing */
     uint64_t process;
     uint32_t thread;
-    uint32_t sequence; /* events: the chunk's number; process, profile: the latest one counts */
+    uint32_t sequence; /* events: the chunk's number; process: the highest one counts */
     uint64_t payload_sum;
     uint32_t count;
     uint32_t header_sum;
@@ -100,8 +100,9 @@ struct taut_communicator_block {
 #define TAUT_NO_PEER (-1)
 #define TAUT_ANY (-2) /* a wildcard source or tag */
 
-/* Region 0 is Taut's own writing; each probe takes the numbers that follow. */
+/* Taut's own writing, and all calls while measurement is paused; probes take the numbers after. */
 #define TAUT_REGION_FLUSH 0
+#define TAUT_REGION_PAUSED 1
 
 /* What a call does, which gives its `detail` a meaning. */
 enum taut_kind {
@@ -131,6 +132,14 @@ struct taut_entry {
     uint8_t size_class; /* 0 for no bytes, else the number of bits in their count */
 };
 
+#define TAUT_MAX_AWAITED 8
+
+/* A message that a blocking Wait was given. */
+struct taut_awaited {
+    int32_t peer, tag;
+    uint32_t kind;
+};
+
 struct taut_profile_block {
     struct taut_clock_sample saved;
     uint64_t first_ticks;
@@ -139,6 +148,7 @@ struct taut_profile_block {
     int64_t open_detail;
     uint32_t open_entry; /* one more than the index of the call in progress, or 0 */
     uint32_t unused;
+    struct taut_awaited awaited[TAUT_MAX_AWAITED]; /* of an open Wait: `open_detail` of them */
 };
 
 #define TAUT_CHUNK_BYTES 32768

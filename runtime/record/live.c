@@ -7,7 +7,7 @@
 #include "runtime/record/clock.h"
 #include "runtime/record/mapping.h"
 
-enum { SNAPSHOT_ATTEMPTS = 100 };
+enum { SNAPSHOT_ATTEMPTS = 10 };
 
 static struct taut_block block_of(const struct taut_live *live, enum taut_block_type type)
 {
@@ -38,8 +38,9 @@ int taut_live_write_chunk(const struct taut_live *live, struct taut_node_file *f
 }
 
 static int write_profile(const struct taut_live *live, struct taut_node_file *file,
-                         struct taut_slot *slot, struct taut_block block, uint64_t last_ticks)
+                         struct taut_slot *slot, uint8_t flags, uint64_t last_ticks)
 {
+    struct taut_block block = block_of(live, TAUT_BLOCK_PROFILE);
     struct taut_profile_block profile = {
         .saved = taut_clock_sample(),
         .first_ticks = live->first_ticks,
@@ -53,17 +54,16 @@ static int write_profile(const struct taut_live *live, struct taut_node_file *fi
         {(void *)live->entries, live->entry_count * sizeof *live->entries},
     };
 
+    memcpy(profile.awaited, live->awaited, sizeof profile.awaited);
+    block.flags = flags;
     block.count = live->entry_count;
     return taut_node_file_write(file, slot, block, payload, 2);
 }
 
 int taut_live_write_profile(const struct taut_live *live, struct taut_node_file *file,
-                            struct taut_slot *slot, uint32_t sequence)
+                            struct taut_slot *slot)
 {
-    struct taut_block block = block_of(live, TAUT_BLOCK_PROFILE);
-
-    block.sequence = sequence;
-    return write_profile(live, file, slot, block, 0);
+    return write_profile(live, file, slot, 0, 0);
 }
 
 static bool is_well_formed(const struct taut_live *live, size_t size)
@@ -75,56 +75,70 @@ static bool is_well_formed(const struct taut_live *live, size_t size)
            taut_state_times(live->state) <= TAUT_CHUNK_BYTES;
 }
 
-/* A running thread moves on during the copy; any copy is readable, but a still one is exact. */
-static void snapshot(struct taut_live *copy, const struct taut_live *live, size_t size)
+/* Returns whether the thread stood still meanwhile. */
+static bool copy_once(struct taut_live *copy, const struct taut_live *live, size_t size)
 {
-    for (int attempt = 0; attempt < SNAPSHOT_ATTEMPTS; attempt++) {
-        memcpy(copy, live, sizeof *live);
-        size_t used = copy->entry_count * sizeof *live->entries, room = size - sizeof *live;
+    memcpy(copy, live, sizeof *live);
 
-        memcpy(copy->entries, live->entries, used < room ? used : room);
-        atomic_thread_fence(memory_order_acquire);
-        if (memcmp(copy, live, offsetof(struct taut_live, chunk)) == 0)
-            break;
-    }
+    size_t used = copy->entry_count * sizeof *live->entries, room = size - sizeof *live;
+
+    memcpy(copy->entries, live->entries, used < room ? used : room);
+    atomic_thread_fence(memory_order_acquire);
+    return memcmp(copy, live, offsetof(struct taut_live, chunk)) == 0;
 }
 
-static int write_final(struct taut_live *copy, struct taut_node_file *file, uint64_t last_ticks,
-                       bool with_events)
+/* A copy of `size` bytes in which the counters are those of completed calls; or NULL. */
+static struct taut_live *snapshot(const struct taut_live *live, size_t size)
 {
-    struct taut_block block = block_of(copy, TAUT_BLOCK_PROFILE);
-    uint32_t open = taut_state_open(copy->state);
-    bool never_traced = copy->sequence == 0 && taut_state_tokens(copy->state) == 0;
+    struct taut_live *copy = size < sizeof *live ? NULL : taut_map_memory(size);
+    bool is_still = false;
 
-    if (open)
-        copy->entries[open - 1].counters = copy->undo;
-    block.flags = TAUT_BLOCK_LAST;
-    block.sequence = UINT32_MAX;
-    if (write_profile(copy, file, NULL, block, last_ticks) != 0)
-        return -1;
-    copy->chunk_flags |= TAUT_BLOCK_LAST;
-    return with_events && !never_traced ? taut_live_write_chunk(copy, file, NULL) : 0;
+    if (size < sizeof *live)
+        errno = EINVAL;
+    if (!copy)
+        return NULL;
+    for (int attempt = 0; attempt < SNAPSHOT_ATTEMPTS && !is_still; attempt++)
+        is_still = copy_once(copy, live, size);
+    if (!is_well_formed(copy, size)) {
+        munmap(copy, size);
+        errno = EINVAL;
+        return NULL;
+    }
+    /* Of a thread that keeps moving, `undo` may be another call's, and no counter is far off. */
+    if (is_still && taut_state_open(copy->state))
+        copy->entries[taut_state_open(copy->state) - 1].counters = copy->undo;
+    return copy;
+}
+
+static int release(struct taut_live *copy, size_t size, int result)
+{
+    int cause = errno;
+
+    munmap(copy, size);
+    errno = cause;
+    return result;
 }
 
 int taut_live_rescue(const struct taut_live *live, size_t size, struct taut_node_file *file,
                      uint64_t last_ticks, bool with_events)
 {
-    struct taut_live *copy;
-    int result = -1, cause = EINVAL;
+    struct taut_live *copy = snapshot(live, size);
 
-    if (size < sizeof *live) {
-        errno = cause;
-        return -1;
-    }
-    copy = taut_map_memory(size);
     if (!copy)
         return -1;
-    snapshot(copy, live, size);
-    if (is_well_formed(copy, size)) {
-        result = write_final(copy, file, last_ticks, with_events);
-        cause = errno;
-    }
-    munmap(copy, size);
-    errno = cause;
-    return result;
+
+    bool never_traced = copy->sequence == 0 && taut_state_tokens(copy->state) == 0;
+    int result = write_profile(copy, file, NULL, TAUT_BLOCK_LAST, last_ticks);
+
+    copy->chunk_flags |= TAUT_BLOCK_LAST;
+    if (result == 0 && with_events && !never_traced)
+        result = taut_live_write_chunk(copy, file, NULL);
+    return release(copy, size, result);
+}
+
+int taut_live_peek(const struct taut_live *live, size_t size, struct taut_node_file *file)
+{
+    struct taut_live *copy = snapshot(live, size);
+
+    return copy ? release(copy, size, write_profile(copy, file, NULL, 0, 0)) : -1;
 }

@@ -29,6 +29,7 @@ struct taut_live {
     uint32_t sequence;
     uint32_t chunk_flags;
     uint32_t unused[7];
+    struct taut_awaited awaited[TAUT_MAX_AWAITED];
     struct taut_chunk header;
     uint8_t chunk[TAUT_CHUNK_BYTES];
     struct taut_entry entries[];
@@ -66,7 +67,7 @@ uint32_t taut_live_chunk_span(const struct taut_live *live);
 int taut_live_write_chunk(const struct taut_live *live, struct taut_node_file *file,
                           struct taut_slot *slot);
 int taut_live_write_profile(const struct taut_live *live, struct taut_node_file *file,
-                            struct taut_slot *slot, uint32_t sequence);
+                            struct taut_slot *slot);
 
 /*
  * Writes the final profile, and the last chunk if `with_events`, for a thread that has ended, was
@@ -75,5 +76,8 @@ int taut_live_write_profile(const struct taut_live *live, struct taut_node_file 
  */
 int taut_live_rescue(const struct taut_live *live, size_t size, struct taut_node_file *file,
                      uint64_t last_ticks, bool with_events);
+
+/* Writes the profile so far of a thread that runs on. It fails as taut_live_rescue does. */
+int taut_live_peek(const struct taut_live *live, size_t size, struct taut_node_file *file);
 
 #endif

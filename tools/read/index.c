@@ -123,12 +123,14 @@ static void take_profile(struct indexer *indexer, const void *payload)
     const struct taut_profile_block *profile = payload;
     const struct taut_entry *entries = (const void *)(profile + 1);
     struct thread_source *thread = thread_of_block(indexer);
+    bool is_final = indexer->block.flags & TAUT_BLOCK_LAST;
 
     node_clock_add(&indexer->node->clock, &profile->saved);
-    if (thread->has_profile && thread->profile_sequence >= indexer->block.sequence)
+    if (thread->has_final_profile ||
+        (!is_final && thread->profile.saved.monotonic_ns > profile->saved.monotonic_ns))
         return;
     thread->has_profile = true;
-    thread->profile_sequence = indexer->block.sequence;
+    thread->has_final_profile = is_final;
     thread->profile_at = indexer->at;
     thread->profile = *profile;
     if (profile->open_entry > indexer->block.count)

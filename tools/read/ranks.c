@@ -193,7 +193,7 @@ static void place_thread(struct run *run, struct thread *thread)
     g_ptr_array_add(run->threads, thread);
     survey_chunks(thread);
     run->event_count += thread->event_count;
-    thread->is_whole = source->has_profile && source->profile_sequence == G_MAXUINT32;
+    thread->is_whole = source->has_final_profile;
     thread->start = thread->number == 0 || !source->has_profile
                         ? process->start
                         : clock_time(clock, profile->first_ticks);

@@ -19,8 +19,7 @@ struct chunk_location {
 
 struct thread_source {
     GArray *chunks; /* by sequence; the fullest first, where one was written twice */
-    bool has_profile;
-    guint32 profile_sequence;
+    bool has_profile, has_final_profile;
     struct location profile_at;
     struct taut_profile_block profile;
     struct taut_entry open_entry;

@@ -6,7 +6,7 @@
 #include "runtime/record/export.h"
 #include "runtime/record/format.h"
 
-#define TAUT_MPI_FIRST_REGION (TAUT_REGION_FLUSH + 1)
+#define TAUT_MPI_FIRST_REGION (TAUT_REGION_PAUSED + 1)
 
 typedef long word;
 typedef void (*taut_mpi_code)(void);

@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "runtime/core/process.h"
+#include "runtime/probes/callers.h"
 #include "runtime/probes/symbols.h"
+#include "runtime/probes/weak_references.h"
 
 _Static_assert(TAUT_MPI_FIRST_REGION + TAUT_MPI_FUNCTION_COUNT <= TAUT_MAX_REGIONS,
                "a full profile keeps an entry for each region");
@@ -20,7 +22,12 @@ static const struct {
     const char *symbol, *backend;
 } abis[] = {
     {"ompi_mpi_comm_world", "mpi-openmpi.so"},
+    {"MPIR_Dup_fn", "mpi-mpich.so"},
 };
+
+/* The libraries of Fortran's and C++'s bindings, whose callers are the true call sites. */
+static const char *const bindings[] = {"libmpi_mpifh", "libmpi_usempi", "libmpi_cxx",  "libmpifort",
+                                       "libmpicxx",    "libmpichfort",  "libmpichcxx", NULL};
 
 /* Threads may set this up side by side, with the same outcome: a lock could deadlock on dlopen. */
 static struct {
@@ -51,23 +58,34 @@ static void *inner_symbol(void *library, const char *name)
     char inner[64] = "P";
 
     strncat(inner, name, sizeof inner - 2);
-    return library ? dlsym(library, inner) : taut_symbol_elsewhere(inner);
+    return library ? taut_dlsym(library, inner) : taut_symbol_elsewhere(inner);
 }
 
 static struct taut_mpi_backend *load_backend(void *library)
 {
     for (size_t i = 0; i < sizeof abis / sizeof *abis; i++) {
-        if (!dlsym(library, abis[i].symbol))
+        if (!taut_dlsym(library, abis[i].symbol))
             continue;
         void *module = taut_module_open(abis[i].backend);
 
         if (module)
-            return dlsym(module, "taut_mpi_backend");
+            return taut_dlsym(module, "taut_mpi_backend");
         taut_process_note("MPI calls are not measured: %s", dlerror());
         return NULL;
     }
     taut_process_note("MPI calls are not measured: Taut has no support for this program's MPI");
     return NULL;
+}
+
+bool taut_mpi_is_function_name(const char *name)
+{
+    name += *name == 'P';
+    return name[0] == 'M' && name[1] == 'P' && name[2] == 'I' && name[3] == '_';
+}
+
+static bool is_ours_alone(const char *name)
+{
+    return taut_mpi_is_function_name(name) && !taut_symbol_elsewhere(name);
 }
 
 static void find_mpi(void)
@@ -89,6 +107,7 @@ static void find_mpi(void)
         backend->library = library;
         taut_process_name_regions(TAUT_MPI_FIRST_REGION, region_names, sizeof region_names - 1);
     }
+    taut_weak_references_clear(is_ours_alone);
     mpi.backend = backend;
     mpi.known = true;
 }
@@ -106,17 +125,30 @@ static int refuse(void)
     return 1;
 }
 
+/* A tool that wraps MPI_X, before or after us, stands between the program and our PMPI_X. */
+static void note_intermediaries(const char *function)
+{
+    const void *tools[] = {taut_dlsym(RTLD_DEFAULT, function), taut_symbol_elsewhere(function)};
+
+    taut_callers_skip_named(bindings);
+    for (size_t i = 0; i < sizeof tools / sizeof *tools; i++)
+        if (tools[i] && !taut_is_ours(tools[i]) &&
+            !taut_same_object(tools[i], (void *)mpi.backend->real[TAUT_MPI_Init]))
+            taut_callers_skip_library(tools[i]);
+}
+
 static taut_mpi_code choose(enum taut_mpi_level level, enum taut_mpi_function function)
 {
     struct name name = name_of(function);
     void *outer = level == TAUT_MPI_OUTER ? taut_symbol_elsewhere(name.function) : NULL;
+    void *real = mpi.backend ? (void *)mpi.backend->real[function] : NULL;
     bool recorded = taut_process.settings.mpi_queries || strcmp(name.group, "mpi-query") != 0;
 
-    /* Another tool that wraps MPI_X goes first; its call to PMPI_X comes back to us. */
-    if (mpi.backend && mpi.backend->real[function] && recorded &&
-        (!outer || taut_same_object(outer, (void *)mpi.backend->real[function])))
-        return mpi.backend->wrappers[function];
-    return (taut_mpi_code)(outer ? outer : inner_symbol(NULL, name.function));
+    /* Another tool's MPI_X goes first; its call to PMPI_X comes back to us. */
+    if (!real || !recorded || (outer && !taut_same_object(outer, real)))
+        return (taut_mpi_code)(outer ? outer : inner_symbol(NULL, name.function));
+    note_intermediaries(name.function);
+    return mpi.backend->wrappers[function];
 }
 
 taut_mpi_code taut_mpi_bind(enum taut_mpi_level level, enum taut_mpi_function function)

@@ -6,6 +6,7 @@
 #define TAUT_PROBES_MPI_FRONT_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 #include "runtime/probes/mpi/backend.h"
 
@@ -14,6 +15,9 @@ enum taut_mpi_level { TAUT_MPI_OUTER, TAUT_MPI_INNER };
 
 extern __attribute__((
     visibility("hidden"))) _Atomic taut_mpi_code taut_mpi_targets[2][TAUT_MPI_FUNCTION_COUNT];
+
+/* Calls nothing, so it may be used before the C library is ready. */
+bool taut_mpi_is_function_name(const char *name);
 
 /* Chooses the target, and returns it. */
 taut_mpi_code taut_mpi_bind(enum taut_mpi_level level, enum taut_mpi_function function);

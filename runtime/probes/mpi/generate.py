@@ -9,7 +9,7 @@ from typing import Callable, Dict, Iterator, List, NamedTuple
 # Anything only passed on is a `word`: every MPI argument is an integer or a pointer, and has a
 # register or a stack slot to itself.
 TYPES = {
-    "int": "count in_count peer source root tag in_tag length",
+    "int": "count in_count peer source root tag in_tag length level",
     "int *": "flag index done",
     "const int *": "counts in_counts",
     "const void *": "buffer",
@@ -23,6 +23,11 @@ TYPES = {
     "MPI_Status *": "status",
 }
 TYPE_OF = {name: c_type for c_type, names in TYPES.items() for name in names.split()}
+LARGE_TYPE_OF = {
+    **TYPE_OF,
+    **dict.fromkeys(["count", "in_count"], "MPI_Count"),
+    **dict.fromkeys(["counts", "in_counts"], "const MPI_Count *"),
+}
 
 
 class Function(NamedTuple):
@@ -55,6 +60,24 @@ def nonblocking(collective: Function) -> Function:
     )
 
 
+def persistent(collective: Function) -> Function:
+    return collective._replace(
+        name=collective.name + "_init",
+        parameters=collective.parameters + ["info", "request"],
+        enter="enter_plain()",
+        leave=collective.enter.replace("ENTER_COLLECTIVE(", "LEAVE_COLLECTIVE_INIT(request, "),
+    )
+
+
+def forms_of(function: Function, has_large_form: bool) -> Iterator[Function]:
+    forms = [function]
+    if function.group == "collective":
+        forms += [nonblocking(function), persistent(function)]
+    yield from forms
+    if has_large_form:
+        yield from (form._replace(name=form.name + "_c") for form in forms)
+
+
 def parse_table(path: str) -> Iterator[Function]:
     with open(path, encoding="ascii") as table:
         lines = [line.strip() for line in table if line.strip() and not line.startswith("#")]
@@ -65,11 +88,9 @@ def parse_table(path: str) -> Iterator[Function]:
         names, parameters = line.split(":")
         for name in names.split():
             function = Function(
-                name, parse_parameters(parameters), group, enter, leave, "".join(first)
+                name.rstrip("*"), parse_parameters(parameters), group, enter, leave, "".join(first)
             )
-            yield function
-            if group == "collective":
-                yield nonblocking(function)
+            yield from forms_of(function, name.endswith("*"))
 
 
 def functions_header(functions: List[Function]) -> Iterator[str]:
@@ -112,7 +133,8 @@ def with_call(step: str) -> str:
 
 
 def wrapper(function: Function) -> str:
-    declared = ", ".join(f"{TYPE_OF.get(name, 'word')} {name}" for name in function.parameters)
+    type_of = LARGE_TYPE_OF if function.name.endswith("_c") else TYPE_OF
+    declared = ", ".join(f"{type_of.get(name, 'word')} {name}" for name in function.parameters)
     real = "((int (*)({}))taut_mpi_backend.real[TAUT_MPI_{}])({})".format(
         declared or "void", function.name, ", ".join(function.parameters)
     )
@@ -123,7 +145,7 @@ static int wrap_{function.name}({declared or "void"})
     MPI_Status own_status;
 
     {function.first};
-    if (!call_claim(&call, TAUT_MPI_{function.name}, __builtin_return_address(0), &own_status))
+    if (!call_claim(&call, TAUT_MPI_{function.name}, CALL_SITE, &own_status))
         return {real};
     {with_call(function.enter)};
     call_stop(&call, {real});

@@ -5,6 +5,8 @@
 #include <mpi.h>
 #include <stdint.h>
 
+#define HANDLE_BITS(handle) ((uint64_t)(uintptr_t)(handle))
+
 /* `find` gives the address of a symbol as the program sees it. */
 #define ABI_HANDLES(find)                                                                          \
     {                                                                                              \

@@ -3,6 +3,7 @@
 #define TAUT_MPI_CALL_H
 
 #include "runtime/core/event.h"
+#include "runtime/probes/callers.h"
 #include "runtime/probes/mpi/backend/datatypes.h"
 #include "runtime/probes/mpi/backend/requests.h"
 
@@ -40,14 +41,17 @@ TAUT_INLINE struct taut_point *point_of(const struct mpi_call *call, uint32_t ki
                : point_add(call->event.thread, key.site, communicator, key.shape);
 }
 
-TAUT_INLINE bool call_claim(struct mpi_call *call, enum taut_mpi_function function,
-                            const void *site, MPI_Status *own_status)
+/* In a wrapper: the place in the program from which it was called, through any binding. */
+#define CALL_SITE taut_caller((uintptr_t)__builtin_return_address(0), __builtin_dwarf_cfa())
+
+TAUT_INLINE bool call_claim(struct mpi_call *call, enum taut_mpi_function function, uint64_t site,
+                            MPI_Status *own_status)
 {
     struct taut_thread *thread = taut_thread_claim();
 
     /* Field by field: clearing the whole struct would cost more than the rest of the wrapper. */
     call->event.thread = thread;
-    call->site = (uintptr_t)site;
+    call->site = site;
     call->region = TAUT_MPI_FIRST_REGION + function;
     call->own_status = own_status;
     call->requests = call->handles = NULL;
@@ -70,6 +74,15 @@ TAUT_INLINE void call_enter(struct mpi_call *call, enum taut_kind kind,
         bytes = bytes > (uint64_t)detail ? bytes : (uint64_t)detail;
     call->event.point = point_of(call, kind, communicator, peer, bytes);
     taut_call_enter(&call->event);
+}
+
+/* A plain call whose size, and whose detail while it is open, are those of what it waits for. */
+TAUT_INLINE void call_enter_showing(struct mpi_call *call, struct communicator *communicator,
+                                    int peer, uint64_t size, int64_t shown)
+{
+    call_enter(call, TAUT_KIND_PLAIN, communicator, peer, size, shown);
+    call->event.bytes = 0;
+    call->event.detail = 0;
 }
 
 /* After another point was looked up, which may have moved the call's own. */
@@ -118,12 +131,10 @@ TAUT_INLINE void leave_plain(const struct mpi_call *call)
 /* Something was sent or received that the record does not show, so order no longer pairs. */
 void lose_order(struct taut_thread *thread);
 
-/* Numbers a new request and, if it is to be followed, keeps it. Precedes the request's event. */
+/* Numbers a new request and, unless it is finished, keeps it. Precedes the request's event. */
 TAUT_INLINE void request_begin(struct taut_thread *thread, struct request request)
 {
-    bool followed =
-        request.kind == TAUT_KIND_START_RECEIVE ||
-        (thread->tracing && request.handle != HANDLE_BITS(library.handles.finished_request));
+    bool followed = request.handle != HANDLE_BITS(library.handles.finished_request);
     struct request *cell = NULL;
 
     tables_lock();

@@ -2,8 +2,10 @@
 
 static uint64_t block_bytes(struct blocks blocks, int rank)
 {
-    return bytes_of(blocks.counts ? blocks.counts[rank] : blocks.count,
-                    blocks.types ? blocks.types[rank] : blocks.type);
+    if (blocks.counts)
+        blocks.count = blocks.count_size == sizeof(int) ? ((const int *)blocks.counts)[rank]
+                                                        : ((const MPI_Count *)blocks.counts)[rank];
+    return bytes_of(blocks.count, blocks.types ? blocks.types[rank] : blocks.type);
 }
 
 static uint64_t total_bytes(struct blocks blocks, int ranks)

@@ -17,14 +17,15 @@ struct volume {
 /* A buffer with a block for each rank. The blocks are alike, or have their own counts, or types. */
 struct blocks {
     int64_t count;
-    const int *counts;
+    const void *counts;
+    size_t count_size;
     MPI_Datatype type;
     const MPI_Datatype *types;
 };
 
 #define SAME(n, of) ((struct blocks){.count = (n), .type = (of)})
-#define EACH(n, of) ((struct blocks){.counts = (n), .type = (of)})
-#define TYPED(n, of) ((struct blocks){.counts = (n), .types = (of)})
+#define EACH(n, of) ((struct blocks){.counts = (n), .count_size = sizeof *(n), .type = (of)})
+#define TYPED(n, of) ((struct blocks){.counts = (n), .count_size = sizeof *(n), .types = (of)})
 
 struct volume broadcast_volume(const struct communicator *on, int root, int64_t count,
                                MPI_Datatype type);
@@ -53,17 +54,25 @@ TAUT_INLINE struct volume reduce_all_volume(const struct communicator *on, int64
     return (struct volume){bytes, bytes};
 }
 
-#define ENTER_WITH_VOLUME(call, kind, root, comm, volume_of, ...)                                  \
+/* The steps that functions.txt names, which work out the volume for the one that does the rest. */
+#define WITH_VOLUME(step, call, last, root, comm, volume_of, ...)                                  \
     do {                                                                                           \
         struct communicator *on = communicator_of(comm);                                           \
         struct volume volume = volume_of(on, __VA_ARGS__);                                         \
                                                                                                    \
-        call_enter(call, kind, on, (root) < 0 ? NO_ROOT : (root), volume.sent,                     \
-                   (int64_t)volume.received);                                                      \
+        step(call, on, (root) < 0 ? NO_ROOT : (root), volume.sent, volume.received, last);         \
     } while (0)
-#define ENTER_COLLECTIVE(call, ...) ENTER_WITH_VOLUME(call, TAUT_KIND_COLLECTIVE, __VA_ARGS__)
+#define ENTER_COLLECTIVE(call, ...)                                                                \
+    WITH_VOLUME(enter_collective, call, TAUT_KIND_COLLECTIVE, __VA_ARGS__)
 #define ENTER_START_COLLECTIVE(call, ...)                                                          \
-    ENTER_WITH_VOLUME(call, TAUT_KIND_START_COLLECTIVE, __VA_ARGS__)
+    WITH_VOLUME(enter_collective, call, TAUT_KIND_START_COLLECTIVE, __VA_ARGS__)
+#define LEAVE_COLLECTIVE_INIT(call, ...) WITH_VOLUME(leave_collective_init, call, __VA_ARGS__)
+
+TAUT_INLINE void enter_collective(struct mpi_call *call, struct communicator *on, int root,
+                                  uint64_t sent, uint64_t received, enum taut_kind kind)
+{
+    call_enter(call, kind, on, root, sent, (int64_t)received);
+}
 
 /* `handle` is NULL for one that blocks. */
 TAUT_INLINE void leave_collective(const struct mpi_call *call, const MPI_Request *handle)

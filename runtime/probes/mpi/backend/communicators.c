@@ -74,19 +74,31 @@ static struct communicator *create(MPI_Comm handle, MPI_Comm like)
     return made;
 }
 
-static void identify(struct communicator *made, uint64_t id, uint64_t parent, uint32_t region)
+void communicator_define(const struct communicator *communicator, MPI_Comm named)
 {
     struct taut_communicator_block block = {
-        .id = id,
-        .parent = parent,
-        .rank = made->rank,
-        .size = made->size,
-        .remote_size = made->is_inter ? made->peer_count : 0,
-        .region = region,
+        .id = communicator->id,
+        .parent = communicator->parent,
+        .rank = communicator->rank,
+        .size = communicator->size,
+        .remote_size = communicator->is_inter ? communicator->peer_count : 0,
+        .region = communicator->region,
     };
+    char name[MPI_MAX_OBJECT_NAME];
+    int length = 0;
 
+    if (named)
+        REAL(Comm_get_name)(named, name, &length);
+    taut_process_define(TAUT_BLOCK_COMMUNICATOR, &block, sizeof block, name, (size_t)length);
+}
+
+/* Only those that MPI itself made have names from the start. */
+static void identify(struct communicator *made, uint64_t id, uint64_t parent, uint32_t region)
+{
     made->id = id;
-    taut_process_define(TAUT_BLOCK_COMMUNICATOR, &block, sizeof block, NULL, 0);
+    made->parent = parent;
+    made->region = region;
+    communicator_define(made, region ? 0 : made->handle);
 }
 
 static struct communicator *adopt(MPI_Comm handle, uint32_t region)
@@ -115,7 +127,7 @@ void communicators_start(void)
 
     REAL(Comm_group)(library.handles.world, &world_group);
     if (world)
-        identify(world, TAUT_COMMUNICATOR_WORLD, 0, TAUT_MPI_FIRST_REGION + TAUT_MPI_Init);
+        identify(world, TAUT_COMMUNICATOR_WORLD, 0, 0);
 }
 
 struct communicator *communicator_look_up(MPI_Comm handle)

@@ -13,6 +13,8 @@ struct peer {
 struct communicator {
     MPI_Comm handle;
     uint64_t id; /* 0 for a handle that is not a communicator */
+    uint64_t parent;
+    uint32_t region; /* the call that made it */
     int rank, size;
     int peer_count; /* the remote group's size, for an inter-communicator */
     bool is_inter;
@@ -56,6 +58,9 @@ void communicator_derive(MPI_Comm parent, MPI_Comm made, MPI_Comm like, uint32_t
 
 /* After a call that only the new communicator's members made. */
 void communicator_adopt(MPI_Comm made, uint32_t region);
+
+/* Stores its definition, with the name that `named` has, unless that is 0. */
+void communicator_define(const struct communicator *communicator, MPI_Comm named);
 
 /* Before MPI_Comm_free, after which the handle may mean another communicator. */
 void communicator_forget(const MPI_Comm *handle);

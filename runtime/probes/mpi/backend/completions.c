@@ -15,7 +15,7 @@ static void complete_cancelled(struct taut_thread *thread, const struct request 
 
     if (peer && !(request->flags & REQUEST_WILDCARD))
         (request->kind == TAUT_KIND_START_RECEIVE ? &peer->received : &peer->sent)->value -=
-            taut_tag_weight(request->tag);
+            taut_tag_weight(request->detail);
     put_request_record(thread, TAUT_TOKEN_CANCELLED, request->number);
 }
 
@@ -43,6 +43,10 @@ uint64_t complete_unusual(struct taut_thread *thread, const struct request *requ
     int cancelled = 0;
 
     settle(request);
+    if (request->flags & REQUEST_EXCHANGE) {
+        put_request_record(thread, TAUT_TOKEN_COMPLETE, request->number);
+        return request->bytes;
+    }
     if (request->flags & REQUEST_CANCELLING)
         REAL(Test_cancelled)(status, &cancelled);
     if (request->flags & (REQUEST_WILDCARD | REQUEST_CANCELLING))

@@ -44,9 +44,40 @@ TAUT_INLINE uint64_t complete(const struct mpi_call *call, uint64_t handle,
     return bytes;
 }
 
+enum waiting { POLLS, BLOCKS };
+
+/*
+ * Shows the first few messages in the live file, for when the job hangs. The call's time goes to
+ * the first one's communicator and the largest one's size.
+ */
+TAUT_INLINE void enter_awaiting(struct mpi_call *call)
+{
+    struct taut_awaited *awaited = call->event.thread->live->awaited;
+    struct communicator *communicator = NULL;
+    uint64_t size = 0;
+    int count = 0;
+
+    tables_lock();
+    for (int i = 0; i < call->handle_count && count < TAUT_MAX_AWAITED; i++) {
+        uint64_t handle = HANDLE_BITS(call->handles[i]);
+        const struct request *request = handle == HANDLE_BITS(library.handles.finished_request)
+                                            ? NULL
+                                            : request_find(handle, call->latest_request);
+
+        if (!request || request->flags & REQUEST_INACTIVE)
+            continue;
+        awaited[count++] =
+            (struct taut_awaited){request->world_peer, (int32_t)request->detail, request->kind};
+        communicator = communicator ? communicator : request->communicator;
+        size = request->bytes > size ? request->bytes : size;
+    }
+    tables_unlock();
+    call_enter_showing(call, communicator, MPI_UNDEFINED, size, count);
+}
+
 /* `statuses` is NULL unless the call takes an array of them. */
-TAUT_INLINE void enter_with_requests(struct mpi_call *call, int count, const MPI_Request *handles,
-                                     MPI_Status **statuses)
+TAUT_INLINE void enter_with_requests(struct mpi_call *call, enum waiting waiting, int count,
+                                     const MPI_Request *handles, MPI_Status **statuses)
 {
     size_t length = count > 0 && handles ? (size_t)count : 0;
     size_t status_count = statuses && *statuses == MPI_STATUSES_IGNORE ? length : 0;
@@ -67,14 +98,17 @@ TAUT_INLINE void enter_with_requests(struct mpi_call *call, int count, const MPI
     }
     call->requests = handles;
     call->latest_request = requests.latest_number;
-    enter_plain(call);
+    if (waiting == BLOCKS)
+        enter_awaiting(call);
+    else
+        enter_plain(call);
 }
 
-TAUT_INLINE void enter_wait_one(struct mpi_call *call, int count, const MPI_Request *handles,
-                                MPI_Status **status)
+TAUT_INLINE void enter_wait_one(struct mpi_call *call, enum waiting waiting, int count,
+                                const MPI_Request *handles, MPI_Status **status)
 {
     call_keep_status(call, status);
-    enter_with_requests(call, count, handles, NULL);
+    enter_with_requests(call, waiting, count, handles, NULL);
 }
 
 TAUT_INLINE bool closed_without_completions(const struct mpi_call *call, const int *found)

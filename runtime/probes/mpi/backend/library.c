@@ -19,6 +19,6 @@ void library_start(void)
     library.handles = (struct mpi_handles)ABI_HANDLES(find_object);
     dlerror();
     REAL(Query_thread)(&level);
-    library.concurrent = level == MPI_THREAD_MULTIPLE;
+    library.concurrent |= level == MPI_THREAD_MULTIPLE;
     library.running = true;
 }

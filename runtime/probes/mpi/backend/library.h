@@ -10,9 +10,6 @@
 
 #define REAL(name) ((__typeof__(&PMPI_##name))taut_mpi_backend.real[TAUT_MPI_##name])
 
-/* Handles are pointers in one ABI and integers in another. */
-#define HANDLE_BITS(handle) ((uint64_t)(uintptr_t)(handle))
-
 struct mpi_handles {
     MPI_Comm world, no_comm;
     MPI_Datatype no_type;

@@ -1,5 +1,12 @@
 #include "runtime/probes/mpi/backend/messages.h"
 
+static int32_t world_peer_of(struct communicator *communicator, int rank)
+{
+    const struct peer *peer = communicator_peer(communicator, rank);
+
+    return peer ? peer->world_rank : rank == MPI_ANY_SOURCE ? TAUT_ANY : TAUT_NO_PEER;
+}
+
 /* The probe is where the message takes its place in the order; MPI_Mrecv only completes it. */
 void close_matched_probe(struct mpi_call call, const MPI_Message *message, const MPI_Status *status)
 {
@@ -11,12 +18,13 @@ void close_matched_probe(struct mpi_call call, const MPI_Message *message, const
         .communicator = call.communicator,
         .bytes = status_bytes(status),
         .peer = status->MPI_SOURCE,
-        .tag = status->MPI_TAG,
+        .detail = status->MPI_TAG,
+        .world_peer = world_peer_of(call.communicator, status->MPI_SOURCE),
         .kind = TAUT_KIND_START_RECEIVE,
     };
 
     request_begin(call.event.thread, request);
-    put_message_part(&call, request.kind, request.communicator, request.peer, request.tag,
+    put_message_part(&call, request.kind, request.communicator, request.peer, request.detail,
                      request.bytes);
     call_find_point_again(&call);
     leave_plain(&call);
@@ -70,12 +78,43 @@ void leave_persistent(const struct mpi_call *call, enum taut_kind kind, int64_t 
                  .communicator = communicator_of(comm),
                  .bytes = bytes_of(count, type),
                  .peer = peer,
-                 .tag = (int32_t)recorded_tag(tag),
+                 .world_peer = world_peer_of(communicator_of(comm), peer),
+                 .detail = recorded_tag(tag),
                  .kind = kind,
                  .flags = REQUEST_PERSISTENT | REQUEST_INACTIVE |
                           (is_wildcard(peer, recorded_tag(tag)) ? REQUEST_WILDCARD : 0),
              });
     leave_plain(call);
+}
+
+void leave_collective_init(const struct mpi_call *call, struct communicator *on, int root,
+                           uint64_t sent, uint64_t received, const MPI_Request *handle)
+{
+    if (!call_failed(call))
+        keep(call->event.thread, (struct request){
+                                     .handle = HANDLE_BITS(*handle),
+                                     .number = requests.latest_number + 1,
+                                     .communicator = on,
+                                     .bytes = sent,
+                                     .detail = (int64_t)received,
+                                     .peer = root,
+                                     .world_peer = TAUT_NO_PEER,
+                                     .kind = TAUT_KIND_START_COLLECTIVE,
+                                     .flags = REQUEST_PERSISTENT | REQUEST_INACTIVE,
+                                 });
+    leave_plain(call);
+}
+
+static void put_collective_part(const struct mpi_call *call, const struct request *request)
+{
+    uint64_t received = (uint64_t)request->detail;
+    struct taut_point *point =
+        point_of(call, request->kind | TAUT_KIND_PART, request->communicator, request->peer,
+                 request->bytes > received ? request->bytes : received);
+
+    taut_call_part(call->event.thread, point, request->bytes, request->detail, request->bytes,
+                   received);
+    point->sum->value++;
 }
 
 static void start(const struct mpi_call *call, MPI_Request handle)
@@ -96,8 +135,11 @@ static void start(const struct mpi_call *call, MPI_Request handle)
     taut_put_request_number(call->event.thread, request.number);
     if (request.flags & REQUEST_WILDCARD)
         doubt(call->event.thread, &request.communicator->receive_doubts);
-    put_message_part(call, request.kind, request.communicator, request.peer, request.tag,
-                     request.bytes);
+    if (request.kind == TAUT_KIND_START_COLLECTIVE)
+        put_collective_part(call, &request);
+    else
+        put_message_part(call, request.kind, request.communicator, request.peer, request.detail,
+                         request.bytes);
 }
 
 void leave_start(struct mpi_call *call, const MPI_Request *handles)

@@ -46,7 +46,8 @@ TAUT_INLINE struct request request_of(const struct mpi_call *call, const MPI_Req
         .communicator = call->communicator,
         .bytes = call->event.bytes,
         .peer = call->peer,
-        .tag = (int32_t)call->event.detail,
+        .world_peer = call->event.point->peer,
+        .detail = call->event.detail,
         .kind = call->kind,
     };
 }
@@ -94,22 +95,27 @@ TAUT_INLINE void leave_start_send(const struct mpi_call *call, const MPI_Request
     close_message(call, call->event.bytes, 0);
 }
 
-TAUT_INLINE void leave_start_receive(const struct mpi_call *call, const MPI_Request *handle)
+TAUT_INLINE void close_start_receive(const struct mpi_call *call, const MPI_Request *handle,
+                                     uint8_t flags)
 {
     if (closed_without_message(call))
         return;
 
     struct request request = request_of(call, handle);
 
-    if (is_wildcard(request.peer, request.tag))
-        request.flags = REQUEST_WILDCARD;
+    request.flags = is_wildcard(request.peer, request.detail) ? REQUEST_WILDCARD : flags;
     request_begin(call->event.thread, request);
-    if (request.flags) {
+    if (request.flags & REQUEST_WILDCARD) {
         doubt(call->event.thread, &call->communicator->receive_doubts);
         taut_call_close(&call->event, 0, 0);
     } else {
         close_message(call, 0, 0);
     }
+}
+
+TAUT_INLINE void leave_start_receive(const struct mpi_call *call, const MPI_Request *handle)
+{
+    close_start_receive(call, handle, 0);
 }
 
 TAUT_INLINE void enter_receive(struct mpi_call *call, int64_t count, MPI_Datatype type, int peer,
@@ -145,26 +151,42 @@ TAUT_INLINE void put_message_part(const struct mpi_call *call, enum taut_kind ki
     struct taut_point *point = point_of(call, kind | TAUT_KIND_PART, communicator, peer, bytes);
 
     taut_call_part(call->event.thread, point, bytes, tag,
-                   kind == TAUT_KIND_START_RECEIVE ? 0 : bytes);
+                   kind == TAUT_KIND_START_RECEIVE ? 0 : bytes, 0);
     if (!is_wildcard(peer, tag))
         point->sum->value += taut_tag_weight(tag);
 }
 
-TAUT_INLINE void leave_exchange(struct mpi_call *call, int64_t count, MPI_Datatype type, int peer,
-                                int tag, const MPI_Status *status)
+TAUT_INLINE void put_exchanged(struct mpi_call *call, int64_t count, MPI_Datatype type, int peer,
+                               int tag)
 {
     if (peer != MPI_PROC_NULL && !call_failed(call)) {
         put_message_part(call, TAUT_KIND_SEND, call->communicator, peer, tag,
                          bytes_of(count, type));
         call_find_point_again(call);
     }
+}
+
+TAUT_INLINE void leave_exchange(struct mpi_call *call, int64_t count, MPI_Datatype type, int peer,
+                                int tag, const MPI_Status *status)
+{
+    put_exchanged(call, count, type, peer, tag);
     leave_receive(call, status);
 }
 
-TAUT_INLINE void enter_probe(struct mpi_call *call, int peer, MPI_Comm comm, MPI_Status **status)
+TAUT_INLINE void leave_start_exchange(struct mpi_call *call, int64_t count, MPI_Datatype type,
+                                      int peer, int tag, const MPI_Request *handle)
+{
+    put_exchanged(call, count, type, peer, tag);
+    if (is_wildcard(call->peer, call->event.detail))
+        lose_order(call->event.thread);
+    close_start_receive(call, handle, REQUEST_EXCHANGE);
+}
+
+TAUT_INLINE void enter_probe(struct mpi_call *call, int peer, int tag, MPI_Comm comm,
+                             MPI_Status **status)
 {
     call_keep_status(call, status);
-    call_enter(call, TAUT_KIND_PLAIN, communicator_of(comm), peer, 0, 0);
+    call_enter_showing(call, communicator_of(comm), peer, 0, recorded_tag(tag));
 }
 
 /* `found` is NULL for a call that blocks. */
@@ -206,6 +228,8 @@ void leave_start_matched_receive(const struct mpi_call *call, const MPI_Request 
 void leave_persistent(const struct mpi_call *call, enum taut_kind kind, int64_t count,
                       MPI_Datatype type, int peer, int tag, MPI_Comm comm,
                       const MPI_Request *handle);
+void leave_collective_init(const struct mpi_call *call, struct communicator *on, int root,
+                           uint64_t sent, uint64_t received, const MPI_Request *handle);
 void leave_start(struct mpi_call *call, const MPI_Request *handles);
 void leave_cancel(const struct mpi_call *call, const MPI_Request *handle);
 

@@ -12,6 +12,7 @@ enum request_flag {
     REQUEST_CANCELLING = 2,
     REQUEST_PERSISTENT = 4,
     REQUEST_INACTIVE = 8,
+    REQUEST_EXCHANGE = 16, /* of MPI_Isendrecv, whose status MPICH does not fill in */
 };
 
 struct request {
@@ -19,8 +20,9 @@ struct request {
     uint64_t number;
     struct communicator *communicator;
     uint64_t bytes;
+    int64_t detail;
     int32_t peer; /* in the communicator */
-    int32_t tag;  /* as recorded */
+    int32_t world_peer;
     uint8_t kind;
     uint8_t flags;
 };

@@ -34,6 +34,37 @@ void enter_finalize(struct mpi_call *call)
     taut_process_save();
 }
 
+void leave_session_init(const struct mpi_call *call)
+{
+    if (!library.running) {
+        library.concurrent = true;
+        taut_process_note("without MPI_Init, the calls of an MPI session are counted and timed, "
+                          "but have no bytes or peers");
+    }
+    leave_plain(call);
+}
+
+/* By the standard, 0 disables, 1 enables and 2 asks for a flush; other levels are each tool's. */
+void control_resume(int level)
+{
+    if (level == 1)
+        taut_process.is_paused = false;
+}
+
+void leave_control(const struct mpi_call *call, int level)
+{
+    leave_plain(call);
+    if (level == 0)
+        taut_process.is_paused = true;
+}
+
+void leave_naming(const struct mpi_call *call, MPI_Comm comm)
+{
+    if (!call_failed(call))
+        communicator_define(communicator_of(comm), comm);
+    leave_plain(call);
+}
+
 void leave_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made)
 {
     if (!call_failed(call))

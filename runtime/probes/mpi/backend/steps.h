@@ -8,6 +8,13 @@
 void leave_init(const struct mpi_call *call);
 void enter_finalize(struct mpi_call *call);
 
+void leave_session_init(const struct mpi_call *call);
+
+/* MPI_Pcontrol is itself counted, so it resumes before its call and pauses after. */
+void control_resume(int level);
+void leave_control(const struct mpi_call *call, int level);
+
+void leave_naming(const struct mpi_call *call, MPI_Comm comm);
 void leave_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made);
 void leave_start_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made);
 void leave_adopt(const struct mpi_call *call, const MPI_Comm *made);

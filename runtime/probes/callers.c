@@ -1,0 +1,190 @@
+#include "runtime/probes/callers.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <string.h>
+#include <unwind.h>
+
+#include "runtime/core/modules.h"
+#include "runtime/probes/symbols.h"
+
+enum {
+    MAX_SKIPPED = 16,
+    MAX_DEPTH = 8,
+    FRAME_SLOTS = 8192,
+    FRAME_PROBES = 8,
+    /* A frame of varying size is misread, which must never reach past the top of a stack. */
+    MAX_FRAME_BYTES = 255 * sizeof(uint64_t),
+};
+
+struct taut_callers_span taut_callers_span;
+
+static struct {
+    pthread_mutex_t lock;
+    struct taut_address_range ranges[MAX_SKIPPED];
+    _Atomic unsigned count;
+} skipped = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static struct {
+    _Atomic(__typeof__(&_Unwind_Backtrace)) backtrace;
+    __typeof__(&_Unwind_GetIP) address;
+    __typeof__(&_Unwind_GetCFA) stack;
+} unwinder;
+
+/*
+ * What is known of a return address, in one word so that threads need no lock: the address, then a
+ * byte for its frame's size and a byte for how far below the frame's top the next one lies, both in
+ * words. Two zeros mark a call site. A misread frame yields an unknown address, and an unwinding.
+ */
+static _Atomic uint64_t frames[FRAME_SLOTS];
+
+static _Atomic uint64_t *frame_slot(uint64_t address)
+{
+    uint64_t first = address * 0x9e3779b97f4a7c15u >> 51;
+
+    for (uint64_t at = first; at < first + FRAME_PROBES; at++) {
+        uint64_t known = atomic_load_explicit(&frames[at % FRAME_SLOTS], memory_order_relaxed);
+
+        if (known >> 16 == address || !known)
+            return &frames[at % FRAME_SLOTS];
+    }
+    return &frames[first];
+}
+
+static bool is_skipped(uint64_t address)
+{
+    for (unsigned i = 0; i < skipped.count; i++)
+        if (skipped.ranges[i].start <= address && address < skipped.ranges[i].end)
+            return true;
+    return false;
+}
+
+struct walk {
+    uint64_t address; /* the latest return address */
+    const uint64_t *stack;
+    bool has_begun;
+    int depth;
+};
+
+static void learn_frame(const struct walk *walk, uint64_t next_address, const uint64_t *top)
+{
+    uint64_t words = (uint64_t)(top - walk->stack);
+
+    for (uint64_t below = 1; below <= words && words <= MAX_FRAME_BYTES / sizeof *top; below++)
+        if (top[-below] == next_address) {
+            *frame_slot(walk->address) = walk->address << 16 | words << 8 | below;
+            return;
+        }
+}
+
+static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *data)
+{
+    struct walk *walk = data;
+    uint64_t address = unwinder.address(context);
+    const uint64_t *stack = (const uint64_t *)unwinder.stack(context);
+
+    if (!walk->has_begun) {
+        walk->has_begun = stack == walk->stack;
+        return _URC_NO_REASON;
+    }
+    learn_frame(walk, address, stack);
+    walk->address = address;
+    walk->stack = stack;
+    return is_skipped(address) && ++walk->depth < MAX_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+__attribute__((noinline)) static uint64_t unwind(uint64_t return_address, const void *stack)
+{
+    struct walk walk = {return_address, stack, false, 0};
+
+    if (is_skipped(return_address) && unwinder.backtrace)
+        unwinder.backtrace(visit, &walk);
+    *frame_slot(walk.address) = walk.address << 16;
+    return walk.address;
+}
+
+uint64_t taut_caller_beyond(uint64_t return_address, const void *stack)
+{
+    const uint64_t *top = stack;
+    uint64_t address = return_address;
+
+    for (int depth = 0; depth <= MAX_DEPTH; depth++) {
+        uint64_t known = atomic_load_explicit(frame_slot(address), memory_order_relaxed);
+
+        if (known >> 16 != address || !address)
+            break;
+        if (!(uint16_t)known)
+            return address;
+        top += (uint8_t)(known >> 8);
+        address = top[-(uint8_t)known];
+    }
+    return unwind(return_address, stack);
+}
+
+static void load_unwinder(void)
+{
+    void *library = unwinder.backtrace ? NULL : dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
+
+    if (!library)
+        return;
+    unwinder.address = (__typeof__(unwinder.address))taut_dlsym(library, "_Unwind_GetIP");
+    unwinder.stack = (__typeof__(unwinder.stack))taut_dlsym(library, "_Unwind_GetCFA");
+    unwinder.backtrace = (__typeof__(&_Unwind_Backtrace))taut_dlsym(library, "_Unwind_Backtrace");
+}
+
+static void skip(struct taut_address_range range)
+{
+    struct taut_callers_span *span = &taut_callers_span;
+
+    pthread_mutex_lock(&skipped.lock);
+    if (!is_skipped(range.start) && skipped.count < MAX_SKIPPED) {
+        uint64_t end = span->start + span->size > range.end ? span->start + span->size : range.end;
+
+        skipped.ranges[skipped.count] = range;
+        skipped.count++;
+        if (!span->size || range.start < span->start)
+            span->start = range.start;
+        span->size = end - span->start;
+    }
+    pthread_mutex_unlock(&skipped.lock);
+}
+
+struct wanted {
+    const char *const *prefixes;
+    uint64_t address;
+};
+
+static int skip_if_wanted(struct dl_phdr_info *object, size_t size, void *data)
+{
+    const struct wanted *wanted = data;
+    const char *slash = strrchr(object->dlpi_name, '/');
+    struct taut_address_range range = taut_modules_range(object);
+    bool is_wanted = range.start <= wanted->address && wanted->address < range.end;
+
+    (void)size;
+    for (const char *const *prefix = wanted->prefixes; slash && prefix && *prefix; prefix++)
+        is_wanted |= strncmp(slash + 1, *prefix, strlen(*prefix)) == 0;
+    if (is_wanted && *object->dlpi_name)
+        skip(range);
+    return 0;
+}
+
+static void skip_all(struct wanted wanted)
+{
+    dl_iterate_phdr(skip_if_wanted, &wanted);
+    if (skipped.count)
+        load_unwinder();
+}
+
+void taut_callers_skip_named(const char *const *prefixes)
+{
+    skip_all((struct wanted){.prefixes = prefixes});
+}
+
+void taut_callers_skip_library(const void *address)
+{
+    skip_all((struct wanted){.address = (uintptr_t)address});
+}
