@@ -9,8 +9,8 @@
 enum { EXIT_USAGE = 2 };
 
 static const struct command *const commands[] = {
-    &command_run,       &command_report,  &command_convert, &command_finish,
-    &command_templates, &command_resolve, &command_hook,
+    &command_run,    &command_status,    &command_report,  &command_convert,
+    &command_finish, &command_templates, &command_resolve, &command_hook,
 };
 
 static void print_help(FILE *out)

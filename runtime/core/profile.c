@@ -74,6 +74,8 @@ static bool has_room_for_detail(struct taut_thread *thread)
     if (thread->live->entry_count + KEPT_FOR_REGIONS < thread->entry_capacity || grow(thread))
         return true;
     thread->profile_is_full = true;
+    taut_process_note("a thread's profile is full: some calls are counted without their call site, "
+                      "communicator, peer and size");
     return false;
 }
 

@@ -2,76 +2,16 @@
 
 #include <string.h>
 
+#include "tools/analyse/rank_groups.h"
 #include "tools/read/sites.h"
 
-enum { MAX_RANGES = 8, MAX_GROUPS = 12 };
+enum { MAX_GROUPS = 12 };
 
-struct range {
-    guint first, last;
-};
-
-/* The ranks of which one thing is to be said. */
-struct group {
-    char *saying;
-    GArray *ranges;
-    guint count;
-};
-
-struct groups {
-    GPtrArray *list;
-    GHashTable *by_saying;
-};
-
-static void group_free(void *data)
+static char *sentence(const struct rank_group *group)
 {
-    struct group *group = data;
+    g_autofree char *name = rank_group_name(group);
 
-    g_array_unref(group->ranges);
-    g_free(group->saying);
-    g_free(group);
-}
-
-/* Ranks must come in rising order. */
-static void say(struct groups *groups, guint first, guint last, const char *saying)
-{
-    struct group *group = g_hash_table_lookup(groups->by_saying, saying);
-
-    if (!group) {
-        group = g_new(struct group, 1);
-        *group =
-            (struct group){g_strdup(saying), g_array_new(FALSE, FALSE, sizeof(struct range)), 0};
-        g_ptr_array_add(groups->list, group);
-        g_hash_table_insert(groups->by_saying, group->saying, group);
-    }
-
-    struct range *latest = group->ranges->len
-                               ? &g_array_index(group->ranges, struct range, group->ranges->len - 1)
-                               : NULL;
-
-    if (latest && latest->last >= last)
-        return;
-    group->count += last - first + 1;
-    if (latest && latest->last + 1 == first)
-        latest->last = last;
-    else
-        g_array_append_val(group->ranges, ((struct range){first, last}));
-}
-
-static char *sentence(const struct group *group)
-{
-    GString *text = g_string_new(group->count == 1 ? "rank " : "ranks ");
-
-    for (guint i = 0; i < MIN(group->ranges->len, MAX_RANGES); i++) {
-        const struct range *range = &g_array_index(group->ranges, struct range, i);
-
-        g_string_append_printf(text, "%s%u", i ? "," : "", range->first);
-        if (range->last > range->first)
-            g_string_append_printf(text, "-%u", range->last);
-    }
-    if (group->ranges->len > MAX_RANGES)
-        g_string_append_printf(text, ",... (%u in all)", group->count);
-    g_string_append_printf(text, ": %s", group->saying);
-    return g_string_free(text, FALSE);
+    return g_strconcat(name, ": ", group->saying, NULL);
 }
 
 static void describe_open_call(GString *text, const struct run *run, const struct open_call *call)
@@ -106,7 +46,7 @@ static void describe_ending(GString *text, const struct run *run, const struct p
 }
 
 /* Returns whether its record is whole and it ran to its end. */
-static bool assess_process(struct groups *groups, const struct run *run,
+static bool assess_process(struct rank_groups *groups, const struct run *run,
                            const struct process *process, bool expects_mpi)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -126,15 +66,15 @@ static bool assess_process(struct groups *groups, const struct run *run,
     else if (expects_mpi && !process->uses_mpi && process->number == 0)
         g_string_assign(text, "no call of MPI_Init was seen");
     if (text->len)
-        say(groups, process->rank, process->rank, text->str);
+        rank_groups_add(groups, process->rank, process->rank, text->str);
     if (is_whole && has_gaps)
-        say(groups, process->rank, process->rank,
-            "the trace has gaps, marked \"(not traced)\"; the profile has every call");
+        rank_groups_add(groups, process->rank, process->rank,
+                        "the trace has gaps, marked \"(not traced)\"; the profile has every call");
     return is_whole && ended_well(process) &&
            (process->uses_mpi || process->number > 0 || !expects_mpi);
 }
 
-static bool assess_ranks(struct groups *groups, const struct run *run, guint ranks)
+static bool assess_ranks(struct rank_groups *groups, const struct run *run, guint ranks)
 {
     static const char missing[] =
         "no record (a static program, a cleared LD_PRELOAD, a lost node, or no room to write)";
@@ -148,7 +88,7 @@ static bool assess_ranks(struct groups *groups, const struct run *run, guint ran
         guint rank = process ? process->rank : ranks;
 
         if (rank > next_rank) {
-            say(groups, next_rank, rank - 1, missing);
+            rank_groups_add(groups, next_rank, rank - 1, missing);
             is_complete = false;
         }
         next_rank = rank + 1;
@@ -160,13 +100,12 @@ static bool assess_ranks(struct groups *groups, const struct run *run, guint ran
 
 struct coverage *coverage_assess(const struct run *run, guint launched)
 {
-    g_autoptr(GPtrArray) list = g_ptr_array_new_with_free_func(group_free);
-    g_autoptr(GHashTable) by_saying = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(RankGroups) groups = rank_groups_new();
+    const GPtrArray *list = groups->list;
     struct coverage *coverage = g_new(struct coverage, 1);
 
     coverage->ranks = MAX(MAX(run->rank_count, launched), 1);
-    coverage->is_complete =
-        assess_ranks(&(struct groups){list, by_saying}, run, coverage->ranks) && !run->is_damaged;
+    coverage->is_complete = assess_ranks(groups, run, coverage->ranks) && !run->is_damaged;
     coverage->remarks = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; i < MIN(list->len, MAX_GROUPS); i++)
         g_ptr_array_add(coverage->remarks, sentence(list->pdata[i]));

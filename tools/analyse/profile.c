@@ -1,7 +1,5 @@
 #include "tools/analyse/profile.h"
 
-#include "tools/read/rows.h"
-
 struct tally {
     struct spread spread;
     double total;
@@ -17,7 +15,7 @@ struct table {
 
 struct reduction {
     const struct run *run;
-    struct table regions, sites;
+    struct table tables[SPLIT_COUNT];
     GArray *rows;
     gint64 rank_span, rank_useful;
     double total_useful;
@@ -38,14 +36,25 @@ static gint64 add_times(gint64 a, gint64 b)
     return __builtin_add_overflow(a, b, &sum) ? G_MAXINT64 : sum;
 }
 
-static void table_add(struct table *table, const struct row *row, guint32 site)
+guint32 split_key(enum split split, const struct row *row)
 {
-    gpointer key = GSIZE_TO_POINTER((gsize)site << 32 | row->region);
+    const guint32 keys[SPLIT_COUNT] = {
+        [BY_SITE] = row->site, [BY_COMMUNICATOR] = row->communicator, [BY_SIZE] = row->size_class};
+
+    return keys[split];
+}
+
+static void table_add(struct table *tables, enum split split, const struct row *row)
+{
+    struct table *table = &tables[split];
+    guint32 region = split <= BY_SITE ? row->region : 0;
+    gpointer key = GSIZE_TO_POINTER((gsize)split_key(split, row) << 32 | region);
     struct tally *tally = g_hash_table_lookup(table->tallies, key);
 
     if (!tally) {
         tally = g_new0(struct tally, 1);
-        tally->spread = (struct spread){row->region, site, .min = G_MAXINT64, .max = -1};
+        tally->spread =
+            (struct spread){region, split_key(split, row), .min = G_MAXINT64, .max = -1};
         g_hash_table_insert(table->tallies, key, tally);
     }
     if (!tally->is_touched)
@@ -87,7 +96,7 @@ static int by_falling_mean(gconstpointer a, gconstpointer b)
     if (one->mean != other->mean)
         return one->mean < other->mean ? 1 : -1;
     return one->region != other->region ? (int)(one->region - other->region)
-                                        : (int)(one->site - other->site);
+                                        : (int)(one->key - other->key);
 }
 
 static GArray *table_finish(struct table *table, guint ranks)
@@ -123,9 +132,13 @@ static void add_thread(struct reduction *reduction, const struct thread *thread,
         const struct row *row = &g_array_index(reduction->rows, struct row, i);
         enum region_role role = run_region(reduction->run, row->region)->role;
 
-        table_add(&reduction->regions, row, 0);
+        table_add(reduction->tables, BY_REGION, row);
         if (row->site)
-            table_add(&reduction->sites, row, row->site);
+            table_add(reduction->tables, BY_SITE, row);
+        if (row->communicator)
+            table_add(reduction->tables, BY_COMMUNICATOR, row);
+        if (row->size_class || row->kind != TAUT_KIND_PLAIN)
+            table_add(reduction->tables, BY_SIZE, row);
         if (role == REGION_MPI || role == REGION_OVERHEAD)
             useful = MAX(useful - row->exclusive, 0);
     }
@@ -169,8 +182,8 @@ static void add_rank(struct reduction *reduction, struct process *const *process
             add_thread(reduction, process->threads->pdata[k],
                        stands_for_rank && process->threads->pdata[k] == process->main_thread);
     }
-    table_end_rank(&reduction->regions, longest->rank);
-    table_end_rank(&reduction->sites, longest->rank);
+    for (int split = 0; split < SPLIT_COUNT; split++)
+        table_end_rank(&reduction->tables[split], longest->rank);
     /* If MPI was not seen, as when it is linked statically, waiting would pass for work. */
     if (is_whole && uses_mpi)
         add_to_efficiency(reduction, longest->rank);
@@ -193,25 +206,26 @@ static struct efficiency finish_efficiency(const struct reduction *reduction)
 struct profile *profile_reduce(const struct run *run)
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
-    struct reduction reduction = {
-        .run = run, .regions = table_new(), .sites = table_new(), .rows = rows};
+    struct reduction reduction = {.run = run, .rows = rows};
     struct process *const *processes = (struct process *const *)run->processes->pdata;
     struct profile *profile = g_new0(struct profile, 1);
 
+    for (int split = 0; split < SPLIT_COUNT; split++)
+        reduction.tables[split] = table_new();
     for (guint first = 0, next = 0; first < run->processes->len; first = next, profile->ranks++) {
         while (next < run->processes->len && processes[next]->rank == processes[first]->rank)
             next++;
         add_rank(&reduction, processes + first, next - first);
     }
-    profile->regions = table_finish(&reduction.regions, profile->ranks);
-    profile->sites = table_finish(&reduction.sites, profile->ranks);
+    for (int split = 0; split < SPLIT_COUNT; split++)
+        profile->splits[split] = table_finish(&reduction.tables[split], profile->ranks);
     profile->efficiency = finish_efficiency(&reduction);
     return profile;
 }
 
 void profile_free(struct profile *profile)
 {
-    g_array_unref(profile->regions);
-    g_array_unref(profile->sites);
+    for (int split = 0; split < SPLIT_COUNT; split++)
+        g_array_unref(profile->splits[split]);
     g_free(profile);
 }

@@ -3,11 +3,18 @@
 #ifndef TAUT_ANALYSE_PROFILE_H
 #define TAUT_ANALYSE_PROFILE_H
 
-#include "tools/read/run.h"
+#include "tools/read/rows.h"
 
-/* A region, or one call site of it. A rank that never called it counts as zero. */
+/* The ways in which time is split. The last two are of MPI's messages and collectives alone. */
+enum split { BY_REGION, BY_SITE, BY_COMMUNICATOR, BY_SIZE, SPLIT_COUNT };
+
+/* The site, communicator or size class of a row; 0 by region. */
+guint32 split_key(enum split split, const struct row *row);
+
+/* One part of a split. A rank that has no time in it counts as zero. */
 struct spread {
-    guint32 region, site;
+    guint32 region; /* 0 by communicator or size */
+    guint32 key;
     guint64 calls, sent, received; /* over all ranks */
     gint64 mean, min, max;         /* of a rank's exclusive time */
     guint max_rank;
@@ -22,8 +29,8 @@ struct efficiency {
 };
 
 struct profile {
-    guint ranks;             /* that have one */
-    GArray *regions, *sites; /* struct spread, by falling mean */
+    guint ranks;                 /* that have one */
+    GArray *splits[SPLIT_COUNT]; /* struct spread, by falling mean */
     struct efficiency efficiency;
 };
 

@@ -19,6 +19,6 @@ struct command {
 };
 
 extern const struct command command_run, command_report, command_convert, command_finish,
-    command_templates, command_resolve, command_hook;
+    command_status, command_templates, command_resolve, command_hook;
 
 #endif

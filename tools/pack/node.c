@@ -38,23 +38,30 @@ bool node_note_clock(const struct node_place *place, const struct taut_clock_sam
 }
 
 /* A file that is not a live one is a thread's that was killed before its first call. */
-static bool save_thread(struct taut_node_file *file, const char *path, GError **error)
+static bool save_thread(struct taut_node_file *file, const char *path, bool has_ended,
+                        GError **error)
 {
     int fd = blocks_open_file(path, NULL);
     g_autoptr(GMappedFile) live = fd < 0 ? NULL : g_mapped_file_new_from_fd(fd, FALSE, NULL);
 
     if (fd >= 0)
         close(fd);
-    if (live &&
-        taut_live_rescue((const struct taut_live *)g_mapped_file_get_contents(live),
-                         g_mapped_file_get_length(live), file, 0, true) != 0 &&
-        errno != EINVAL)
-        return fail_errno(error, "cannot write %s", file->path);
-    unlink(path);
+    if (live) {
+        const struct taut_live *contents = (const void *)g_mapped_file_get_contents(live);
+        gsize size = g_mapped_file_get_length(live);
+        int result = has_ended ? taut_live_rescue(contents, size, file, 0, true)
+                               : taut_live_peek(contents, size, file);
+
+        if (result != 0 && errno != EINVAL)
+            return fail_errno(error, "cannot write %s", file->path);
+    }
+    if (has_ended)
+        unlink(path);
     return true;
 }
 
-static bool save_threads(struct taut_node_file *file, const char *live, GError **error)
+static bool save_threads(struct taut_node_file *file, const char *live, bool has_ended,
+                         GError **error)
 {
     g_autoptr(GDir) listing = g_dir_open(live, 0, error);
     const char *name;
@@ -62,7 +69,7 @@ static bool save_threads(struct taut_node_file *file, const char *live, GError *
     while (listing && (name = g_dir_read_name(listing))) {
         g_autofree char *path = g_build_filename(live, name, NULL);
 
-        if (g_str_has_prefix(name, TAUT_LIVE_PREFIX) && !save_thread(file, path, error))
+        if (g_str_has_prefix(name, TAUT_LIVE_PREFIX) && !save_thread(file, path, has_ended, error))
             return false;
     }
     return listing;
@@ -79,7 +86,7 @@ bool node_save(const struct node_place *place, const struct taut_task_end *ends,
 
     struct taut_clock_sample now = taut_clock_sample();
     struct iovec payload[] = {{&now, sizeof now}, {(void *)ends, end_count * sizeof *ends}};
-    bool saved = save_threads(&file, place->live, error) &&
+    bool saved = save_threads(&file, place->live, true, error) &&
                  append(&file, (struct taut_block){.type = TAUT_BLOCK_NODE_END, .count = end_count},
                         payload, end_count ? 2 : 1, error);
     g_autofree char *counter = g_build_filename(place->live, TAUT_LIVE_NODE_NAME, NULL);
@@ -87,6 +94,27 @@ bool node_save(const struct node_place *place, const struct taut_task_end *ends,
     taut_node_file_close(&file);
     if (saved)
         unlink(counter);
+    return saved;
+}
+
+bool node_peek(const struct node_place *place, GError **error)
+{
+    g_autofree char *counter = g_build_filename(place->live, TAUT_LIVE_NODE_NAME, NULL);
+    struct taut_node_file file;
+
+    /* Without the counter, nothing is being recorded here; opening would begin a new file. */
+    if (!g_file_test(counter, G_FILE_TEST_IS_REGULAR))
+        return true;
+    taut_clock_init();
+    if (!open_file(&file, place, error))
+        return false;
+
+    struct taut_clock_sample now = taut_clock_sample();
+    bool saved = save_threads(&file, place->live, false, error) &&
+                 append(&file, (struct taut_block){.type = TAUT_BLOCK_CLOCK},
+                        &(struct iovec){&now, sizeof now}, 1, error);
+
+    taut_node_file_close(&file);
     return saved;
 }
 

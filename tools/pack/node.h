@@ -21,6 +21,9 @@ bool node_note_clock(const struct node_place *place, const struct taut_clock_sam
 bool node_save(const struct node_place *place, const struct taut_task_end *ends, guint end_count,
                GError **error);
 
+/* While they run: adds their profiles so far to the node's file. */
+bool node_peek(const struct node_place *place, GError **error);
+
 /*
  * Replaces record/NODE.raw by record/NODE.taut, whose presence marks the node as done. Only call
  * it once nothing writes to the raw file. Restartable; a node with no raw file is left alone.

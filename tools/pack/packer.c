@@ -68,25 +68,44 @@ static void pack_block(struct packer *packer, struct taut_block block)
     packer->output.at += block.span;
 }
 
+/* Keeps the evidence of what was unreadable, so that packing hides no damage. */
+static void put_stub(struct packer *packer, struct taut_block block)
+{
+    block.span = 0;
+    taut_block_seal(&block, NULL, 0);
+    output_write(&packer->output, &block, sizeof block);
+}
+
+/* For a later release to read. */
+static void copy_block(struct packer *packer, const struct block_scan *scan)
+{
+    guint32 span = taut_block_span(scan->block.length);
+    guint8 *start = memset(output_room(&packer->output, span), 0, span);
+
+    if (pread(scan->fd, start, sizeof scan->block + scan->block.length, (off_t)scan->offset) > 0)
+        packer->output.at += span;
+}
+
 static bool pack_blocks(struct packer *packer, const char *path, GError **error)
 {
     struct block_scan scan = {.fd = blocks_open_file(path, error)};
     struct taut_block block;
-    bool is_known = true;
 
     if (scan.fd < 0)
         return false;
-    while (is_known && block_scan_next(&scan)) {
-        is_known = block_check_version(&scan.block, path, error);
-        if (is_known && block_load(scan.fd, scan.offset, &block, packer->payload))
+    while (block_scan_next(&scan)) {
+        if (block_is_from_later_release(&scan.block))
+            copy_block(packer, &scan);
+        else if (block_load(scan.fd, scan.offset, &block, packer->payload))
             pack_block(packer, block);
+        else
+            put_stub(packer, scan.block);
     }
     close(scan.fd);
-    if (is_known && scan.cause) {
-        errno = scan.cause;
-        return fail_errno(error, "cannot read %s", path);
-    }
-    return is_known;
+    if (scan.damaged)
+        put_stub(packer, (struct taut_block){0});
+    errno = scan.cause;
+    return !scan.cause || fail_errno(error, "cannot read %s", path);
 }
 
 bool pack_file(const char *raw_path, GError **error)

@@ -91,13 +91,6 @@ bool block_scan_next(struct block_scan *scan)
     return found;
 }
 
-bool block_check_version(const struct taut_block *block, const char *path, GError **error)
-{
-    return block->version <= TAUT_FORMAT_VERSION ||
-           fail(error, "%s has format %u, from a later Taut; this one reads up to format %u", path,
-                block->version, TAUT_FORMAT_VERSION);
-}
-
 static void resize(GByteArray *payload, gsize size)
 {
     g_byte_array_set_size(payload, (guint)size + BLOCK_PADDING);
@@ -147,7 +140,7 @@ static bool is_chunk_sized(const struct taut_block *block)
 bool block_load(int fd, guint64 offset, struct taut_block *block, GByteArray *payload)
 {
     if (pread(fd, block, sizeof *block, (off_t)offset) != sizeof *block ||
-        !taut_block_header_is_intact(block))
+        !taut_block_header_is_intact(block) || block_is_stub(block))
         return false;
 
     bool is_packed = block->flags & TAUT_BLOCK_PACKED;

@@ -28,8 +28,17 @@ struct block_scan {
 /* Moves to the next intact header; false at the end. */
 bool block_scan_next(struct block_scan *scan);
 
-/* Fails for a block that a later release wrote. */
-bool block_check_version(const struct taut_block *block, const char *path, GError **error);
+/* Of such a block, only the header can be understood. */
+static inline bool block_is_from_later_release(const struct taut_block *block)
+{
+    return block->version > TAUT_FORMAT_VERSION;
+}
+
+/* What the packer leaves of a block that it could not read: a header with no payload. */
+static inline bool block_is_stub(const struct taut_block *block)
+{
+    return block->length == 0;
+}
 
 /*
  * Reads the block at `offset` into `payload`, as it was before packing. False if it is damaged.
@@ -37,8 +46,7 @@ bool block_check_version(const struct taut_block *block, const char *path, GErro
  */
 bool block_load(int fd, guint64 offset, struct taut_block *block, GByteArray *payload);
 
-/* In a packed chunk, the times are four planes: their first bytes, their second bytes, and so on.
- */
+/* A packed chunk's times are four planes: their first bytes, their second bytes, and so on. */
 #define BLOCK_PLANES sizeof(struct taut_times)
 
 #endif

@@ -45,6 +45,7 @@ static bool load_chunk(struct decoder *decoder)
 {
     const GArray *chunks = decoder->thread->source->chunks;
     struct taut_block block;
+    guint64 unreadable = G_MAXUINT64; /* the first such chunk; another copy may make it good */
 
     if (!decoder->payload)
         decoder->payload = g_byte_array_new();
@@ -58,9 +59,10 @@ static bool load_chunk(struct decoder *decoder)
         }
         if (!source_load(decoder->run, chunk->at, &block, decoder->payload) ||
             block.type != TAUT_BLOCK_EVENTS || block.sequence != chunk->sequence) {
-            decoder->met_damage |= (chunk->flags & TAUT_BLOCK_PACKED) != 0;
+            unreadable = MIN(unreadable, chunk->sequence);
             continue;
         }
+        decoder->met_damage |= unreadable < chunk->sequence;
         if (chunk->sequence > decoder->next_sequence || block.flags & TAUT_BLOCK_RESUMED)
             begin_gap(decoder);
         decoder->next_sequence = (guint64)chunk->sequence + 1;
@@ -73,6 +75,7 @@ static bool load_chunk(struct decoder *decoder)
         decoder->request = 0;
         return true;
     }
+    decoder->met_damage |= unreadable != G_MAXUINT64;
     return false;
 }
 
@@ -265,9 +268,8 @@ static inline enum step read_symbol(struct decoder *decoder, guint64 token)
         symbol->detail = (gint64)((guint64)symbol->detail + (guint64)get_signed(decoder));
     decoder->request += starts;
     if (kind_is_message(kind)) {
-        struct operation *operation = add_operation(
-            decoder, kind == TAUT_KIND_SEND || kind == TAUT_KIND_START_SEND ? OPERATION_SEND
-                                                                            : OPERATION_POST);
+        struct operation *operation =
+            add_operation(decoder, kind_is_send(kind) ? OPERATION_SEND : OPERATION_POST);
 
         operation->peer = symbol->peer;
         operation->tag = symbol->detail;
@@ -321,7 +323,7 @@ static bool read_open_call(struct decoder *decoder)
         .kind = open->kind,
         .form = CALL_UNFINISHED,
         .peer = open->peer,
-        .detail = open->detail,
+        .detail = kind_is_message(open->kind) ? open->detail : 0,
     };
     return true;
 }

@@ -32,11 +32,6 @@ struct call {
     gint64 polling_time; /* inside the polls */
 };
 
-static inline bool kind_is_message(guint kind)
-{
-    return kind >= TAUT_KIND_SEND && kind <= TAUT_KIND_START_RECEIVE;
-}
-
 enum operation_type {
     OPERATION_SEND,
     OPERATION_POST,

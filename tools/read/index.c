@@ -13,6 +13,7 @@ struct indexer {
     struct location at;
     struct taut_block block;
     GByteArray *payload;
+    char *later_format; /* what to say, if a later release wrote some block */
 };
 
 static struct node_source *node_of_file(struct indexer *indexer, const char *file)
@@ -118,6 +119,15 @@ static void take_module(struct indexer *indexer, const void *payload)
     g_array_append_val(process_of_block(indexer)->source->modules, mapped);
 }
 
+static void take_communicator(struct indexer *indexer, const void *payload)
+{
+    const struct taut_communicator_block *block = payload;
+    const char *name = (const char *)(block + 1);
+    struct known_communicator known = {*block, *name ? run_clean_text(name, G_MAXSIZE) : NULL};
+
+    g_array_append_val(process_of_block(indexer)->source->communicators, known);
+}
+
 static void take_profile(struct indexer *indexer, const void *payload)
 {
     const struct taut_profile_block *profile = payload;
@@ -160,7 +170,7 @@ static void take_note(struct indexer *indexer, const void *payload)
     run_note(indexer->run, "%s", (const char *)payload);
 }
 
-/* A type that is not here is passed over; the model has no use for communicators' blocks. */
+/* A type that is not here is passed over. */
 static const struct {
     void (*take)(struct indexer *indexer, const void *payload);
     gsize fixed_size, item_size;
@@ -168,6 +178,7 @@ static const struct {
     [TAUT_BLOCK_PROCESS] = {take_process, sizeof(struct taut_process_block), 0},
     [TAUT_BLOCK_REGIONS] = {take_regions, sizeof(guint32), 0},
     [TAUT_BLOCK_MODULE] = {take_module, sizeof(struct taut_module_block), 0},
+    [TAUT_BLOCK_COMMUNICATOR] = {take_communicator, sizeof(struct taut_communicator_block), 0},
     [TAUT_BLOCK_PROFILE] = {take_profile, sizeof(struct taut_profile_block),
                             sizeof(struct taut_entry)},
     [TAUT_BLOCK_CLOCK] = {take_clock, sizeof(struct taut_clock_sample), 0},
@@ -196,27 +207,59 @@ static bool take_block(struct indexer *indexer, int fd)
     return true;
 }
 
-static bool index_blocks(struct indexer *indexer, int fd, const char *name, GError **error)
+static void note_later_format(struct indexer *indexer, const char *name)
+{
+    g_free(indexer->later_format);
+    indexer->later_format = g_strdup_printf(
+        "record/%s has format %u, from a later Taut; this one reads up to format %u", name,
+        indexer->block.version, TAUT_FORMAT_VERSION);
+    indexer->run->is_damaged = true;
+    run_note(indexer->run, "%s", indexer->later_format);
+}
+
+static void index_blocks(struct indexer *indexer, int fd, const char *name)
 {
     struct block_scan scan = {.fd = fd};
 
     while (block_scan_next(&scan)) {
-        if (!block_check_version(&scan.block, name, error))
-            return false;
         indexer->block = scan.block;
         indexer->at.offset = scan.offset;
-        scan.damaged += !take_block(indexer, fd);
+        if (block_is_from_later_release(&scan.block)) {
+            note_later_format(indexer, name);
+            continue;
+        }
+        if (block_is_stub(&scan.block))
+            indexer->node->has_torn_blocks = true;
+        scan.damaged += !take_block(indexer, fd) && !block_is_stub(&scan.block);
     }
-    /* In a raw file, a write that a kill cut short is expected, and was made good from the live
-     * file. */
-    if (scan.damaged && g_str_has_suffix(name, TAUT_PACKED_SUFFIX)) {
-        indexer->run->is_damaged = true;
-        run_note(indexer->run, "record/%s is damaged; what could be read of it is used", name);
-    }
-    return true;
+    if (scan.damaged && g_str_has_suffix(name, TAUT_RAW_SUFFIX))
+        indexer->node->has_torn_blocks = true;
+    else if (scan.damaged)
+        indexer->node->is_damaged = true;
 }
 
-static bool index_file(struct indexer *indexer, const char *name, GError **error)
+/* A kill may cut a write short, which the live file makes good. With no kill, it is damage. */
+static void note_damaged_nodes(struct run *run)
+{
+    g_autofree bool *saw_kill = g_new0(bool, run->nodes->len + 1);
+
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run->processes->pdata[i];
+
+        saw_kill[process->node->index] |= !(process->source->block.flags & TAUT_PROCESS_EXITED);
+    }
+    for (guint i = 0; i < run->nodes->len; i++) {
+        const struct node_source *node = run->nodes->pdata[i];
+
+        if (node->is_damaged || (node->has_torn_blocks && !saw_kill[i])) {
+            run->is_damaged = true;
+            run_note(run, "the record of %s is damaged; what could be read of it is used",
+                     node->node.name);
+        }
+    }
+}
+
+static void index_file(struct indexer *indexer, const char *name)
 {
     struct run_source *source = indexer->run->source;
     char *path = g_build_filename(indexer->run->dir, "record", name, NULL);
@@ -229,14 +272,11 @@ static bool index_file(struct indexer *indexer, const char *name, GError **error
     if (fd < 0) {
         indexer->run->is_damaged = true;
         run_note(indexer->run, "%s", trouble->message);
-        return true;
+        return;
     }
     indexer->node = node_of_file(indexer, name);
-
-    bool indexed = index_blocks(indexer, fd, name, error);
-
+    index_blocks(indexer, fd, name);
     close(fd);
-    return indexed;
 }
 
 bool source_index(struct run *run, GError **error)
@@ -249,8 +289,13 @@ bool source_index(struct run *run, GError **error)
     struct indexer indexer = {
         .run = run, .nodes = nodes, .processes = processes, .threads = threads, .payload = payload};
 
-    for (guint i = 0; names && i < names->len; i++)
-        if (!index_file(&indexer, names->pdata[i], error))
-            return false;
-    return names;
+    if (!names)
+        return false;
+    for (guint i = 0; i < names->len; i++)
+        index_file(&indexer, names->pdata[i]);
+    note_damaged_nodes(run);
+
+    g_autofree char *later_format = indexer.later_format;
+
+    return !later_format || run->processes->len > 0 || fail(error, "%s", later_format);
 }

@@ -1,5 +1,6 @@
 /* Makes ranks of the recorded processes: which count, in what order, and when and how they ended.
  */
+#include <string.h>
 #include <sys/wait.h>
 
 #include "tools/read/source.h"
@@ -182,6 +183,28 @@ static void survey_chunks(struct thread *thread)
     thread->trace_has_gaps |= chunks->len > 0 && !ends;
 }
 
+static void place_open_call(const struct run *run, struct thread *thread)
+{
+    const struct taut_profile_block *profile = &thread->source->profile;
+    const struct taut_entry *entry = &thread->source->open_entry;
+    const struct process *process = thread->process;
+    gint64 start = clock_time(&process->source->clock, profile->open_start);
+    struct open_call *call = &thread->open_call;
+
+    *call = (struct open_call){
+        .region = source_region(run, process, entry->region),
+        .site = source_site(run, process, entry->site),
+        .kind = entry->kind,
+        .peer = entry->peer,
+        .detail = profile->open_detail,
+        .start = CLAMP(start, thread->start, thread->end),
+        .communicator = source_communicator(run, process, entry->communicator),
+    };
+    if (strcmp(run_region(run, call->region)->group, "mpi-completion") == 0)
+        call->awaited_count = (guint)CLAMP(call->detail, 0, TAUT_MAX_AWAITED);
+    memcpy(call->awaited, profile->awaited, sizeof call->awaited);
+}
+
 static void place_thread(struct run *run, struct thread *thread)
 {
     const struct thread_source *source = thread->source;
@@ -207,14 +230,7 @@ static void place_thread(struct run *run, struct thread *thread)
     process->end = MAX(process->end, thread->end);
     thread->has_open_call = profile->open_entry;
     if (thread->has_open_call)
-        thread->open_call = (struct open_call){
-            .region = source_region(run, process, source->open_entry.region),
-            .site = source_site(run, process, source->open_entry.site),
-            .kind = source->open_entry.kind,
-            .peer = source->open_entry.peer,
-            .detail = profile->open_detail,
-            .start = CLAMP(clock_time(clock, profile->open_start), thread->start, thread->end),
-        };
+        place_open_call(run, thread);
 }
 
 static int by_number(gconstpointer a, gconstpointer b)
@@ -258,6 +274,7 @@ void source_arrange(struct run *run)
 {
     keep_ranks(run);
     number_processes(run);
+    source_gather_communicators(run);
 
     guint64 origin = source_align_nodes(run);
 

@@ -35,6 +35,12 @@ void rows_read(const struct run *run, const struct thread *thread, GArray *rows)
             add_row(rows, (struct row){
                               .region = source_region(run, process, entries[i].region),
                               .site = source_site(run, process, entries[i].site),
+                              .communicator =
+                                  source_communicator(run, process, entries[i].communicator)->index,
+                              .peer = entries[i].peer,
+                              .kind = entries[i].kind & ~TAUT_KIND_PART,
+                              .size_class = MIN(entries[i].size_class, 64),
+                              .operations = counters->calls,
                               .calls = entries[i].kind & TAUT_KIND_PART ? 0 : counters->calls,
                               .inclusive = time,
                               .exclusive = time,
@@ -46,6 +52,8 @@ void rows_read(const struct run *run, const struct thread *thread, GArray *rows)
         gint64 time = thread->end - thread->open_call.start;
 
         add_row(rows, (struct row){thread->open_call.region, thread->open_call.site,
+                                   thread->open_call.communicator->index, TAUT_NO_PEER,
+                                   .size_class = MIN(thread->source->open_entry.size_class, 64),
                                    .inclusive = time, .exclusive = time});
     }
 }

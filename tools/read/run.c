@@ -144,6 +144,11 @@ static void thread_free(void *data)
     g_free(thread);
 }
 
+static void clear_known(void *data)
+{
+    g_free(((struct known_communicator *)data)->name);
+}
+
 struct process *process_new(struct node *node, guint64 id)
 {
     struct process *process = g_new0(struct process, 1);
@@ -154,6 +159,8 @@ struct process *process_new(struct node *node, guint64 id)
     process->source->id = id;
     process->source->regions = g_array_new(FALSE, TRUE, sizeof(guint32));
     process->source->modules = g_array_new(FALSE, FALSE, sizeof(struct mapped_module));
+    process->source->communicators = g_array_new(FALSE, FALSE, sizeof(struct known_communicator));
+    g_array_set_clear_func(process->source->communicators, clear_known);
     return process;
 }
 
@@ -165,6 +172,7 @@ void process_free(void *data)
         return;
     g_array_unref(process->source->regions);
     g_array_unref(process->source->modules);
+    g_array_unref(process->source->communicators);
     g_free(process->source);
     g_ptr_array_unref(process->threads);
     g_free(process->program);
@@ -216,6 +224,7 @@ struct run *run_open(const char *dir, GError **error)
 
 void run_free(struct run *run)
 {
+    source_free_communicators(run);
     close_files(run->source);
     g_ptr_array_unref(run->source->paths);
     g_array_unref(run->source->fds);

@@ -31,12 +31,37 @@ struct node {
     gint64 clock_error;
 };
 
+static inline bool kind_is_message(guint kind)
+{
+    return kind >= TAUT_KIND_SEND && kind <= TAUT_KIND_START_RECEIVE;
+}
+
+static inline bool kind_is_send(guint kind)
+{
+    return kind == TAUT_KIND_SEND || kind == TAUT_KIND_START_SEND;
+}
+
+static inline bool kind_is_collective(guint kind)
+{
+    return kind == TAUT_KIND_COLLECTIVE || kind == TAUT_KIND_START_COLLECTIVE;
+}
+
+struct communicator {
+    guint index;        /* in the run; 0 stands for none */
+    char *name;         /* the program's, or else its number and the call that made it */
+    guint size;         /* both groups', if it has two */
+    GPtrArray *members; /* the processes that recorded it */
+};
+
 /* A call that was in progress when its thread was last seen. */
 struct open_call {
     guint32 region, site;
     guint8 kind;
     gint32 peer;
     gint64 detail, start;
+    const struct communicator *communicator;
+    guint awaited_count;
+    struct taut_awaited awaited[TAUT_MAX_AWAITED]; /* the first few that a Wait was given */
 };
 
 struct thread {
@@ -79,6 +104,7 @@ struct run {
     GPtrArray *processes; /* by rank, then number */
     GPtrArray *threads;   /* in the same order */
     GPtrArray *regions;
+    GPtrArray *communicators;
     struct sites *sites;
     guint rank_count;    /* including those that left no record */
     gint64 started_unix; /* nanoseconds */

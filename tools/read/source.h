@@ -30,6 +30,11 @@ struct mapped_module {
     guint32 module;
 };
 
+struct known_communicator {
+    struct taut_communicator_block block;
+    char *name;
+};
+
 struct process_source {
     guint64 id;
     bool has_block;
@@ -37,6 +42,7 @@ struct process_source {
     struct taut_process_block block;
     GArray *regions; /* its numbers to the run's; 0 where it named none */
     GArray *modules;
+    GArray *communicators;
     struct clock_line clock;
 };
 
@@ -46,6 +52,8 @@ struct node_source {
     guint64 shift; /* added to its times, modulo 2^64, where its wall clock is plainly wrong */
     GArray *task_ends;
     guint64 end_monotonic_ns; /* when its node phase ran; 0 if it did not */
+    bool has_torn_blocks;     /* that were unreadable before packing */
+    bool is_damaged;          /* since packing */
 };
 
 struct run_source {
@@ -53,6 +61,7 @@ struct run_source {
     GArray *fds;
     guint open_count;
     GHashTable *regions_by_name;
+    GHashTable *communicators_by_id;
     GArray *any_regions; /* the names that some process gave to each number */
 };
 
@@ -64,6 +73,12 @@ void source_arrange(struct run *run);
 
 /* alignment.c: returns the Unix time of the run's start. */
 guint64 source_align_nodes(struct run *run);
+
+/* communicators.c: gathers the processes' communicators, once their worlds are known. */
+void source_gather_communicators(struct run *run);
+void source_free_communicators(struct run *run);
+const struct communicator *source_communicator(const struct run *run, const struct process *process,
+                                               guint64 id);
 
 bool source_load(const struct run *run, struct location at, struct taut_block *block,
                  GByteArray *payload);

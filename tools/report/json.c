@@ -11,27 +11,54 @@ static double seconds(gint64 ns)
     return (double)ns / 1e9;
 }
 
-static json_t *spreads_json(const struct run *run, const GArray *spreads)
+static json_t *part_json(const struct run *run, enum split split, const struct spread *row)
 {
+    const char *region = run_region(run, row->region)->name;
+
+    if (split == BY_SITE) {
+        const struct site_name *site = sites_name(run->sites, row->key);
+
+        return json_pack("{ss ss ss si}", "region", region, "function", site->function, "file",
+                         site->file, "line", site->line);
+    }
+    if (split == BY_COMMUNICATOR) {
+        const struct communicator *communicator = run->communicators->pdata[row->key];
+
+        return json_pack("{ss sI}", "communicator", communicator->name, "ranks",
+                         (json_int_t)communicator->size);
+    }
+    if (split == BY_SIZE)
+        return json_pack("{sI}", "min_bytes", (json_int_t)row_least_bytes(row->key));
+    return json_pack("{ss}", "region", region);
+}
+
+static json_t *split_json(const struct summary *summary, enum split split)
+{
+    const GArray *spreads = summary->profile->splits[split];
     json_t *list = json_array();
 
     for (guint i = 0; i < spreads->len; i++) {
         const struct spread *row = &g_array_index(spreads, struct spread, i);
-        json_t *item = json_pack(
-            "{ss sI sf sf sf si sI sI}", "region", run_region(run, row->region)->name, "calls",
-            (json_int_t)row->calls, "mean_s", seconds(row->mean), "min_s", seconds(row->min),
-            "max_s", seconds(row->max), "max_rank", (int)row->max_rank, "sent_bytes",
-            (json_int_t)row->sent, "received_bytes", (json_int_t)row->received);
+        json_t *item = part_json(summary->run, split, row);
+        json_t *figures = json_pack(
+            "{sI sf sf sf si sI sI}", "calls", (json_int_t)row->calls, "mean_s", seconds(row->mean),
+            "min_s", seconds(row->min), "max_s", seconds(row->max), "max_rank", (int)row->max_rank,
+            "sent_bytes", (json_int_t)row->sent, "received_bytes", (json_int_t)row->received);
 
-        if (row->site) {
-            const struct site_name *site = sites_name(run->sites, row->site);
-
-            json_object_set_new(item, "function", json_string(site->function));
-            json_object_set_new(item, "file", json_string(site->file));
-            json_object_set_new(item, "line", json_integer(site->line));
-        }
+        json_object_update(item, figures);
+        json_decref(figures);
         json_array_append_new(list, item);
     }
+    return list;
+}
+
+static json_t *waited_for_json(const struct summary *summary)
+{
+    const GArray *ranks = summary->standstill->waited_for;
+    json_t *list = json_array();
+
+    for (guint i = 0; i < ranks->len && !summary->coverage->is_complete; i++)
+        json_array_append_new(list, json_integer(g_array_index(ranks, guint, i)));
     return list;
 }
 
@@ -95,16 +122,17 @@ char *summary_json(const struct summary *summary)
 {
     const struct run *run = summary->run;
     const struct plan *plan = summary->plan;
-    json_t *sites = spreads_json(run, summary->profile->sites);
+    json_t *sites = split_json(summary, BY_SITE);
     json_t *root = json_pack(
-        "{si ss ss ss ss si so sf sf so so so so so}", "format", SUMMARY_FORMAT, "status",
-        summary->coverage->is_complete ? "complete" : "partial", "step", plan ? plan->step : "",
-        "command", plan ? plan->command : "", "template", plan ? plan->experiment->name : "",
-        "ranks", (int)summary->coverage->ranks, "nodes", nodes_json(run), "started_unix_s",
+        "{si ss ss ss ss si so sf sf so so so so so so so so}", "format", SUMMARY_FORMAT, "status",
+        summary_state(summary), "step", plan ? plan->step : "", "command",
+        plan ? plan->command : "", "template", plan ? plan->experiment->name : "", "ranks",
+        (int)summary->coverage->ranks, "nodes", nodes_json(run), "started_unix_s",
         seconds(run->started_unix), "elapsed_s", seconds(run->elapsed), "remarks",
         remarks_json(summary), "efficiency", efficiency_json(&summary->profile->efficiency),
-        "trace", trace_json(summary), "regions", spreads_json(run, summary->profile->regions),
-        "sites", sites);
+        "trace", trace_json(summary), "regions", split_json(summary, BY_REGION), "sites", sites,
+        "communicators", split_json(summary, BY_COMMUNICATOR), "sizes",
+        split_json(summary, BY_SIZE), "waited_for", waited_for_json(summary));
     g_autofree char *text = json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
 
     json_decref(root);

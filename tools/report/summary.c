@@ -21,6 +21,7 @@ struct summary *summary_open(const char *dir, GError **error)
     if (!summary->plan)
         run_note(run, "%s", trouble->message);
     summary->profile = profile_reduce(run);
+    summary->standstill = standstill_find(run);
     assess(summary);
     return summary;
 }
@@ -38,6 +39,7 @@ void summary_free(struct summary *summary)
     g_clear_pointer(&summary->files, g_array_unref);
     g_clear_pointer(&summary->plan, plan_free);
     coverage_free(summary->coverage);
+    standstill_free(summary->standstill);
     profile_free(summary->profile);
     run_free(summary->run);
     g_free(summary);

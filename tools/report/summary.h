@@ -6,6 +6,7 @@
 
 #include "tools/analyse/coverage.h"
 #include "tools/analyse/profile.h"
+#include "tools/analyse/standstill.h"
 #include "tools/experiment/plan.h"
 #include "tools/export/export.h"
 
@@ -14,6 +15,7 @@ struct summary {
     struct run *run;
     struct profile *profile;
     struct coverage *coverage;
+    struct standstill *standstill;
 
     /* Both are there once the trace has been replayed; `files` is NULL before. */
     GArray *files; /* struct exported */
@@ -30,16 +32,25 @@ void summary_free(struct summary *summary);
 typedef struct summary Summary;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
+static inline const char *summary_state(const struct summary *summary)
+{
+    return summary->coverage->is_complete ? "complete" : "partial";
+}
+
 #define SUMMARY_ROWS 20
 
-/* text.c: at most `rows` regions and as many call sites; the few lines for the end of a step. */
+/* text.c: at most `rows` lines in each table; the few lines for the end of a step. */
 char *summary_text(const struct summary *summary, guint rows);
 char *summary_brief(const struct summary *summary);
+
+/* text.c: for a step that is running. */
+char *summary_status(const struct summary *summary);
 
 /* json.c */
 char *summary_json(const struct summary *summary);
 
-/* csv.c: a line for each region of each thread, or for each call site of it. */
-void report_csv(const struct run *run, bool by_site, FILE *out);
+/* csv.c: a line for each part of each region of each thread; one for each sender and receiver. */
+void report_csv(const struct run *run, enum split split, FILE *out);
+void report_matrix(const struct run *run, FILE *out);
 
 #endif

@@ -12,22 +12,21 @@ static const char *plural(guint64 count)
     return count == 1 ? "" : "s";
 }
 
-static void append_size(GString *text, const struct summary *summary)
+static void append_size(GString *text, const struct summary *summary, const char *state)
 {
     guint ranks = summary->coverage->ranks;
     guint nodes = MAX(summary->run->nodes->len, summary->plan ? summary->plan->nodes : 0);
 
     g_string_append_printf(text, "%s rank%s on %u node%s, %s, %s", units_count(ranks).text,
                            plural(ranks), nodes, plural(nodes),
-                           units_time(summary->run->elapsed).text,
-                           summary->coverage->is_complete ? "complete" : "partial");
+                           units_time(summary->run->elapsed).text, state);
 }
 
-static void append_heading(GString *text, const struct summary *summary)
+static void append_heading(GString *text, const struct summary *summary, const char *title)
 {
     const struct plan *plan = summary->plan;
 
-    g_string_append(text, "Taut summary");
+    g_string_append_printf(text, "Taut %s", title);
     if (plan) {
         g_autofree char *command = run_clean_text(plan->command, COMMAND_WIDTH);
         g_autofree char *name = run_clean_text(plan->experiment->name, COMMAND_WIDTH);
@@ -37,8 +36,6 @@ static void append_heading(GString *text, const struct summary *summary)
                                strlen(plan->command) > COMMAND_WIDTH ? "..." : "");
     }
     g_string_append(text, "\n  ");
-    append_size(text, summary);
-    g_string_append_c(text, '\n');
 }
 
 /* Those about ranks, then the run's own. */
@@ -69,29 +66,49 @@ static void append_efficiency(GString *text, const struct efficiency *efficiency
         units_time(efficiency->span - efficiency->max_useful).text);
 }
 
-static void append_spreads(GString *text, const struct run *run, const GArray *spreads, guint rows,
-                           bool by_site)
+static char *name_of(const struct run *run, enum split split, const struct spread *row)
 {
+    const struct communicator *communicator =
+        split == BY_COMMUNICATOR ? run->communicators->pdata[row->key] : NULL;
+
+    if (communicator)
+        return g_strdup_printf("%s, %u rank%s", communicator->name, communicator->size,
+                               plural(communicator->size));
+    if (split == BY_SIZE && row->key > 0)
+        return g_strconcat("from ", units_bytes(row_least_bytes(row->key)).text, NULL);
+    return g_strdup(split == BY_SIZE ? "empty" : run_region(run, row->region)->name);
+}
+
+static void append_split(GString *text, const struct summary *summary, enum split split, guint rows)
+{
+    static const char *const titles[SPLIT_COUNT][2] = {{"region", "region"},
+                                                       {"call site", "region"},
+                                                       {"communicator", "communicator"},
+                                                       {"message size, in powers of two", "size"}};
+    const GArray *spreads = summary->profile->splits[split];
     const struct spread *all = (const struct spread *)spreads->data;
-    guint shown = MIN(spreads->len, rows);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     int width = LEAST_NAME_WIDTH;
 
-    if (shown == 0)
+    if (spreads->len == 0)
         return;
-    for (guint i = 0; i < shown; i++)
-        width = MAX(width, (int)strlen(run_region(run, all[i].region)->name));
-    g_string_append_printf(text, "\nTime of a rank, by %s\n  %-*s %13s %9s %9s %9s %7s",
-                           by_site ? "call site" : "region", width, "region", "calls", "mean",
-                           "min", "max", "at rank");
-    g_string_append(text, by_site ? "  called from\n" : "      sent  received\n");
-    for (const struct spread *row = all; row < all + shown; row++) {
-        g_string_append_printf(
-            text, "  %-*s %13s %9s %9s %9s %7u", width, run_region(run, row->region)->name,
-            row->region == REGION_APPLICATION ? "" : units_count(row->calls).text,
-            units_time(row->mean).text, units_time(row->min).text, units_time(row->max).text,
-            row->max_rank);
-        if (by_site) {
-            g_autofree char *site = sites_describe(run->sites, row->site);
+    for (guint i = 0; i < MIN(spreads->len, rows); i++) {
+        g_ptr_array_add(names, name_of(summary->run, split, &all[i]));
+        width = MAX(width, (int)strlen(names->pdata[i]));
+    }
+    g_string_append_printf(text, "\nTime of a rank, by %s\n  %-*s %13s %9s %9s %9s %7s%s\n",
+                           titles[split][0], width, titles[split][1], "calls", "mean", "min", "max",
+                           "at rank", split == BY_SITE ? "  called from" : "      sent  received");
+    for (guint i = 0; i < names->len; i++) {
+        const struct spread *row = &all[i];
+        bool has_calls = split != BY_REGION || row->region != REGION_APPLICATION;
+
+        g_string_append_printf(text, "  %-*s %13s %9s %9s %9s %7u", width, (char *)names->pdata[i],
+                               has_calls ? units_count(row->calls).text : "",
+                               units_time(row->mean).text, units_time(row->min).text,
+                               units_time(row->max).text, row->max_rank);
+        if (split == BY_SITE) {
+            g_autofree char *site = sites_describe(summary->run->sites, row->key);
 
             g_string_append_printf(text, "  %s", site);
         } else if (row->sent || row->received) {
@@ -100,9 +117,39 @@ static void append_spreads(GString *text, const struct run *run, const GArray *s
         }
         g_string_append_c(text, '\n');
     }
-    if (shown < spreads->len)
+    if (names->len < spreads->len)
         g_string_append_printf(text, "  and %u more, which `taut report --all` lists\n",
-                               spreads->len - shown);
+                               spreads->len - names->len);
+}
+
+static void append_profile(GString *text, const struct summary *summary, guint rows)
+{
+    for (int split = 0; split < SPLIT_COUNT; split++)
+        append_split(text, summary, split, split <= BY_SITE ? rows : rows / 4);
+}
+
+static void append_standstill(GString *text, const struct standstill *standstill, const char *title,
+                              guint rows)
+{
+    const GPtrArray *groups = standstill->groups->list;
+
+    g_string_append_printf(text, "\n%s\n", title);
+    for (guint i = 0; i < MIN(groups->len, rows); i++) {
+        const struct rank_group *group = groups->pdata[i];
+        g_autofree char *name = rank_group_name(group);
+
+        g_string_append_printf(text, "  %s: %s", name, group->saying);
+        if (group->least <= group->most)
+            g_string_append_printf(text, ", for %s", units_time(group->least).text);
+        if (group->least < group->most &&
+            strcmp(units_time(group->least).text, units_time(group->most).text) != 0)
+            g_string_append_printf(text, " to %s", units_time(group->most).text);
+        g_string_append_c(text, '\n');
+    }
+    if (groups->len > rows)
+        g_string_append_printf(text, "  and %u more groups of ranks\n", groups->len - rows);
+    if (standstill->verdict)
+        g_string_append_printf(text, "  => %s\n", standstill->verdict);
 }
 
 static void append_trace(GString *text, const struct summary *summary)
@@ -136,13 +183,28 @@ char *summary_text(const struct summary *summary, guint rows)
     g_autoptr(GString) tables = g_string_new(NULL);
 
     /* Naming the call sites may add a remark, so the tables are made first. */
+    if (summary->standstill->has_open_calls && !summary->coverage->is_complete)
+        append_standstill(tables, summary->standstill, "Where the ranks were last seen", rows);
     append_efficiency(tables, &summary->profile->efficiency);
-    append_spreads(tables, summary->run, summary->profile->regions, rows, false);
-    append_spreads(tables, summary->run, summary->profile->sites, rows, true);
+    append_profile(tables, summary, rows);
     append_trace(tables, summary);
-    append_heading(text, summary);
+    append_heading(text, summary, "summary");
+    append_size(text, summary, summary_state(summary));
+    g_string_append_c(text, '\n');
     append_remarks(text, summary, "  ! ", G_MAXUINT);
     g_string_append(text, tables->str);
+    return g_string_free(text, FALSE);
+}
+
+char *summary_status(const struct summary *summary)
+{
+    GString *text = g_string_new(NULL);
+
+    append_heading(text, summary, "status");
+    append_size(text, summary, "running");
+    g_string_append_printf(text, "\n  results will be in %s\n", summary->run->dir);
+    append_standstill(text, summary->standstill, "Where the ranks are", SUMMARY_ROWS);
+    append_profile(text, summary, SUMMARY_ROWS / 2);
     return g_string_free(text, FALSE);
 }
 
@@ -151,7 +213,7 @@ char *summary_brief(const struct summary *summary)
     const struct efficiency *efficiency = &summary->profile->efficiency;
     GString *text = g_string_new("taut: ");
 
-    append_size(text, summary);
+    append_size(text, summary, summary_state(summary));
     if (efficiency->is_known)
         g_string_append_printf(text,
                                "; parallel efficiency %.0f%% (load balance %.0f%%, communication "
@@ -160,6 +222,8 @@ char *summary_brief(const struct summary *summary)
                                100 * efficiency->communication);
     g_string_append_c(text, '\n');
     append_remarks(text, summary, "taut: ", BRIEF_REMARKS);
+    if (summary->standstill->verdict && !summary->coverage->is_complete)
+        g_string_append_printf(text, "taut: %s\n", summary->standstill->verdict);
     g_string_append_printf(text, "taut: summary in %s/summary.txt\n", summary->run->dir);
     for (guint i = 0; summary->files && i < summary->files->len; i++) {
         g_autofree char *line = exported_describe(
