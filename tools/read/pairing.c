@@ -1,20 +1,16 @@
 #include "tools/read/pairing.h"
 
-#include "tools/read/channel.h"
+#include "tools/read/channel_table.h"
 #include "tools/read/outcomes.h"
+#include "tools/read/posted.h"
 
-enum { CACHED_CHANNELS = 16, RECENT_RECEIVES = 64, MAX_UNSETTLED = 64 };
+enum { MAX_UNSETTLED = 64 };
 
 /* A receive of which the trace never says whether it took a message. */
 struct unsettled {
     guint64 communicator;
     gint32 peer;
     gint64 tag;
-};
-
-struct posted {
-    guint64 request;
-    struct endpoint *receive;
 };
 
 struct member {
@@ -24,18 +20,14 @@ struct member {
     bool has_outcomes;
     bool is_spoilt; /* none of its later messages can be paired */
     GArray *unsettled;
-    struct channel *channels[CACHED_CHANNELS];
-
-    /* Posted receives, by request number: the latest here, those that they displace in `older`. */
-    struct posted recent[RECENT_RECEIVES];
-    GHashTable *older;
-    bool has_older;
+    struct channel_cache channels;
+    struct posted posted;
 };
 
 struct pairing {
     struct member *members;
     guint member_count;
-    GHashTable *members_by_rank, *channels;
+    struct channel_table channels;
     struct endpoint **blocking; /* by thread: the receive of its MPI_Recv */
     struct endpoint_pool pool;
     struct outcomes *outcomes;
@@ -43,29 +35,6 @@ struct pairing {
     GPtrArray *woken;
     struct replay_totals *totals;
 };
-
-static const struct party never_traced;
-
-static gpointer rank_key(guint world, gint32 rank)
-{
-    return GSIZE_TO_POINTER((gsize)world << 32 | (guint32)rank);
-}
-
-static guint hash_channel(gconstpointer key)
-{
-    const struct channel *channel = key;
-
-    return (guint)(channel->communicator + channel->world) +
-           (guint)channel->ranks[0] * 0x9e3779b1u + (guint)channel->ranks[1] * 40503u;
-}
-
-static gboolean is_same_channel(gconstpointer a, gconstpointer b)
-{
-    const struct channel *one = a, *other = b;
-
-    return one->communicator == other->communicator && one->world == other->world &&
-           one->ranks[0] == other->ranks[0] && one->ranks[1] == other->ranks[1];
-}
 
 static bool has_untraced_thread(const struct process *process)
 {
@@ -88,8 +57,7 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
     *pairing = (struct pairing){
         .members = g_new0(struct member, run->processes->len),
         .member_count = run->processes->len,
-        .members_by_rank = g_hash_table_new(NULL, NULL),
-        .channels = g_hash_table_new_full(hash_channel, is_same_channel, g_free, NULL),
+        .channels = channel_table_new(),
         .blocking = g_new0(struct endpoint *, run->threads->len),
         .pool.size = sizeof(struct endpoint) + note_count * sizeof(guint64),
         .pool.blocks = g_ptr_array_new_with_free_func(g_free),
@@ -107,10 +75,7 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
         member->is_spoilt = !process->uses_mpi || has_untraced_thread(process);
         member->party.is_traced = !member->is_spoilt;
         member->unsettled = g_array_new(FALSE, FALSE, sizeof(struct unsettled));
-        member->older = g_hash_table_new(NULL, NULL);
-        if (process->uses_mpi)
-            g_hash_table_insert(pairing->members_by_rank,
-                                rank_key(process->world, (gint32)process->rank), member);
+        channel_table_join(&pairing->channels, &member->channels, process, &member->party);
     }
     return pairing;
 }
@@ -119,11 +84,10 @@ void pairing_free(struct pairing *pairing)
 {
     for (guint i = 0; i < pairing->member_count; i++) {
         g_array_unref(pairing->members[i].unsettled);
-        g_hash_table_unref(pairing->members[i].older);
+        posted_clear(&pairing->members[i].posted);
     }
     g_free(pairing->members);
-    g_hash_table_unref(pairing->members_by_rank);
-    g_hash_table_unref(pairing->channels);
+    channel_table_clear(&pairing->channels);
     g_free(pairing->blocking);
     g_ptr_array_unref(pairing->pool.blocks);
     outcomes_free(pairing->outcomes);
@@ -132,45 +96,15 @@ void pairing_free(struct pairing *pairing)
     g_free(pairing);
 }
 
-static struct channel *find_channel(struct pairing *pairing, const struct member *member,
-                                    enum taut_direction direction, guint64 communicator,
-                                    gint32 peer)
-{
-    struct channel key = {.communicator = communicator, .world = member->process->world};
-
-    key.ranks[direction] = (gint32)member->process->rank;
-    key.ranks[!direction] = peer;
-
-    struct channel *channel = g_hash_table_lookup(pairing->channels, &key);
-
-    if (!channel) {
-        const struct member *other =
-            communicator ? g_hash_table_lookup(pairing->members_by_rank, rank_key(key.world, peer))
-                         : NULL;
-        const struct party *parties[2];
-
-        parties[direction] = &member->party;
-        parties[!direction] = other ? &other->party : &never_traced;
-        channel = g_new(struct channel, 1);
-        *channel = key;
-        channel_init(channel, parties[TAUT_SENT], parties[TAUT_RECEIVED]);
-        g_hash_table_add(pairing->channels, channel);
-    }
-    return channel;
-}
-
 static inline struct channel *channel_of(struct pairing *pairing, struct member *member,
                                          enum taut_direction direction, guint64 communicator,
                                          gint32 peer)
 {
-    guint hash = ((guint)communicator + (guint)peer) * 0x9e3779b1u >> 29;
-    struct channel **cached = &member->channels[hash << 1 | direction];
+    struct channel *channel =
+        channel_table_get(&pairing->channels, &member->channels, direction, communicator, peer);
 
-    if (G_UNLIKELY(!*cached || (*cached)->ranks[!direction] != peer ||
-                   (*cached)->communicator != communicator))
-        *cached = find_channel(pairing, member, direction, communicator, peer);
-    channel_refresh(*cached, &pairing->pool);
-    return *cached;
+    channel_refresh(channel, &pairing->pool);
+    return channel;
 }
 
 static inline void list_add(struct message_list *list, struct message *message)
@@ -192,48 +126,14 @@ static inline void release(struct pairing *pairing, struct endpoint *receive)
         endpoint_free(&pairing->pool, receive);
 }
 
-static inline void hold(struct member *member, guint64 request, struct endpoint *receive)
-{
-    struct posted *cell = &member->recent[request % RECENT_RECEIVES];
-
-    if (G_UNLIKELY(cell->receive)) {
-        g_hash_table_insert(member->older, GSIZE_TO_POINTER(cell->request), cell->receive);
-        member->has_older = true;
-    }
-    *cell = (struct posted){request, receive};
-}
-
-static inline struct endpoint *find_posted(struct member *member, guint64 request, bool take)
-{
-    struct posted *cell = &member->recent[request % RECENT_RECEIVES];
-    struct endpoint *receive = cell->request == request ? cell->receive : NULL;
-
-    if (receive && take)
-        cell->receive = NULL;
-    if (receive || !member->has_older)
-        return receive;
-    receive = g_hash_table_lookup(member->older, GSIZE_TO_POINTER(request));
-    if (receive && take) {
-        g_hash_table_remove(member->older, GSIZE_TO_POINTER(request));
-        member->has_older = g_hash_table_size(member->older) > 0;
-    }
-    return receive;
-}
-
 /* From here on, the process's ends of all its channels are out of step. */
 static void begin_stretch(struct pairing *pairing, struct member *member)
 {
-    GHashTableIter older;
-    gpointer receive;
+    g_autoptr(GPtrArray) receives = posted_take_all(&member->posted);
 
     member->party.stretch++;
-    for (int i = 0; i < RECENT_RECEIVES; i++)
-        if (member->recent[i].receive)
-            release(pairing, g_steal_pointer(&member->recent[i].receive));
-    g_hash_table_iter_init(&older, member->older);
-    while (g_hash_table_iter_next(&older, NULL, &receive))
-        release(pairing, receive);
-    g_hash_table_remove_all(member->older);
+    for (guint i = 0; i < receives->len; i++)
+        release(pairing, receives->pdata[i]);
 }
 
 static void spoil(struct member *member)
@@ -305,8 +205,7 @@ static bool may_have_lost_to(const struct member *member, const struct unsettled
     return false;
 }
 
-/* Gives the receive its place in its channel; false if its sum, when stored, is not to be trusted.
- */
+/* Gives the receive its place in its channel; false if the next sum is not to be trusted. */
 static inline bool place_receive(struct pairing *pairing, struct member *member,
                                  const struct operation *operation, struct endpoint *receive)
 {
@@ -351,7 +250,7 @@ static inline void enter_post(struct pairing *pairing, struct member *member,
     if (G_UNLIKELY(!place_receive(pairing, member, operation, receive)))
         release(pairing, receive);
     else if (operation->request)
-        hold(member, operation->request, receive);
+        posted_add(&member->posted, operation->request, receive);
     else
         pairing->blocking[thread->index] = receive;
 }
@@ -367,7 +266,7 @@ static void enter_other(struct pairing *pairing, struct member *member,
                           operation->direction, operation->value);
     /* A request from before the gap was counted in some sum that we have taken on trust. */
     else if (operation->type == OPERATION_CANCEL && member->party.stretch > 0 &&
-             !find_posted(member, operation->request, false))
+             !posted_find(&member->posted, operation->request, false))
         begin_stretch(pairing, member);
     else if (operation->type == OPERATION_LOST_ORDER)
         spoil(member);
@@ -404,7 +303,8 @@ static inline struct endpoint *ended_by(struct pairing *pairing, const struct th
     case OPERATION_COMPLETE:
     case OPERATION_COMPLETE_WILD:
     case OPERATION_CANCELLED:
-        return find_posted(&pairing->members[thread->process->index], operation->request, take);
+        return posted_find(&pairing->members[thread->process->index].posted, operation->request,
+                           take);
     default:
         return NULL;
     }

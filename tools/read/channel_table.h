@@ -1,0 +1,46 @@
+/* Finds the channel between a process and one of its peers, which is made on first use. */
+#ifndef TAUT_READ_CHANNEL_TABLE_H
+#define TAUT_READ_CHANNEL_TABLE_H
+
+#include "tools/read/channel.h"
+
+#define CHANNEL_CACHE_BITS 3
+
+struct channel_table {
+    GHashTable *parties, *channels;
+};
+
+/* One process's way into the table. */
+struct channel_cache {
+    const struct process *process;
+    const struct party *party;
+    struct channel *latest[1 << CHANNEL_CACHE_BITS][2];
+};
+
+struct channel_table channel_table_new(void);
+void channel_table_clear(struct channel_table *table);
+
+/* Fills in `cache`. Every process must join before any channel is asked for. */
+void channel_table_join(struct channel_table *table, struct channel_cache *cache,
+                        const struct process *process, struct party *party);
+
+/* The slow half of channel_table_get. */
+struct channel *channel_table_find(struct channel_table *table, const struct channel_cache *cache,
+                                   enum taut_direction direction, guint64 communicator,
+                                   gint32 peer);
+
+static inline struct channel *channel_table_get(struct channel_table *table,
+                                                struct channel_cache *cache,
+                                                enum taut_direction direction, guint64 communicator,
+                                                gint32 peer)
+{
+    guint hash = ((guint)communicator + (guint)peer) * 0x9e3779b1u >> (32 - CHANNEL_CACHE_BITS);
+    struct channel **cached = &cache->latest[hash][direction];
+
+    if (G_UNLIKELY(!*cached || (*cached)->ranks[!direction] != peer ||
+                   (*cached)->communicator != communicator))
+        *cached = channel_table_find(table, cache, direction, communicator, peer);
+    return *cached;
+}
+
+#endif
