@@ -53,6 +53,13 @@ setup_file() {
     timeline_is_whole perfetto
 }
 
+@test "a receive whose send was not recorded leaves a Paje file that loads" {
+    enter_work
+    measure trace hidden_send
+    timeline_is_true paje '.arrows > 0'
+    [[ $(jq .arrows paje.json) == 2 ]] || grep 'arrows left out: 1' results/summary.txt
+}
+
 @test "collective, one-sided and file calls carry their bytes" {
     enter_work
     # Debian turns off the one component of Open MPI 4 that does one-sided calls over TCP.

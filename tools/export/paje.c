@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tools/export/export.h"
+#include "tools/units.h"
 
 enum { LINE_ROOM = 160, NS_PER_S = 1000000000 };
 
@@ -46,7 +47,8 @@ struct paje {
     const struct run *run;
     struct output *output;
     bool *has_label;
-    gint64 latest;
+    gint64 latest, latest_link;
+    guint64 late_links;
 };
 
 /* The format has no escapes. Free the result. */
@@ -135,11 +137,17 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
 {
     struct paje *paje = (struct paje *)sink;
 
+    /* A thread that waited in vain for a send comes late, but links must end in time order. */
+    if (G_UNLIKELY(call->end < paje->latest_link)) {
+        paje->late_links += count;
+        count = 0;
+    }
     for (guint i = 0; i < count; i++) {
         guint8 *out = put_text(begin_line(paje, "16 ", call->end, " L 0 PTP", thread), " ");
 
         end_line(paje, put_number(out, received[i]->id));
         output_patch(paje->output, *message_note(received[i], sink), '1');
+        paje->latest_link = call->end;
     }
     end_line(paje, begin_line(paje, "13 ", call->end, " S", thread));
     paje->latest = MAX(paje->latest, call->end);
@@ -201,6 +209,9 @@ static struct sink *begin(struct run *run, const struct export_options *options,
 static char *end(struct sink *sink)
 {
     struct paje *paje = (struct paje *)sink;
+    char *remark = paje->late_links ? g_strdup_printf("arrows left out: %s, for time order",
+                                                      units_count(paje->late_links).text)
+                                    : NULL;
 
     for (guint i = 0; i < paje->run->threads->len; i++)
         end_line(paje, begin_line(paje, "7 ", paje->latest, " P", paje->run->threads->pdata[i]));
@@ -209,7 +220,7 @@ static char *end(struct sink *sink)
                       paje->latest / NS_PER_S, paje->latest % NS_PER_S, i);
     g_free(paje->has_label);
     g_free(paje);
-    return NULL;
+    return remark;
 }
 
 const struct exporter exporter_paje = {"paje", "trace.paje", "ViTE or pj_dump", begin, end};
