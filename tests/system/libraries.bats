@@ -54,10 +54,10 @@ needed_by() {
     done
 }
 
-@test "they export only MPI's names and Taut's own" {
+@test "they export only MPI's names, Taut's own and the two hooks into other libraries" {
     run -0 symbols "$FRONT" --defined-only
     [[ $output == *PMPI_Send* ]]
-    run -1 grep -Ev '^(P?MPI_|taut_|__asan_default_options$)' <<<"$output"
+    run -1 grep -Ev '^(P?MPI_|taut_|wait(|pid|id|3|4)$|_[eE]xit$|(__asan_default_options|dlsym)$)' <<<"$output"
     for backend in "${BACKENDS[@]}"; do
         run -0 symbols "$backend" --defined-only
         run -1 grep -v '^taut_' <<<"$output"

@@ -93,7 +93,8 @@ static void plan_round(struct round *round)
 {
     bool is_large = plan(8) == 0;
 
-    round->medium = plan(MEDIA);
+    /* Taut cannot tell apart inter-communicators that threads make at once from the same ranks. */
+    round->medium = plan(thread == 0 ? MEDIA : INTER);
     round->rotation = plan(ranks);
     round->has_one_route = plan(4) == 0;
     round->receives_come_first = plan(2);
@@ -301,7 +302,7 @@ static void note_completed(int at)
 /* One Wait or Test of any form, on a stretch of the requests that begins with an active one. */
 static void complete_some(void)
 {
-    int first = choose(pending.count), found = true, indices[MOST_PENDING];
+    int first = choose(pending.count), found = true, indices[MOST_PENDING] = {0};
     MPI_Status own_statuses[MOST_PENDING];
 
     while (!pending.operations[first].is_active)
