@@ -18,6 +18,12 @@
 
 static const struct node_place place = {RESULTS, "live", NULL};
 
+/* Freed memory that the sanitizer holds back makes every fork slower. */
+const char *__asan_default_options(void)
+{
+    return "quarantine_size_mb=4";
+}
+
 void assert_no_error(const GError *error)
 {
     assert_string_equal(error ? error->message : "", "");

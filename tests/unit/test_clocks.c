@@ -2,7 +2,7 @@
 #include "tests/unit/listing.h"
 #include "tests/unit/recording.h"
 
-#define US (MS / 1000)
+#define US ((gint64)1000)
 #define PLANTED_AT (50 * SECOND)
 #define PLANTED_WAIT (200 * MS)
 #define ELAPSED (100 * SECOND)

@@ -55,9 +55,10 @@ void flip_byte(int rank, guint64 offset)
 
 void erase_block(int rank, const struct block_scan *found)
 {
-    g_autofree void *zeros = g_malloc0(found->block.span);
+    void *zeros = g_malloc0(found->block.span);
 
     overwrite(open_file(rank), found->offset, zeros, found->block.span);
+    g_free(zeros);
 }
 
 void postdate_block(int rank, const struct block_scan *found)

@@ -241,7 +241,7 @@ static void index_blocks(struct indexer *indexer, int fd, const char *name)
 /* A kill may cut a write short, which the live file makes good. With no kill, it is damage. */
 static void note_damaged_nodes(struct run *run)
 {
-    g_autofree bool *saw_kill = g_new0(bool, run->nodes->len + 1);
+    bool *saw_kill = g_new0(bool, run->nodes->len + 1);
 
     for (guint i = 0; i < run->processes->len; i++) {
         const struct process *process = run->processes->pdata[i];
@@ -257,6 +257,7 @@ static void note_damaged_nodes(struct run *run)
                      node->node.name);
         }
     }
+    g_free(saw_kill);
 }
 
 static void index_file(struct indexer *indexer, const char *name)

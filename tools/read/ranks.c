@@ -19,11 +19,6 @@ static struct node_source *node_of(const struct process *process)
     return (struct node_source *)process->node;
 }
 
-static bool has_calls(const struct process *process)
-{
-    return process->threads->len > 0 || block_of(process)->flags & TAUT_PROCESS_MPI;
-}
-
 static void sort_processes(struct run *run, int (*compare)(const struct process *const *,
                                                            const struct process *const *))
 {
@@ -47,48 +42,48 @@ static void remove_where(struct run *run, const bool *unwanted)
 
 static int by_rank_and_start(const struct process *const *a, const struct process *const *b)
 {
-    const struct taut_process_block *one = block_of(*a), *other = block_of(*b);
-
-    return COMPARE((*a)->rank, (*b)->rank)                                      ?:
-           COMPARE(has_calls(*b), has_calls(*a))                                ?:
-           COMPARE(one->started.realtime_ns, other->started.realtime_ns) ?:
+    return COMPARE((*a)->rank, (*b)->rank) ?:
+           COMPARE(block_of(*a)->started.realtime_ns, block_of(*b)->started.realtime_ns) ?:
            COMPARE((*a)->source->id, (*b)->source->id);
 }
 
-static bool is_replaced_by(const struct process *process, const struct process *next)
-{
-    return process->node == next->node && block_of(process)->pid == block_of(next)->pid &&
-           !(block_of(process)->flags & TAUT_PROCESS_EXITED);
-}
-
-/* A process with no measured call stands for its rank only if none has any, and not if it exec'd.
- */
-static void keep_ranks(struct run *run)
+/* What the command of `taut run` does around a launch is no part of the ranks that it launches. */
+static void drop_strays(struct run *run)
 {
     GPtrArray *processes = run->processes;
     g_autofree bool *unwanted = g_new0(bool, processes->len + 1);
-    const struct process *last_with_calls = NULL;
+    bool has_launch = false;
 
+    for (guint i = 0; i < processes->len; i++)
+        has_launch |= block_of(processes->pdata[i])->task != TAUT_TASK_COMMAND;
     for (guint i = 0; i < processes->len; i++) {
         struct process *process = processes->pdata[i];
 
         process->rank = (guint)CLAMP(block_of(process)->rank, 0, MAX_RANKS);
-    }
-    sort_processes(run, by_rank_and_start);
-    for (guint i = 0; i < processes->len; i++) {
-        const struct process *process = processes->pdata[i];
-
+        unwanted[i] = has_launch && block_of(process)->task == TAUT_TASK_COMMAND &&
+                      !source_has_calls(process);
         if (!process->source->has_block || process->rank == MAX_RANKS) {
             run->is_damaged = unwanted[i] = true;
             run_note(run, "a process on %s is left out: the record of its rank is lost",
                      process->node->name);
-        } else if (has_calls(process)) {
-            last_with_calls = process;
-        } else {
-            unwanted[i] =
-                (last_with_calls && last_with_calls->rank == process->rank) ||
-                (i + 1 < processes->len && is_replaced_by(process, processes->pdata[i + 1]));
         }
+    }
+    remove_where(run, unwanted);
+}
+
+static void keep_ranks(struct run *run)
+{
+    drop_strays(run);
+    sort_processes(run, by_rank_and_start);
+
+    struct process **all = (struct process **)run->processes->pdata;
+    g_autofree bool *unwanted = g_new0(bool, run->processes->len + 1);
+
+    for (guint first = 0, end = 1; first < run->processes->len; end++) {
+        if (end < run->processes->len && all[end]->rank == all[first]->rank)
+            continue;
+        source_choose_members(all + first, end - first, unwanted + first);
+        first = end;
     }
     remove_where(run, unwanted);
 }
@@ -109,6 +104,8 @@ static void number_processes(struct run *run)
         process->pid = block->pid;
         process->program = run_clean_text(block->program, sizeof block->program);
         process->uses_mpi = block->flags & TAUT_PROCESS_MPI;
+        process->is_helper = block->flags & TAUT_PROCESS_HELPER;
+        process->starts_container = block->flags & TAUT_PROCESS_CONTAINER;
         run->rank_count =
             MAX(run->rank_count, MAX(process->rank + 1, (guint)CLAMP(block->ranks, 0, MAX_RANKS)));
         previous = process;
@@ -133,8 +130,10 @@ static void set_ending(struct process *process, const struct clock_line *monoton
     const struct node_source *node = node_of(process);
 
     process->end = clock_time(&process->source->clock, block->latest.ticks);
-    if (block->flags & TAUT_PROCESS_EXITED) {
-        process->ending = ENDING_EXIT;
+    process->node->is_saved = node->end_monotonic_ns;
+    process->lost_sight = !(block->flags & (TAUT_PROCESS_EXITED | TAUT_PROCESS_KILLED));
+    if (!process->lost_sight) {
+        process->ending = block->flags & TAUT_PROCESS_KILLED ? ENDING_SIGNAL : ENDING_EXIT;
         process->ending_code = block->exit_status;
         return;
     }
@@ -147,6 +146,9 @@ static void set_ending(struct process *process, const struct clock_line *monoton
         if (task->task != block->task)
             continue;
         ended = task->monotonic_ns;
+        /* A signal to the task reaches all its processes; its exit says nothing of the others. */
+        if (WIFEXITED(task->wait_status) && !process->source->is_leader)
+            continue;
         process->ending = WIFEXITED(task->wait_status) ? ENDING_EXIT : ENDING_SIGNAL;
         process->ending_code = WIFEXITED(task->wait_status) ? WEXITSTATUS(task->wait_status)
                                                             : WTERMSIG(task->wait_status);
@@ -244,7 +246,7 @@ static void place_process(struct run *run, struct process *process, guint64 orig
     const struct node_source *node = node_of(process);
     const struct clock_line *clock = &process->source->clock;
     struct clock_line monotonic = node_clock_monotonic(&node->clock, origin - node->shift);
-    bool made_no_call = !has_calls(process);
+    bool made_no_call = !source_has_calls(process);
 
     process->source->clock =
         node_clock_ticks(&node->clock, block->started.is_counter, origin - node->shift);

@@ -240,7 +240,7 @@ bool replay_run(struct run *run, struct replay *replay, GError **error)
     for (guint i = 0; i < replay->sink_count; i++)
         replay->sinks[i]->number = i;
     merge.cursors = g_new0(struct cursor, count);
-    merge.tree = g_new(struct entrant, 2 * merge.leaves);
+    merge.tree = g_new0(struct entrant, 2 * merge.leaves);
     for (gsize i = 0; i < 2 * merge.leaves; i++)
         merge.tree[i] = (struct entrant){.time = NEVER};
     for (guint i = 0; i < count; i++) {

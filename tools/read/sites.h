@@ -24,7 +24,7 @@ guint32 sites_add_module(struct sites *sites, const char *path, const guint8 *bu
 /* `offset` is a return address in the module's own terms. */
 guint32 sites_add(struct sites *sites, guint32 module, guint64 offset);
 
-const struct site_name *sites_name(struct sites *sites, guint32 site);
+const struct site_name *sites_name(struct sites *sites, guint32 index);
 
 /* "function (file.c:12)". Free it. */
 char *sites_describe(struct sites *sites, guint32 site);

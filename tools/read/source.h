@@ -38,6 +38,7 @@ struct known_communicator {
 struct process_source {
     guint64 id;
     bool has_block;
+    bool is_leader; /* the task itself, whose ending is the one that Slurm reports */
     guint32 block_sequence;
     struct taut_process_block block;
     GArray *regions; /* its numbers to the run's; 0 where it named none */
@@ -71,6 +72,10 @@ bool source_index(struct run *run, GError **error);
 /* ranks.c: keeps the processes that belong to ranks, and puts them in order and on one clock. */
 void source_arrange(struct run *run);
 
+/* members.c: of one rank's processes, in the order of their starts, marks those to leave out. */
+void source_choose_members(struct process **all, guint count, bool *unwanted);
+bool source_has_calls(const struct process *process);
+
 /* alignment.c: returns the Unix time of the run's start. */
 guint64 source_align_nodes(struct run *run);
 
@@ -89,6 +94,6 @@ guint32 source_site(const struct run *run, const struct process *process, guint6
 
 struct thread *thread_new(struct process *process, guint number);
 struct process *process_new(struct node *node, guint64 id);
-void process_free(void *process);
+void process_free(void *data);
 
 #endif
