@@ -64,7 +64,8 @@ void stepd_task_init(spank_t spank)
     if (!obstacle)
         task_inject(spank, &step, step_live, local_task == 0);
     else if (local_task == 0)
-        slurm_error("taut: this node runs unmeasured: cannot make %s: %s", job_live, obstacle);
+        slurm_error("taut: %s runs unmeasured: cannot make %s: %s",
+                    step_getenv(spank, "SLURMD_NODENAME") ?: "this node", job_live, obstacle);
 }
 
 static void note_end(spank_t spank)

@@ -4,53 +4,68 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "runtime/record/block.h"
 #include "runtime/record/environment.h"
+#include "runtime/record/place.h"
 
-static const char helpers[] =
-    " sh bash dash ash zsh ksh csh tcsh env exec nice nohup setsid stdbuf time timeout numactl"
-    " taskset hwloc-bind tee cat srun sbatch salloc squeue scontrol scancel sinfo mpirun mpiexec"
-    " mpirun.openmpi mpiexec.openmpi orterun orted prterun prted mpirun.mpich mpiexec.mpich"
-    " mpiexec.hydra hydra_pmi_proxy ssh taut ";
+static const char launchers[] =
+    " srun sbatch salloc squeue scontrol scancel sinfo mpirun mpiexec mpirun.openmpi"
+    " mpiexec.openmpi orterun orted prterun prte prted mpirun.mpich mpiexec.mpich mpiexec.hydra"
+    " hydra_pmi_proxy hydra_bstrap_proxy ssh taut ";
+static const char helpers[] = " sh bash dash ash zsh ksh csh tcsh env exec nice nohup setsid stdbuf"
+                              " time timeout numactl taskset hwloc-bind unshare tee cat ";
+static const char container_tools[] =
+    " chroot bwrap apptainer singularity ch-run enroot podman podman-hpc sarus shifter ";
 
-/* Slurm's batch, extern and interactive steps have no step number, or one beyond int32. */
-static int32_t number_in(const char *variable)
+static bool is_among(const char *names, const char *program)
 {
-    const char *text = getenv(variable);
-    char *end;
-    long long value = text ? strtoll(text, &end, 10) : -1;
+    char word[32];
 
-    return value >= 0 && value <= INT32_MAX && end != text && !*end ? (int32_t)value : -1;
+    /* A login shell's name starts with a dash. */
+    return snprintf(word, sizeof word, " %s ", program + (*program == '-')) < (int)sizeof word &&
+           strstr(names, word);
 }
 
-void taut_launch_describe(struct taut_process_block *process)
+static int number_in(const char *variable)
 {
-    const char *world = getenv("PMIX_NAMESPACE");
+    return taut_number_of(getenv(variable));
+}
 
-    process->task = -1;
+static void find_rank(struct taut_process_block *process)
+{
+    char step[TAUT_STEP_NAME_SIZE];
+
     if (getenv("OMPI_COMM_WORLD_RANK")) {
         process->rank = number_in("OMPI_COMM_WORLD_RANK");
         process->ranks = number_in("OMPI_COMM_WORLD_SIZE");
     } else if (getenv("MPI_LOCALRANKID")) {
         process->rank = number_in("PMI_RANK");
         process->ranks = number_in("PMI_SIZE");
-    } else if (number_in("SLURM_STEP_ID") >= 0) {
+    } else if (taut_place_step(step, environ)) {
         process->rank = process->task = number_in("SLURM_PROCID");
         process->ranks = number_in("SLURM_NTASKS");
     } else {
         process->rank = number_in(TAUT_ENV_TASK);
+        process->task = process->rank < 0 ? -1 : TAUT_TASK_COMMAND;
         process->ranks = 1;
     }
-    process->world = world ? taut_hash(world, strlen(world), 0) : 0;
-    snprintf(process->program, sizeof process->program, "%s", program_invocation_short_name);
 }
 
-bool taut_launch_is_helper(const char *program)
+void taut_launch_describe(struct taut_process_block *process)
 {
-    char word[32];
+    const char *world = getenv("PMIX_NAMESPACE"), *program = program_invocation_short_name;
 
-    /* A login shell's name starts with a dash. */
-    return snprintf(word, sizeof word, " %s ", program + (*program == '-')) < (int)sizeof word &&
-           strstr(helpers, word);
+    process->task = -1;
+    find_rank(process);
+    /* A task's prolog and epilog have its variables. */
+    if (is_among(launchers, program) || getenv("SLURM_SCRIPT_CONTEXT"))
+        process->rank = -1;
+    if (is_among(container_tools, program))
+        process->flags |= TAUT_PROCESS_HELPER | TAUT_PROCESS_CONTAINER;
+    else if (is_among(helpers, program))
+        process->flags |= TAUT_PROCESS_HELPER;
+    process->world = world ? taut_hash(world, strlen(world), 0) : 0;
+    snprintf(process->program, sizeof process->program, "%s", program);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "runtime/core/launch.h"
@@ -12,14 +13,19 @@
 #include "runtime/core/thread.h"
 #include "runtime/record/clock.h"
 #include "runtime/record/environment.h"
+#include "runtime/record/place.h"
+#include "runtime/record/presence.h"
 
 struct taut_process taut_process = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static struct {
     pthread_mutex_t lock;
-    enum { NOT_STARTED, MEASURED, UNMEASURED } phase;
-    bool has_hooks; /* a forked child inherits them */
-    _Atomic bool write_failed;
+    /* A bystander has no live file and keeps nothing open, unless it comes to call a probe. */
+    enum { NOT_STARTED, BYSTANDER, MEASURED, UNMEASURED } phase;
+    bool has_place; /* and the hooks; a forked child inherits both */
+    struct taut_place place;
+    struct taut_presence *presence; /* or NULL */
+    _Atomic bool has_ended, has_trouble[TAUT_TROUBLE_KINDS];
     _Atomic uint32_t saves;
 } life = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -46,18 +52,23 @@ void taut_process_note(const char *format, ...)
         taut_process_define(TAUT_BLOCK_NOTE, text, strlen(text), NULL, 0);
 }
 
-/* The first process of a node to meet the trouble speaks for the rest. */
-void taut_process_check_write(int result)
+void taut_process_note_trouble(enum taut_trouble kind)
 {
     char text[PATH_MAX + 200];
 
-    if (result == 0 || atomic_exchange(&life.write_failed, true))
+    if (atomic_exchange(&life.has_trouble[kind], true) ||
+        taut_trouble_leave(life.place.dir, life.place.live, kind))
         return;
     snprintf(text, sizeof text,
              "cannot write %s: %m; the program runs on, but data will be missing",
-             taut_process.file.path);
-    if (taut_node_file_first_to_fail(&taut_process.file))
-        say(text);
+             kind == TAUT_TROUBLE_LIVE ? life.place.live : taut_process.file.path);
+    say(text);
+}
+
+void taut_process_check_write(int result)
+{
+    if (result != 0)
+        taut_process_note_trouble(TAUT_TROUBLE_RECORD);
 }
 
 static void write_block(struct taut_block block, const struct iovec *payload, int parts)
@@ -85,69 +96,125 @@ void taut_process_name_regions(uint32_t first, const char *names, size_t size)
 void taut_process_save(void)
 {
     struct taut_process_block block = taut_process.block;
+    uint32_t sequence = life.saves++;
 
     block.latest = taut_clock_sample();
-    write_block((struct taut_block){.type = TAUT_BLOCK_PROCESS, .sequence = life.saves++},
+    if (life.presence)
+        taut_presence_set(life.presence, taut_process.id, sequence, &block);
+    write_block((struct taut_block){.type = TAUT_BLOCK_PROCESS, .sequence = sequence},
                 &(struct iovec){&block, sizeof block}, 1);
 }
 
-/* Registered before main's start-up code does its own, so it runs after every destructor. */
-static void end_process(int status, void *unused)
+static void describe(void)
 {
-    (void)unused;
-    if (life.phase != MEASURED || taut_process.block.pid != getpid())
+    struct taut_process_block *block = &taut_process.block;
+
+    *block = (struct taut_process_block){.started = taut_clock_sample(), .pid = getpid()};
+    taut_launch_describe(block);
+    taut_node_file_path(taut_process.file.path, life.place.dir, life.place.part);
+    taut_process.id = taut_hash(
+        block, sizeof *block, taut_hash(taut_process.file.path, strlen(taut_process.file.path), 0));
+}
+
+static bool open_file(void)
+{
+    const struct taut_place *place = &life.place;
+
+    if (taut_node_file_open(&taut_process.file, place->dir, place->live, place->part) == 0)
+        return true;
+    taut_process_note_trouble(taut_process.file.trouble);
+    return false;
+}
+
+/* A bystander that outlives its step finds the node's file packed, and must not begin another. */
+static bool prepare_end(void)
+{
+    if (life.phase == MEASURED)
+        taut_threads_rescue_all();
+    return life.phase == MEASURED ||
+           (life.phase == BYSTANDER && access(taut_process.file.path, F_OK) == 0 && open_file());
+}
+
+void taut_process_end(int status)
+{
+    /* A child of vfork shares this memory. */
+    if (taut_process.block.pid != getpid() || atomic_exchange(&life.has_ended, true) ||
+        !prepare_end())
         return;
-    taut_threads_rescue_all();
     taut_process.block.flags |= TAUT_PROCESS_EXITED;
     taut_process.block.exit_status = status & 0xff;
     taut_process_save();
+    if (life.presence && !life.has_trouble[TAUT_TROUBLE_RECORD])
+        taut_presence_remove(life.place.live);
     /* Elsewhere the plugin made the directory, and sweeps it. */
-    if (taut_node_file_leave(&taut_process.file, taut_process.live) &&
-        strncmp(taut_process.live, "/dev/shm/", strlen("/dev/shm/")) == 0)
-        rmdir(taut_process.live);
+    if (taut_node_file_leave(&taut_process.file, life.place.live) &&
+        strncmp(life.place.live, "/dev/shm/", strlen("/dev/shm/")) == 0)
+        rmdir(life.place.live);
 }
 
-/* A forked child is a new process, which is recorded only if it has something to record. */
+/* Registered before main's start-up code does its own, so it runs after every destructor. */
+static void end_at_exit(int status, void *unused)
+{
+    (void)unused;
+    taut_process_end(status);
+}
+
+void taut_process_note_child(pid_t pid, int wait_status)
+{
+    int saved_errno = errno;
+
+    if (life.has_place)
+        taut_presence_note_end(life.place.live, pid, wait_status);
+    errno = saved_errno;
+}
+
+/* A forked child is a new process. Most go on to exec, so nothing is written for it yet. */
 static void forget_parent(void)
 {
+    int saved_errno = errno;
+    bool is_worker = life.phase != NOT_STARTED && life.phase != UNMEASURED &&
+                     !(taut_process.block.flags & TAUT_PROCESS_HELPER);
+
     life.lock = taut_process.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    life.phase = NOT_STARTED;
     taut_threads_forget();
     taut_modules_forget();
+    if (life.presence)
+        munmap(life.presence, sizeof *life.presence);
+    life.presence = NULL;
+    if (is_worker)
+        describe();
+    life.phase = is_worker && taut_process.block.rank >= 0 ? BYSTANDER : NOT_STARTED;
+    errno = saved_errno;
+}
+
+static bool find_place(void)
+{
+    if (!life.has_place && taut_place_find(&life.place, environ)) {
+        life.has_place = true;
+        taut_process.live = life.place.live;
+        on_exit(end_at_exit, NULL);
+        pthread_atfork(NULL, NULL, forget_parent);
+    }
+    return life.has_place;
 }
 
 static bool begin_record(void)
 {
-    const char *dir = getenv(TAUT_ENV_DIR), *live = getenv(TAUT_ENV_LIVE);
     static const char *flat;
-    struct taut_process_block *block = &taut_process.block;
 
     flat = getenv(TAUT_ENV_SETTINGS);
     /* Copied, since a program that sets its title overwrites its environment. */
-    if (!dir || !flat || !live || !(flat = strdup(flat)) || !(taut_process.live = strdup(live)))
+    if (!flat || !find_place() || !(flat = strdup(flat)))
         return false;
     taut_clock_init();
-    *block = (struct taut_process_block){.started = taut_clock_sample(), .pid = getpid()};
-    taut_launch_describe(block);
+    describe();
+    taut_process.block.flags = 0; /* whatever its name, it is no helper */
     taut_process.settings = taut_settings_parse(flat);
-    if (taut_node_file_open(&taut_process.file, dir, taut_process.live, getenv(TAUT_ENV_PART))) {
-        taut_process_note("cannot write in %s/record or %s: %m; the program runs unmeasured", dir,
-                          taut_process.live);
+    if (!open_file())
         return false;
-    }
-    taut_process.id = taut_hash(
-        block, sizeof *block, taut_hash(taut_process.file.path, strlen(taut_process.file.path), 0));
+    life.presence = taut_presence_make(life.place.live);
     taut_process_save();
     return true;
-}
-
-static void install_hooks(void)
-{
-    if (life.has_hooks)
-        return;
-    life.has_hooks = true;
-    on_exit(end_process, NULL);
-    pthread_atfork(NULL, NULL, forget_parent);
 }
 
 bool taut_process_start(void)
@@ -155,26 +222,36 @@ bool taut_process_start(void)
     int saved_errno = errno;
 
     pthread_mutex_lock(&life.lock);
-    if (life.phase == NOT_STARTED) {
-        install_hooks();
+    if (life.phase == NOT_STARTED || life.phase == BYSTANDER)
         life.phase = begin_record() ? MEASURED : UNMEASURED;
-    }
     pthread_mutex_unlock(&life.lock);
     errno = saved_errno;
     return life.phase == MEASURED;
 }
 
-/* A task's program is recorded even if it never calls a probe; anything else only if it does. */
+/* That a helper ran tells a task with nothing to measure from one that could not be measured. */
+static void record_helper(void)
+{
+    taut_clock_init();
+    describe();
+    if (!open_file())
+        return;
+    taut_process_save();
+    taut_node_file_close(&taut_process.file);
+    life.phase = BYSTANDER;
+}
+
+/* A task's programs are recorded even if they never call a probe; anything else only if it does. */
 __attribute__((constructor)) static void start_if_task(void)
 {
-    struct taut_process_block launch;
+    struct taut_process_block launch = {.rank = -1};
     int saved_errno = errno;
 
-    if (!getenv(TAUT_ENV_DIR))
-        return;
-    install_hooks();
-    taut_launch_describe(&launch);
-    if (launch.rank >= 0 && !taut_launch_is_helper(launch.program))
+    if (life.phase == NOT_STARTED && find_place())
+        taut_launch_describe(&launch);
+    if (launch.rank >= 0 && launch.flags & TAUT_PROCESS_HELPER)
+        record_helper();
+    else if (launch.rank >= 0)
         taut_process_start();
     errno = saved_errno;
 }

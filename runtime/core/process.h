@@ -3,6 +3,7 @@
 #define TAUT_CORE_PROCESS_H
 
 #include <pthread.h>
+#include <sys/types.h>
 
 #include "runtime/core/settings.h"
 #include "runtime/record/node_file.h"
@@ -25,6 +26,12 @@ extern TAUT_EXPORT struct taut_process taut_process;
 /* Begins the record, once. Returns whether this process is being measured. */
 TAUT_EXPORT bool taut_process_start(void);
 
+/* Ends the record, for a process that is about to exit. */
+void taut_process_end(int status);
+
+/* Records how a child ended, if it could not. Keeps errno, and is safe in a signal handler. */
+void taut_process_note_child(pid_t pid, int wait_status);
+
 /* Stores `taut_process.block` anew. */
 TAUT_EXPORT void taut_process_save(void);
 
@@ -40,7 +47,10 @@ void taut_process_name_regions(uint32_t first, const char *names, size_t size);
 /* Says why something is not measured: on stderr from the first rank, in the record from all. */
 TAUT_EXPORT void taut_process_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Reports a failed write to the node's file, once. `result` is the write's. */
+/* Reports that data is lost, with errno as the cause. */
+void taut_process_note_trouble(enum taut_trouble kind);
+
+/* The same for a write to the node's file, if its `result` is a failure. */
 void taut_process_check_write(int result);
 
 #endif

@@ -21,7 +21,6 @@ static struct {
     struct taut_thread *first;
     uint32_t count;
     bool ended; /* the process is exiting, and has saved them all */
-    bool noted_failure;
 } threads;
 
 static pthread_key_t exit_key;
@@ -146,11 +145,8 @@ static bool attach(struct taut_thread *thread)
     pthread_mutex_lock(&taut_process.lock);
     bool begun = begin_thread(thread);
 
-    if (!begun && !threads.ended && !threads.noted_failure) {
-        threads.noted_failure = true;
-        taut_process_note("a thread is not measured: cannot make its buffer in %s: %m",
-                          taut_process.live);
-    }
+    if (!begun && !threads.ended)
+        taut_process_note_trouble(TAUT_TROUBLE_LIVE);
     pthread_mutex_unlock(&taut_process.lock);
     if (begun) {
         pthread_setspecific(exit_key, thread);

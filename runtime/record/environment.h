@@ -22,4 +22,10 @@
 /* Optional: the rank of a process to which neither Slurm nor an MPI launcher gives one. */
 #define TAUT_ENV_TASK "TAUT_TASK"
 
+/*
+ * Set by `taut run` alone: the Slurm step that it runs in, as "4711.0", or "". In every other step
+ * the step's name is the part, and is added to the live directory after a `+`.
+ */
+#define TAUT_ENV_OUTER_STEP "TAUT_OUTER_STEP"
+
 #endif

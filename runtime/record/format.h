@@ -64,15 +64,21 @@ struct taut_task_end {
 
 enum taut_process_flag {
     TAUT_PROCESS_EXITED = 1,
-    TAUT_PROCESS_MPI = 2, /* `rank` and `ranks` are those of MPI_COMM_WORLD */
+    TAUT_PROCESS_MPI = 2,        /* `rank` and `ranks` are those of MPI_COMM_WORLD */
+    TAUT_PROCESS_KILLED = 4,     /* `exit_status` is the signal */
+    TAUT_PROCESS_HELPER = 8,     /* a shell or a wrapper, by its name */
+    TAUT_PROCESS_CONTAINER = 16, /* a helper that starts a program in another root */
 };
+
+/* The task number of the command that `taut run` started. */
+#define TAUT_TASK_COMMAND (-2)
 
 struct taut_process_block {
     struct taut_clock_sample started;
     struct taut_clock_sample latest;
     uint64_t world; /* tells apart the MPI runs that share a results directory */
     int32_t pid;
-    int32_t task; /* Slurm's task number, or -1 */
+    int32_t task; /* Slurm's task number, TAUT_TASK_COMMAND, or -1 */
     int32_t rank;
     int32_t ranks;
     uint32_t flags;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -45,12 +46,26 @@ void *taut_map_file(const char *path, size_t size)
         cause = posix_fallocate(fd, 0, (off_t)size);
     while (cause == EINTR);
     if (cause == 0) {
+        flock(fd, LOCK_SH | LOCK_NB); /* lasts as long as the mapping */
         address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
         cause = errno;
     }
     close(fd);
     errno = cause;
     return address == MAP_FAILED ? NULL : address;
+}
+
+bool taut_file_is_mapped(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+    if (fd < 0)
+        return false;
+
+    bool is_locked = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+
+    close(fd);
+    return is_locked;
 }
 
 void *taut_map_memory(size_t size)

@@ -2,6 +2,7 @@
 #ifndef TAUT_RECORD_MAPPING_H
 #define TAUT_RECORD_MAPPING_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +14,9 @@ int taut_live_directory_make(const char *live);
  * full file system is an error here and never a SIGBUS later. Returns NULL with errno set.
  */
 void *taut_map_file(const char *path, size_t size);
+
+/* Whether a living process has `path` mapped by taut_map_file. */
+bool taut_file_is_mapped(const char *path);
 
 /* Zeroed private memory that does not come from the program's allocator; NULL if there is none. */
 void *taut_map_memory(size_t size);

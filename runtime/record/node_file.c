@@ -24,7 +24,6 @@ enum {
 struct taut_node_state {
     _Atomic uint64_t end;
     _Atomic int32_t users;
-    _Atomic bool failed;
     struct taut_rank_usage ranks[RANK_SLOTS];
 };
 
@@ -39,7 +38,7 @@ static int check_length(int length)
 
 int taut_node_file_path(char path[PATH_MAX], const char *dir, const char *part)
 {
-    const char separator[] = {part ? TAUT_PART_SEPARATOR : '\0', '\0'};
+    const char separator[] = {part && *part ? TAUT_PART_SEPARATOR : '\0', '\0'};
     struct utsname host;
 
     uname(&host);
@@ -109,11 +108,14 @@ int taut_node_file_open(struct taut_node_file *file, const char *dir, const char
     struct stat status;
     uint64_t unset = 0;
 
+    file->trouble = TAUT_TROUBLE_RECORD;
     if (taut_node_file_path(file->path, dir, part) != 0)
         return -1;
     file->shared = join(live);
-    if (!file->shared)
+    if (!file->shared) {
+        file->trouble = TAUT_TROUBLE_LIVE;
         return -1;
+    }
     file->fd = open_marked(file->path);
     if (file->fd < 0 || fstat(file->fd, &status) != 0) {
         int cause = errno;
@@ -195,11 +197,6 @@ int taut_node_file_write(struct taut_node_file *file, struct taut_slot *slot,
     block.span = place.span;
     taut_block_seal(&block, payload, parts);
     return write_fully(fd, whole, 1 + parts, place.offset);
-}
-
-bool taut_node_file_first_to_fail(struct taut_node_file *file)
-{
-    return !atomic_exchange(&file->shared->failed, true);
 }
 
 struct taut_rank_usage *taut_node_file_usage(struct taut_node_file *file, int32_t rank)

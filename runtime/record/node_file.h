@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "runtime/record/block.h"
+#include "runtime/record/trouble.h"
 
 #define TAUT_LIVE_NODE_NAME "node"
 #define TAUT_PART_SEPARATOR '+'
@@ -23,6 +24,7 @@ struct taut_rank_usage {
 struct taut_node_file {
     _Atomic int fd;
     struct taut_node_state *shared;
+    enum taut_trouble trouble; /* what a failure was about */
     char path[PATH_MAX];
 };
 
@@ -32,7 +34,7 @@ struct taut_slot {
     uint32_t span;
 };
 
-/* This node's raw file under `dir`. `part` may be NULL. */
+/* This node's raw file under `dir`. `part` may be NULL or "". */
 int taut_node_file_path(char path[PATH_MAX], const char *dir, const char *part);
 
 int taut_node_file_open(struct taut_node_file *file, const char *dir, const char *live,
@@ -53,9 +55,6 @@ struct taut_slot taut_node_file_reserve(struct taut_node_file *file, uint32_t sp
  */
 int taut_node_file_write(struct taut_node_file *file, struct taut_slot *slot,
                          struct taut_block block, const struct iovec *payload, int parts);
-
-/* True for one caller on the node, so that a full disk is reported once and not by every rank. */
-bool taut_node_file_first_to_fail(struct taut_node_file *file);
 
 struct taut_rank_usage *taut_node_file_usage(struct taut_node_file *file, int32_t rank);
 

@@ -54,7 +54,7 @@ needed_by() {
     done
 }
 
-@test "they export only MPI's names, Taut's own and the two hooks into other libraries" {
+@test "they export only MPI's names, Taut's own and its hooks into other libraries" {
     run -0 symbols "$FRONT" --defined-only
     [[ $output == *PMPI_Send* ]]
     run -1 grep -Ev '^(P?MPI_|taut_|wait(|pid|id|3|4)$|_[eE]xit$|(__asan_default_options|dlsym)$)' <<<"$output"

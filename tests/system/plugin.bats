@@ -71,7 +71,14 @@ template() {
     as_user scontrol release "$JOB"
     wait_for_jobs
     grep -qx submitted job.out
-    grep -q submitted "tau-$JOB.0/experiment.yaml"
+}
+
+@test "the results name a template's variables, and hold none of their values" {
+    as_user srun --tau=env.TOKEN=hunter2 uname
+    as_user taut run -e env.TOKEN=hunter2 -o results -- uname
+    grep -q TOKEN tau-*.0/experiment.yaml
+    run -1 grep -r hunter2 tau-*.0 results
+    as_user srun --tau=results/experiment.yaml uname
 }
 
 @test "a template's variables reach every task unchanged, also under --export=NONE" {

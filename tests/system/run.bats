@@ -88,7 +88,7 @@ END
     write_remote_shell
     echo '-x OWN' >tuning
     run -0 --separate-stderr as_user OWN=kept taut run -- "${REMOTE[@]}" --tune tuning printenv OWN
-    [[ $output == kept && $stderr == *"-x line for each of LD_PRELOAD"* ]]
+    [[ $output == kept && $stderr == *"have it pass on LD_PRELOAD"* ]]
 }
 
 @test "mpirun passes Taut's variables to other nodes along with the user's own" {

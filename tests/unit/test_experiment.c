@@ -162,7 +162,11 @@ static void a_plan_is_read_back(void **state)
     (void)state;
     g_autofree char *settings = settings_of("trace,env.A=b");
     g_autoptr(Experiment) experiment = experiment_from_settings(settings, NULL);
-    struct plan written = {"4711.0", "./app \"caf\xe9\"", 2, 8, experiment};
+    struct plan written = {.step = "4711.0",
+                           .command = "./app \"caf\xe9\"",
+                           .nodes = 2,
+                           .tasks = 8,
+                           .experiment = experiment};
 
     assert_false(plan_write(&written, "results", NULL));
     g_mkdir_with_parents("results/record", 0700);

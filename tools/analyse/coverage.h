@@ -2,16 +2,17 @@
 #ifndef TAUT_ANALYSE_COVERAGE_H
 #define TAUT_ANALYSE_COVERAGE_H
 
+#include "tools/experiment/plan.h"
 #include "tools/read/run.h"
 
 struct coverage {
     bool is_complete;
     guint ranks;        /* that were launched */
-    GPtrArray *remarks; /* sentences, each about a set of ranks that are alike */
+    GPtrArray *remarks; /* sentences, each about a set of ranks or nodes that are alike */
 };
 
-/* `launched` is the number of tasks, or 0 if only the record knows. */
-struct coverage *coverage_assess(const struct run *run, guint launched);
+/* `plan` may be NULL. */
+struct coverage *coverage_assess(const struct run *run, const struct plan *plan);
 
 void coverage_free(struct coverage *coverage);
 typedef struct coverage Coverage;

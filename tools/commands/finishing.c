@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/commands/progress.h"
+#include "tools/pack/reserve.h"
 #include "tools/read/blocks.h"
 #include "tools/read/sites.h"
 #include "tools/report/summary.h"
@@ -89,8 +90,7 @@ static bool convert(struct summary *summary, const struct experiment *experiment
 }
 
 /* The summary stands without the timeline, so trouble here is a remark in it. */
-static bool add_timeline(struct summary *summary, const struct finishing *how, gint64 began,
-                         GError **error)
+static bool add_timeline(struct summary *summary, const struct finishing *how, gint64 began)
 {
     g_autoptr(Experiment) fallback = summary->plan ? NULL : experiment_new();
     const struct experiment *experiment = fallback ? fallback : summary->plan->experiment;
@@ -105,7 +105,15 @@ static bool add_timeline(struct summary *summary, const struct finishing *how, g
         return true;
     }
     run_note(summary->run, "there is no timeline: %s", trouble->message);
-    return fail(error, "%s; once that is mended, run: taut finish %s", trouble->message, dir);
+    return false;
+}
+
+static bool advise(const char *dir, GError **error)
+{
+    g_autofree char *quoted = g_shell_quote(dir);
+
+    g_prefix_error(error, "the results wait for `taut finish %s`: ", quoted);
+    return false;
 }
 
 bool finish_results(const char *dir, const struct finishing *how, GError **error)
@@ -114,25 +122,33 @@ bool finish_results(const char *dir, const struct finishing *how, GError **error
     g_autofree char *record = g_build_filename(dir, "record", NULL);
     g_autofree char *inputs = describe_inputs(dir, error);
 
+    reserve_remove(dir);
     if (!inputs || (how->if_changed && was_finished(record, inputs)))
         return inputs;
 
     g_autoptr(Summary) summary = summary_open(dir, error);
 
-    if (!summary || !sites_store(summary->run->sites, error) || !publish_summary(summary, error))
+    if (!summary)
         return false;
+    if (!sites_store(summary->run->sites, error) || !publish_summary(summary, error))
+        return advise(dir, error);
 
     bool converted = true;
 
     if (summary->run->event_count > 0) {
-        converted = add_timeline(summary, how, began, error);
-        converted = publish_summary(summary, converted ? error : NULL) && converted;
+        converted = add_timeline(summary, how, began);
+        if (!publish_summary(summary, error))
+            return advise(dir, error);
     }
 
     g_autofree char *brief = summary_brief(summary);
 
     fputs(brief, stderr);
-    return converted && output_text(record, INPUTS_NAME, inputs, error);
+    if (!converted) {
+        fail(error, "the timeline could not be written");
+        return advise(dir, error);
+    }
+    return output_text(record, INPUTS_NAME, inputs, error);
 }
 
 bool finish_has_processes(const char *dir)

@@ -3,6 +3,7 @@
 
 #include "tools/commands/command.h"
 #include "tools/step/phases.h"
+#include "tools/step/sweep.h"
 #include "tools/step/tree.h"
 
 /* Finishing stops at this share of the time that the plugin allows, to leave time for saying so. */
@@ -71,13 +72,26 @@ static bool sweep(char **arguments, G_GNUC_UNUSED gint64 deadline, G_GNUC_UNUSED
     return true;
 }
 
+static bool task(G_GNUC_UNUSED char **arguments, G_GNUC_UNUSED gint64 deadline, GError **error)
+{
+    return sweep_after_task(error);
+}
+
+static bool collect(char **arguments, G_GNUC_UNUSED gint64 deadline, GError **error)
+{
+    if (!g_uuid_string_is_valid(arguments[1]))
+        return fail(error, "'%s' is not the key of a run", arguments[1]);
+    return sweep_must_wait(arguments[1]) || sweep_node(arguments[0], arguments[1], NULL, error);
+}
+
 static const struct {
     const char *name;
     guint min_arguments;
     bool (*run)(char **arguments, gint64 deadline, GError **error);
 } phases[] = {
-    {"begin", 4, begin}, {"start", 2, start},   {"node", 1, node},   {"final", 0, final},
-    {"batch", 1, batch}, {"rescue", 2, rescue}, {"sweep", 1, sweep},
+    {"begin", 4, begin}, {"start", 2, start}, {"node", 1, node},
+    {"final", 0, final}, {"batch", 1, batch}, {"rescue", 2, rescue},
+    {"sweep", 1, sweep}, {"task", 0, task},   {"collect", 2, collect},
 };
 
 static int run(char **arguments, GError **error)
@@ -104,7 +118,10 @@ const struct command command_hook = {
                "  final\n"
                "  batch   STEP_LIVE_DIR\n"
                "  rescue  JOB_LIVE_DIR OWNERS_FINISH\n"
-               "  sweep   JOB_LIVE_DIR\n",
+               "  sweep   JOB_LIVE_DIR\n"
+               "For `taut run`, without the plugin:\n"
+               "  task\n"
+               "  collect DIR KEY\n",
     .takes_command = true,
     .internal = true,
     .min_arguments = 2,

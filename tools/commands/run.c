@@ -4,23 +4,29 @@
 
 #include "runtime/record/clock.h"
 #include "runtime/record/environment.h"
+#include "runtime/record/place.h"
 #include "spank/preload.h"
 #include "spank/protocol.h"
+#include "spank/responder.h"
 #include "tools/commands/command.h"
 #include "tools/commands/finishing.h"
 #include "tools/export/export.h"
 #include "tools/installation.h"
 #include "tools/pack/node.h"
+#include "tools/pack/reserve.h"
 #include "tools/step/child.h"
 #include "tools/step/launcher.h"
+#include "tools/step/linkage.h"
 #include "tools/step/owner.h"
 #include "tools/step/results.h"
-#include "tools/step/tree.h"
+#include "tools/step/sweep.h"
+
+#define TASK_EPILOG_PATH "libexec/taut/task-epilog"
 
 enum { EXIT_USAGE = 2, NOT_STARTED = -1 };
 
 static char *spec, *chosen_dir;
-static gboolean no_finish;
+static gboolean no_finish, no_clock;
 
 static const GOptionEntry options[] = {
     {"experiment", 'e', 0, G_OPTION_ARG_FILENAME, &spec,
@@ -29,6 +35,8 @@ static const GOptionEntry options[] = {
      "The results directory, new or empty (default: tau-DATE-TIME)", "DIR"},
     {"no-finish", 0, 0, G_OPTION_ARG_NONE, &no_finish,
      "Only record, and leave the rest to `taut finish DIR`", NULL},
+    {"no-clock", 0, 0, G_OPTION_ARG_NONE, &no_clock,
+     "Under Slurm, open no UDP port for comparing the nodes' clocks", NULL},
     {0},
 };
 
@@ -39,88 +47,141 @@ static void warn(const char *consequence, GError **error)
     g_clear_error(error);
 }
 
-static char *create_results(struct experiment *experiment, char **command, GError **error)
+static char *create_results(struct experiment *experiment, char **command, char *key,
+                            GError **error)
 {
     g_autofree char *shown = results_describe_command(command);
-    const struct plan plan = {.step = "", .command = shown, .experiment = experiment};
+    struct plan plan = {.step = "", .command = shown, .experiment = experiment, .live_key = key};
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *name = g_date_time_format(now, "tau-%Y%m%d-%H%M%S");
 
-    return chosen_dir ? results_create_at(chosen_dir, &plan, error)
-                      : results_create(name, &plan, "", error);
+    linkage_inspect(command, false, &plan);
+
+    char *dir = chosen_dir ? results_create_at(chosen_dir, &plan, error)
+                           : results_create(name, &plan, "", error);
+
+    g_free(plan.linked_program);
+    return dir;
 }
 
-static void export_variable(GStrv *environment, GPtrArray *names, const char *name,
-                            const char *value)
+/* The command's environment, and the names in it that must reach every node. */
+struct exports {
+    GStrv environment;
+    GPtrArray *names;
+};
+
+static void export_variable(struct exports *exports, const char *name, const char *value)
 {
-    *environment = g_environ_setenv(*environment, name, value, TRUE);
-    g_ptr_array_add(names, (char *)name);
+    exports->environment = g_environ_setenv(exports->environment, name, value, TRUE);
+    g_ptr_array_add(exports->names, (char *)name);
 }
 
-static GStrv prepare_launch(const struct experiment *experiment, const struct node_place *place,
-                            GStrv command)
+static void export_runtime(struct exports *exports, const struct experiment *experiment,
+                           const char *library, const char *dir, const char *key)
 {
-    GStrv environment = g_get_environ();
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autofree char *settings = experiment_to_settings(experiment);
-    g_autofree char *library = installation_path(PRELOAD_PATH);
-    g_autoptr(GError) error = NULL;
+    g_autofree char *live = sweep_live_path(key);
     GHashTableIter variables;
     gpointer name, value;
 
     g_hash_table_iter_init(&variables, experiment->env);
     while (g_hash_table_iter_next(&variables, &name, &value))
-        export_variable(&environment, names, name, value);
+        export_variable(exports, name, value);
 
-    g_autofree char *preload = preload_list(library, g_environ_getenv(environment, "LD_PRELOAD"));
+    g_autofree char *preload =
+        preload_list(library, g_environ_getenv(exports->environment, "LD_PRELOAD"));
 
-    export_variable(&environment, names, "LD_PRELOAD", preload);
-    export_variable(&environment, names, TAUT_ENV_SETTINGS, settings);
-    export_variable(&environment, names, TAUT_ENV_DIR, place->dir);
-    export_variable(&environment, names, TAUT_ENV_LIVE, place->live);
-    environment = g_environ_setenv(environment, TAUT_ENV_TASK, "0", TRUE);
-    /* Inside a measured step, this measurement takes over. */
-    environment = g_environ_unsetenv(environment, TAUT_ENV_PART);
-    environment = g_environ_unsetenv(environment, STEP_ENV_DIR);
-
-    launcher_keep_preload(library, command);
-    if (!launcher_forward(names, command, &environment, &error))
-        warn("", &error);
-    return environment;
+    export_variable(exports, "LD_PRELOAD", preload);
+    export_variable(exports, TAUT_ENV_SETTINGS, settings);
+    export_variable(exports, TAUT_ENV_DIR, dir);
+    export_variable(exports, TAUT_ENV_LIVE, live);
+    exports->environment = g_environ_setenv(exports->environment, TAUT_ENV_TASK, "0", TRUE);
 }
 
-static bool collect(const struct node_place *place, int wait_status, GError **error)
+/* For any srun that the command may start, mpirun's included. */
+static void export_for_slurm(struct exports *exports)
 {
-    const struct taut_task_end end = {0, wait_status, taut_clock_ns(CLOCK_MONOTONIC)};
+    g_autofree char *epilog = installation_path(TASK_EPILOG_PATH);
+    const char *users_epilog = g_getenv("SLURM_TASK_EPILOG");
+    char step[TAUT_STEP_NAME_SIZE];
 
-    if (!node_save(place, &end, 1, error))
-        return false;
-    if (no_finish) {
-        fprintf(stderr, "taut: for the results, run: taut finish %s\n", place->dir);
-        return true;
-    }
-    return node_pack_all(place->dir, error);
+    taut_place_step(step, environ);
+    export_variable(exports, TAUT_ENV_OUTER_STEP, step);
+    if (users_epilog && !g_str_has_suffix(users_epilog, TASK_EPILOG_PATH))
+        export_variable(exports, "TAUT_USER_TASK_EPILOG", users_epilog);
+    exports->environment =
+        g_environ_setenv(exports->environment, "SLURM_TASK_EPILOG", epilog, TRUE);
 }
 
-static int measure(const struct experiment *experiment, const struct node_place *place, int marker,
-                   GStrv command, GError **error)
+/* Inside a measured step, this measurement takes over. */
+static void take_over(const char *program)
 {
-    g_auto(GStrv) environment = prepare_launch(experiment, place, command);
+    char address[RESPONDER_ADDRESS_SIZE];
+
+    g_unsetenv(TAUT_ENV_PART);
+    g_unsetenv(TAUT_ENV_OUTER_STEP);
+    g_unsetenv(STEP_ENV_DIR);
+    g_unsetenv(STEP_ENV_CLOCK);
+    if (!no_clock && (g_getenv("SLURM_JOB_ID") || launcher_is_srun(program)) &&
+        responder_start(address))
+        g_setenv(STEP_ENV_CLOCK, address, TRUE);
+}
+
+static int launch(const struct experiment *experiment, const char *dir, const char *key,
+                  char **typed, int *wait_status, GError **error)
+{
+    g_auto(GStrv) command = g_strdupv(typed);
+    g_autofree char *library = installation_path(PRELOAD_PATH);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GError) trouble = NULL;
+
+    take_over(command[0]);
+
+    struct exports exports = {g_get_environ(), names};
+
+    export_runtime(&exports, experiment, library, dir, key);
+    export_for_slurm(&exports);
+    if (!launcher_forward(names, library, &command, &exports.environment, &trouble))
+        warn("", &trouble);
+
+    int status = child_run(command, exports.environment, wait_status, error);
+
+    g_strfreev(exports.environment);
+    return status;
+}
+
+static void collect(const char *dir, const char *key, int wait_status)
+{
+    const struct taut_task_end end = {TAUT_TASK_COMMAND, wait_status,
+                                      taut_clock_ns(CLOCK_MONOTONIC)};
+    g_autoptr(GError) trouble = NULL;
+    bool others_are_done = sweep_other_nodes(dir, key, wait_status != 0);
+
+    if (!sweep_node(dir, key, &end, &trouble))
+        warn("", &trouble);
+    if (others_are_done && !no_finish && !reserve_is_spent(dir))
+        node_pack_all(dir, NULL);
+    reserve_remove(dir);
+}
+
+static int measure(const struct experiment *experiment, const char *dir, const char *key,
+                   int marker, char **command, GError **error)
+{
     g_autoptr(GError) trouble = NULL;
     int wait_status = NOT_STARTED;
 
     step_own(marker);
 
-    int status = child_run(command, environment, &wait_status, error);
+    int status = launch(experiment, dir, key, command, &wait_status, error);
 
-    if (wait_status != NOT_STARTED && !collect(place, wait_status, &trouble))
-        warn("", &trouble);
-    tree_remove(place->live);
-    step_mark_finished(place->dir, marker);
+    if (wait_status != NOT_STARTED)
+        collect(dir, key, wait_status);
+    step_mark_finished(dir, marker);
     if (wait_status == NOT_STARTED)
-        results_discard(place->dir);
-    else if (!no_finish &&
-             !finish_results(place->dir, &(struct finishing){.budgeted = true}, &trouble))
+        results_discard(dir);
+    else if (no_finish)
+        fprintf(stderr, "taut: for the results, run: taut finish %s\n", dir);
+    else if (!finish_results(dir, &(struct finishing){.budgeted = true}, &trouble))
         warn("", &trouble);
     return status;
 }
@@ -133,16 +194,13 @@ static int run(char **command, GError **error)
     if (!experiment)
         return EXIT_USAGE;
 
-    g_autofree char *dir = create_results(experiment, command, &trouble);
+    /* Random, since every node makes the live directory in a place that all users share. */
+    g_autofree char *key = g_uuid_string_random();
+    g_autofree char *dir = create_results(experiment, command, key, &trouble);
     int marker = dir ? step_mark_unfinished(dir, &trouble) : -1;
 
-    if (marker >= 0) {
-        /* Every node makes this directory in a place that all users share. */
-        g_autofree char *secret = g_uuid_string_random();
-        g_autofree char *live = g_strconcat("/dev/shm/taut-", secret, NULL);
-
-        return measure(experiment, &(struct node_place){dir, live, NULL}, marker, command, error);
-    }
+    if (marker >= 0)
+        return measure(experiment, dir, key, marker, command, error);
     if (g_error_matches(trouble, TAUT_ERROR, TAUT_ERROR_USAGE)) {
         g_propagate_error(error, g_steal_pointer(&trouble));
         return EXIT_USAGE;

@@ -28,6 +28,13 @@ bool plan_write(const struct plan *plan, const char *dir, GError **error)
     if (!root)
         return fail(error, "cannot write %s: %s", path, problem.text);
 
+    if (plan->linked_program) {
+        json_object_set_new(root, "linkage", json_integer(plan->linkage));
+        json_object_set_new(root, "linked_program", json_string(plan->linked_program));
+    }
+    if (plan->live_key)
+        json_object_set_new(root, "live_key", json_string(plan->live_key));
+
     g_autofree char *json = json_dumps(root, JSON_INDENT(2));
     g_autofree char *text = g_strconcat(json, "\n", NULL);
 
@@ -53,8 +60,23 @@ static bool parse_plan(struct plan *plan, const char *bytes, size_t length, GErr
         return fail(error, "%s", problem.text);
     if (nodes < 0 || nodes > G_MAXUINT || tasks < 0 || tasks > G_MAXUINT)
         return fail(error, "the number of nodes or tasks is out of range");
-    *plan = (struct plan){g_strdup(step), g_strdup(command), (guint)nodes, (guint)tasks,
-                          experiment_from_settings(settings, error)};
+
+    json_int_t linkage = json_integer_value(json_object_get(root, "linkage"));
+    const char *linked_program = json_string_value(json_object_get(root, "linked_program"));
+    const char *live_key = json_string_value(json_object_get(root, "live_key"));
+
+    if (live_key && !g_uuid_string_is_valid(live_key))
+        return fail(error, "live_key is not a UUID");
+    *plan = (struct plan){
+        .step = g_strdup(step),
+        .command = g_strdup(command),
+        .nodes = (guint)nodes,
+        .tasks = (guint)tasks,
+        .experiment = experiment_from_settings(settings, error),
+        .linkage = linked_program ? CLAMP(linkage, 0, LINKAGE_STATIC_MPI) : LINKAGE_DYNAMIC,
+        .linked_program = g_strdup(linked_program),
+        .live_key = g_strdup(live_key),
+    };
     return plan->experiment != NULL;
 }
 
@@ -82,6 +104,8 @@ void plan_free(struct plan *plan)
         return;
     g_free(plan->step);
     g_free(plan->command);
+    g_free(plan->linked_program);
+    g_free(plan->live_key);
     experiment_free(plan->experiment);
     g_free(plan);
 }

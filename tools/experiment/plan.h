@@ -4,12 +4,19 @@
 
 #include "tools/experiment/experiment.h"
 
+enum linkage { LINKAGE_DYNAMIC, LINKAGE_STATIC, LINKAGE_STATIC_MPI };
+
 struct plan {
     char *step;    /* "4711.0" or "4711.batch"; "" outside Slurm */
     char *command; /* for display */
     guint nodes;   /* 0 if not known */
     guint tasks;   /* 0 if not known */
     struct experiment *experiment;
+
+    enum linkage
+        linkage; /* of `linked_program`, which the command names; NULL if all are dynamic */
+    char *linked_program;
+    char *live_key; /* names the live files of `taut run`; NULL under the plugin */
 };
 
 /* `dir` is the results directory. */

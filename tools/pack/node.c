@@ -6,20 +6,39 @@
 
 #include "runtime/record/clock.h"
 #include "runtime/record/live.h"
+#include "runtime/record/presence.h"
 #include "tools/pack/packer.h"
+#include "tools/pack/reserve.h"
 #include "tools/read/blocks.h"
 
-static bool open_file(struct taut_node_file *file, const struct node_place *place, GError **error)
+/* How much of the live files is wanted. */
+enum harvest { PROFILES_SO_FAR, FINAL_PROFILES, EVERYTHING };
+
+static bool leave_trouble(const struct taut_node_file *file, const struct node_place *place,
+                          GError **error)
 {
-    return taut_node_file_open(file, place->dir, place->live, place->part) == 0 ||
-           fail_errno(error, "cannot write in %s/record or %s", place->dir, place->live);
+    return taut_trouble_leave(place->dir, place->live, file->trouble) ||
+           fail_errno(error, "cannot write %s",
+                      file->trouble == TAUT_TROUBLE_LIVE ? place->live : file->path);
 }
 
-static bool append(struct taut_node_file *file, struct taut_block block,
-                   const struct iovec *payload, int parts, GError **error)
+static bool open_file(struct taut_node_file *file, const struct node_place *place)
 {
-    return taut_node_file_write(file, NULL, block, payload, parts) == 0 ||
-           fail_errno(error, "cannot write %s", file->path);
+    taut_clock_init();
+    return taut_node_file_open(file, place->dir, place->live, place->part) == 0;
+}
+
+static bool append_clock(struct taut_node_file *file, const struct taut_clock_sample *sample)
+{
+    return taut_node_file_write(file, NULL, (struct taut_block){.type = TAUT_BLOCK_CLOCK},
+                                &(struct iovec){(void *)sample, sizeof *sample}, 1) == 0;
+}
+
+bool node_has_raw_file(const struct node_place *place)
+{
+    char path[PATH_MAX];
+
+    return taut_node_file_path(path, place->dir, place->part) == 0 && access(path, F_OK) == 0;
 }
 
 bool node_note_clock(const struct node_place *place, const struct taut_clock_sample *sample,
@@ -27,19 +46,18 @@ bool node_note_clock(const struct node_place *place, const struct taut_clock_sam
 {
     struct taut_node_file file;
 
-    if (!open_file(&file, place, error))
-        return false;
+    if (!open_file(&file, place))
+        return leave_trouble(&file, place, error);
 
-    bool written = append(&file, (struct taut_block){.type = TAUT_BLOCK_CLOCK},
-                          &(struct iovec){(void *)sample, sizeof *sample}, 1, error);
+    bool is_noted = append_clock(&file, sample) || leave_trouble(&file, place, error);
 
     taut_node_file_close(&file);
-    return written;
+    return is_noted;
 }
 
-/* A file that is not a live one is a thread's that was killed before its first call. */
-static bool save_thread(struct taut_node_file *file, const char *path, bool has_ended,
-                        GError **error)
+/* A file that is not well formed is of a thread or process that was killed as it began. */
+static bool save_file(struct taut_node_file *file, const char *path, bool is_thread,
+                      enum harvest harvest)
 {
     int fd = blocks_open_file(path, NULL);
     g_autoptr(GMappedFile) live = fd < 0 ? NULL : g_mapped_file_new_from_fd(fd, FALSE, NULL);
@@ -47,54 +65,69 @@ static bool save_thread(struct taut_node_file *file, const char *path, bool has_
     if (fd >= 0)
         close(fd);
     if (live) {
-        const struct taut_live *contents = (const void *)g_mapped_file_get_contents(live);
+        const void *contents = g_mapped_file_get_contents(live);
         gsize size = g_mapped_file_get_length(live);
-        int result = has_ended ? taut_live_rescue(contents, size, file, 0, true)
-                               : taut_live_peek(contents, size, file);
+        int result = !is_thread ? taut_presence_rescue(contents, size, file)
+                     : harvest == PROFILES_SO_FAR
+                         ? taut_live_peek(contents, size, file)
+                         : taut_live_rescue(contents, size, file, 0, harvest == EVERYTHING);
 
         if (result != 0 && errno != EINVAL)
-            return fail_errno(error, "cannot write %s", file->path);
+            return false;
     }
-    if (has_ended)
+    if (harvest != PROFILES_SO_FAR)
         unlink(path);
     return true;
 }
 
-static bool save_threads(struct taut_node_file *file, const char *live, bool has_ended,
-                         GError **error)
+static bool save_files(struct taut_node_file *file, const char *live, enum harvest harvest)
 {
-    g_autoptr(GDir) listing = g_dir_open(live, 0, error);
+    g_autoptr(GDir) listing = g_dir_open(live, 0, NULL);
     const char *name;
 
     while (listing && (name = g_dir_read_name(listing))) {
         g_autofree char *path = g_build_filename(live, name, NULL);
+        bool is_thread = g_str_has_prefix(name, TAUT_LIVE_PREFIX);
 
-        if (g_str_has_prefix(name, TAUT_LIVE_PREFIX) && !save_thread(file, path, has_ended, error))
+        if ((is_thread || g_str_has_prefix(name, TAUT_PRESENCE_PREFIX)) &&
+            !save_file(file, path, is_thread, harvest))
             return false;
     }
     return listing;
 }
 
+static bool save_end(struct taut_node_file *file, const struct node_place *place,
+                     const struct taut_task_end *ends, guint count)
+{
+    struct taut_clock_sample now = taut_clock_sample();
+    struct iovec payload[] = {{&now, sizeof now}, {(void *)ends, count * sizeof *ends}};
+    struct taut_block block = {.type = TAUT_BLOCK_NODE_END, .count = count};
+
+    return save_files(file, place->live,
+                      reserve_is_spent(place->dir) ? FINAL_PROFILES : EVERYTHING) &&
+           taut_node_file_write(file, NULL, block, payload, count ? 2 : 1) == 0;
+}
+
 bool node_save(const struct node_place *place, const struct taut_task_end *ends, guint end_count,
                GError **error)
 {
+    g_autofree char *counter = g_build_filename(place->live, TAUT_LIVE_NODE_NAME, NULL);
     struct taut_node_file file;
 
-    taut_clock_init();
-    if (!open_file(&file, place, error))
-        return false;
+    if (!open_file(&file, place))
+        return leave_trouble(&file, place, error);
 
-    struct taut_clock_sample now = taut_clock_sample();
-    struct iovec payload[] = {{&now, sizeof now}, {(void *)ends, end_count * sizeof *ends}};
-    bool saved = save_threads(&file, place->live, true, error) &&
-                 append(&file, (struct taut_block){.type = TAUT_BLOCK_NODE_END, .count = end_count},
-                        payload, end_count ? 2 : 1, error);
-    g_autofree char *counter = g_build_filename(place->live, TAUT_LIVE_NODE_NAME, NULL);
+    bool is_settled = save_end(&file, place, ends, end_count);
 
+    if (!is_settled) {
+        is_settled = leave_trouble(&file, place, error);
+        reserve_spend(place->dir);
+        save_end(&file, place, ends, end_count);
+    }
     taut_node_file_close(&file);
-    if (saved)
+    if (is_settled)
         unlink(counter);
-    return saved;
+    return is_settled;
 }
 
 bool node_peek(const struct node_place *place, GError **error)
@@ -105,14 +138,12 @@ bool node_peek(const struct node_place *place, GError **error)
     /* Without the counter, nothing is being recorded here; opening would begin a new file. */
     if (!g_file_test(counter, G_FILE_TEST_IS_REGULAR))
         return true;
-    taut_clock_init();
-    if (!open_file(&file, place, error))
-        return false;
+    if (!open_file(&file, place))
+        return fail_errno(error, "cannot write in %s/record or %s", place->dir, place->live);
 
     struct taut_clock_sample now = taut_clock_sample();
-    bool saved = save_threads(&file, place->live, false, error) &&
-                 append(&file, (struct taut_block){.type = TAUT_BLOCK_CLOCK},
-                        &(struct iovec){&now, sizeof now}, 1, error);
+    bool saved = (save_files(&file, place->live, PROFILES_SO_FAR) && append_clock(&file, &now)) ||
+                 fail_errno(error, "cannot write %s", file.path);
 
     taut_node_file_close(&file);
     return saved;
@@ -124,7 +155,8 @@ bool node_pack(const struct node_place *place, GError **error)
 
     if (taut_node_file_path(path, place->dir, place->part) != 0)
         return fail_errno(error, "cannot pack the record in %s", place->dir);
-    return access(path, F_OK) != 0 || pack_file(path, error);
+    /* Packing takes room before it frees any. */
+    return !node_has_raw_file(place) || reserve_is_spent(place->dir) || pack_file(path, error);
 }
 
 bool node_pack_all(const char *dir, GError **error)
@@ -138,15 +170,4 @@ bool node_pack_all(const char *dir, GError **error)
             return false;
     }
     return names;
-}
-
-guint node_count_packed(const char *dir)
-{
-    g_autoptr(GPtrArray) names = blocks_list_files(dir, NULL);
-    guint count = 0;
-
-    for (guint i = 0; names && i < names->len; i++)
-        count += g_str_has_suffix(names->pdata[i], TAUT_PACKED_SUFFIX) &&
-                 !strchr(names->pdata[i], TAUT_PART_SEPARATOR);
-    return count;
 }

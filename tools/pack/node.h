@@ -10,6 +10,11 @@ struct node_place {
     const char *dir, *live, *part;
 };
 
+bool node_has_raw_file(const struct node_place *place);
+
+/* Where a write fails, the next two leave its cause for the summary, and fail only if they cannot.
+ */
+
 /* Adds a clock sample to the node's file. Safe while tasks are running. */
 bool node_note_clock(const struct node_place *place, const struct taut_clock_sample *sample,
                      GError **error);
@@ -32,8 +37,5 @@ bool node_pack(const struct node_place *place, GError **error);
 
 /* The same for every raw file of `dir`, whichever node wrote it. */
 bool node_pack_all(const char *dir, GError **error);
-
-/* The number of nodes that are done. */
-guint node_count_packed(const char *dir);
 
 #endif

@@ -27,7 +27,8 @@ struct region {
 struct node {
     char *name;
     guint index;
-    bool probed; /* its clock was compared with srun's */
+    bool is_saved; /* its live files were, after its tasks had ended */
+    bool probed;   /* its clock was compared with srun's */
     gint64 clock_error;
 };
 
@@ -89,7 +90,12 @@ struct process {
     int pid;
     gint64 start, end;
     enum ending ending;
-    int ending_code; /* the exit status, or the signal */
+    int ending_code;    /* the exit status, or the signal */
+    bool is_incidental; /* a worker or tool, in a task that went on to its own end */
+
+    /* A rank has a shell or wrapper as its process only for want of a program. */
+    bool is_helper, starts_container;
+    bool lost_sight; /* it was not seen to end, so it was killed or became an unmeasured program */
 
     bool uses_mpi, finalized;
     gint64 work_start, work_end; /* from MPI_Init to MPI_Finalize, or else its life */

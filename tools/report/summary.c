@@ -3,7 +3,7 @@
 static void assess(struct summary *summary)
 {
     g_clear_pointer(&summary->coverage, coverage_free);
-    summary->coverage = coverage_assess(summary->run, summary->plan ? summary->plan->tasks : 0);
+    summary->coverage = coverage_assess(summary->run, summary->plan);
 }
 
 struct summary *summary_open(const char *dir, GError **error)

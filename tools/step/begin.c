@@ -5,6 +5,7 @@
 #include "spank/protocol.h"
 #include "tools/step/job.h"
 #include "tools/step/launcher.h"
+#include "tools/step/linkage.h"
 #include "tools/step/phases.h"
 #include "tools/step/results.h"
 
@@ -76,8 +77,12 @@ bool phase_begin(const struct launch *launch, GError **error)
         plan.tasks = g_ascii_strtoull(phase_getenv("SLURM_NTASKS"), NULL, 10);
     }
 
+    if (!is_launcher)
+        linkage_inspect(launch->command, is_batch, &plan);
+
     g_autofree char *dir = results_create(name, &plan, output_file, error);
 
+    g_free(plan.linked_program);
     if (!dir)
         return false;
     print_variable(STEP_ENV_DIR, dir);

@@ -1,6 +1,7 @@
 #include "tools/step/child.h"
 
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
@@ -8,6 +9,13 @@ enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
 static void restore_mask(gpointer mask)
 {
     sigprocmask(SIG_SETMASK, mask, NULL);
+}
+
+/* SIGKILL cannot be passed on, and was meant for the command. */
+static void prepare_child(gpointer mask)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    restore_mask(mask);
 }
 
 static int await(GPid pid, const sigset_t *watched)
@@ -39,7 +47,7 @@ int child_run(char **command, char **environment, int *wait_status, GError **err
         sigaddset(&watched, signals[i]);
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &watched, &previous);
-    if (g_spawn_async(NULL, command, environment, flags, restore_mask, &previous, &pid, &failure))
+    if (g_spawn_async(NULL, command, environment, flags, prepare_child, &previous, &pid, &failure))
         *wait_status = await(pid, &watched);
 
     /* The signal that ended the command must not also end the saving of its results. */

@@ -5,6 +5,7 @@
 #include "spank/protocol.h"
 #include "tools/commands/finishing.h"
 #include "tools/experiment/plan.h"
+#include "tools/pack/reserve.h"
 #include "tools/step/owner.h"
 #include "tools/step/phases.h"
 #include "tools/step/results.h"
@@ -31,8 +32,11 @@ static void await_nodes(const char *dir, gint64 deadline)
 {
     gint64 now = g_get_monotonic_time();
     gint64 until = now + MIN((deadline - now) / 3, NODE_WAIT_S * G_USEC_PER_SEC);
+    g_autofree char *record = g_build_filename(dir, "record", NULL);
 
-    while (count_node_files(dir, TAUT_RAW_SUFFIX) > 0 && g_get_monotonic_time() < until)
+    /* Nor will one that has no room, or no right, to pack its file. */
+    while (count_node_files(dir, TAUT_RAW_SUFFIX) > 0 && !reserve_is_spent(dir) &&
+           access(record, W_OK) == 0 && g_get_monotonic_time() < until)
         g_usleep(NODE_POLL_US);
 }
 
@@ -41,7 +45,8 @@ static bool is_idle_batch(const char *dir)
 {
     g_autoptr(Plan) plan = plan_read(dir, NULL);
 
-    return plan && g_str_has_suffix(plan->step, STEP_BATCH) && !finish_has_processes(dir);
+    return plan && g_str_has_suffix(plan->step, STEP_BATCH) && !plan->linked_program &&
+           !finish_has_processes(dir);
 }
 
 static bool conclude(const char *dir, bool is_owner, gint64 deadline, GError **error)

@@ -1,4 +1,4 @@
-/* MPI launchers other than srun. */
+/* What MPI's launchers and srun need in order to pass Taut's variables on to the ranks. */
 #ifndef TAUT_STEP_LAUNCHER_H
 #define TAUT_STEP_LAUNCHER_H
 
@@ -7,13 +7,14 @@
 /* Whether `program` is what a launcher runs on each node to start the ranks there. */
 bool launcher_is_daemon(const char *program);
 
-/*
- * Makes Open MPI's mpirun pass the variables `names` to other nodes, by changing
- * `environment` or one of `command`'s words. Hydra and srun pass every variable by themselves.
- */
-bool launcher_forward(const GPtrArray *names, GStrv command, GStrv *environment, GError **error);
+bool launcher_is_srun(const char *program);
 
-/* Adds `library` to any `-x LD_PRELOAD=...` in `command`, which would otherwise displace it. */
-void launcher_keep_preload(const char *library, GStrv command);
+/*
+ * Changes `command` or `environment` so that the variables `names` reach other nodes, and so that
+ * the user's own LD_PRELOAD there does not displace `library`. Where that could harm the command it
+ * fails, and the command is still fit to run.
+ */
+bool launcher_forward(const GPtrArray *names, const char *library, GStrv *command,
+                      GStrv *environment, GError **error);
 
 #endif

@@ -1,5 +1,6 @@
 /* The phases that run on a step's nodes. */
 #include "runtime/record/environment.h"
+#include "runtime/record/trouble.h"
 #include "spank/protocol.h"
 #include "tools/step/conclude.h"
 #include "tools/step/launcher.h"
@@ -33,7 +34,10 @@ bool phase_start(gint32 task, const char *program, GError **error)
         .job_end = g_ascii_strtoll(phase_getenv(STEP_ENV_JOB_END), NULL, 10),
     };
 
-    return note_write(&note, error) && note_clock(&note, error);
+    if (note_write(&note))
+        return note_clock(&note, error);
+    return taut_trouble_leave(note.dir, note.live, TAUT_TROUBLE_LIVE) ||
+           fail_errno(error, "cannot write in %s on %s", note.live, g_get_host_name());
 }
 
 static bool save(const struct note *note, const GArray *task_ends, GError **error)
@@ -60,7 +64,8 @@ static bool save_and_pack(struct note *note, const GArray *task_ends, GError **e
 
     if (note->stage == NOTE_STARTED && !(save(note, task_ends, error) && note_advance(note, error)))
         return false;
-    return note->stage == NOTE_PACKED || (node_pack(&place, error) && note_advance(note, error));
+    /* A raw file serves as well, and what prevents packing will be named by the final phase. */
+    return note->stage == NOTE_PACKED || !node_pack(&place, NULL) || note_advance(note, error);
 }
 
 static GPtrArray *read_notes(const char *job_live)

@@ -20,7 +20,7 @@ static char *note_path(const char *live, enum note_stage stage)
     return g_build_filename(live, names[stage], NULL);
 }
 
-bool note_write(const struct note *note, GError **error)
+bool note_write(const struct note *note)
 {
     g_autofree char *path = note_path(note->live, note->stage);
     g_autoptr(GVariant) fields = g_variant_ref_sink(
@@ -29,8 +29,16 @@ bool note_write(const struct note *note, GError **error)
     g_autofree char *text = g_variant_print(fields, FALSE);
 
     if (mkdir(note->live, 0700) != 0 && errno != EEXIST)
-        return fail_errno(error, "cannot make %s", note->live);
-    return g_file_set_contents(path, text, -1, error);
+        return false;
+
+    FILE *file = fopen(path, "we");
+
+    if (!file)
+        return false;
+
+    bool is_written = fputs(text, file) >= 0;
+
+    return fclose(file) == 0 && is_written;
 }
 
 struct note *note_read(const char *live)

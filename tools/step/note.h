@@ -21,8 +21,8 @@ struct note {
     gint64 job_end;                   /* as in struct job */
 };
 
-/* Makes the live directory if need be. */
-bool note_write(const struct note *note, GError **error);
+/* Makes the live directory if need be. A failure sets errno. */
+bool note_write(const struct note *note);
 
 /* NULL if `live` holds no readable note. */
 struct note *note_read(const char *live);

@@ -62,6 +62,7 @@ void step_mark_finished(const char *dir, int marker)
     g_autofree char *path = marker_path(dir);
 
     /* In this order, because NFS keeps an open file that is removed under another name. */
-    close(marker);
+    if (marker >= 0)
+        close(marker);
     unlink(path);
 }

@@ -24,7 +24,7 @@ void step_own(int marker);
 /* False if another process is finishing and `wait` is not set. */
 bool step_claim_finishing(int marker, bool wait);
 
-/* Removes the mark and closes `marker`. */
+/* Removes the mark and closes `marker`, unless that is -1. */
 void step_mark_finished(const char *dir, int marker);
 
 #endif

@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/experiment/variables.h"
+#include "tools/output.h"
+#include "tools/pack/reserve.h"
 #include "tools/step/owner.h"
 #include "tools/step/tree.h"
 
@@ -52,24 +55,41 @@ static void admit_readers(const char *dir, const char *file)
     close(fd);
 }
 
+/* A variable's value may be a secret, so only its name is kept, in a comment. */
+static bool write_plan(const char *dir, const struct plan *plan, GError **error)
+{
+    g_autoptr(GList) names = variables_names(plan->experiment);
+    g_autoptr(GHashTable) no_variables = g_hash_table_new(g_str_hash, g_str_equal);
+    struct experiment experiment = *plan->experiment;
+    struct plan stored = *plan;
+
+    experiment.env = no_variables;
+    stored.experiment = &experiment;
+
+    g_autofree char *template = experiment_to_yaml(&experiment);
+    g_autoptr(GString) yaml = g_string_new(template);
+
+    for (const GList *name = names; name; name = name->next)
+        g_string_append_printf(yaml, "# env also set %s, whose value is not kept\n",
+                               (const char *)name->data);
+    return output_text(dir, EXPERIMENT_FILE, yaml->str, error) && plan_write(&stored, dir, error);
+}
+
 static bool write_files(const char *dir, const struct plan *plan, GError **error)
 {
     g_autofree char *record = g_build_filename(dir, "record", NULL);
-    g_autofree char *yaml_path = g_build_filename(dir, EXPERIMENT_FILE, NULL);
-    g_autofree char *yaml = experiment_to_yaml(plan->experiment);
-
-    if (mkdir(record, 0777) != 0)
-        return fail_errno(error, "cannot make %s", record);
-
     int marker = -1;
 
-    if (plan_write(plan, dir, error) && g_file_set_contents(yaml_path, yaml, -1, error))
+    if (mkdir(record, 0777) != 0)
+        fail_errno(error, "cannot make %s", record);
+    else if (write_plan(dir, plan, error))
         marker = step_mark_unfinished(dir, error);
     if (marker < 0) {
         results_discard(dir);
         return false;
     }
     close(marker);
+    reserve_make(dir);
     return true;
 }
 

@@ -1,13 +1,13 @@
 #include "tools/step/running.h"
 
-#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/record/environment.h"
+#include "runtime/record/place.h"
 #include "tools/installation.h"
 #include "tools/pack/node.h"
+#include "tools/step/slurm.h"
 
 /* The variables that one of the user's processes started with; NULL for anyone else's. */
 static GStrv environment_of(const char *pid)
@@ -39,41 +39,16 @@ bool running_peek_here(const char *variable, const char *const *values, GHashTab
     while (processes && (pid = g_dir_read_name(processes))) {
         g_auto(GStrv) environment = environment_of(pid);
         const char *value = g_environ_getenv(environment, variable);
-        struct node_place place = {g_environ_getenv(environment, TAUT_ENV_DIR),
-                                   g_environ_getenv(environment, TAUT_ENV_LIVE),
-                                   g_environ_getenv(environment, TAUT_ENV_PART)};
+        struct taut_place place;
 
-        if (!value || !g_strv_contains(values, value) || !place.dir || !place.live ||
+        if (!value || !g_strv_contains(values, value) || !taut_place_find(&place, environment) ||
             !g_hash_table_add(seen, g_strdup(place.live)))
             continue;
-        if (!node_peek(&place, error))
+        if (!node_peek(&(struct node_place){place.dir, place.live, place.part}, error))
             return false;
         g_hash_table_add(dirs, g_strdup(place.dir));
     }
     return processes;
-}
-
-/* The lines that a Slurm command prints. It must not pass for a part of the job that we are in. */
-static GStrv ask_slurm(const char *const *command, GError **error)
-{
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE);
-    g_auto(GStrv) names = g_listenv();
-    g_autoptr(GBytes) output = NULL;
-
-    for (char **name = names; *name; name++)
-        if (g_regex_match_simple("^(_?SLURM_(?!CONF)|SRUN_|SQUEUE_|TAUT_)", *name, 0, 0))
-            g_subprocess_launcher_unsetenv(launcher, *name);
-
-    g_autoptr(GSubprocess) child = g_subprocess_launcher_spawnv(launcher, command, error);
-
-    if (!child || !g_subprocess_communicate(child, NULL, NULL, &output, NULL, error))
-        return NULL;
-
-    g_autofree char *text = g_strndup(
-        g_bytes_get_size(output) ? g_bytes_get_data(output, NULL) : "", g_bytes_get_size(output));
-
-    return g_strsplit(g_strchomp(text), "\n", -1);
 }
 
 /* `line` is "JOB NODES", from squeue; `all` lists the jobs of a heterogeneous one or an array. */
@@ -84,8 +59,7 @@ static bool peek_allocation(const char *line, const char *all, GHashTable *dirs,
         g_strconcat("--nodes=", line + strcspn(line, " ") + !!strchr(line, ' '), NULL);
     g_autofree char *taut = installation_path("bin/taut");
     g_auto(GStrv) found =
-        ask_slurm((const char *[]){"srun", job, nodes, "--ntasks-per-node=1", "--overlap",
-                                   "--mpi=none", "--quiet", "--chdir=/", "--job-name=taut-status",
+        slurm_ask((const char *[]){"srun", job, nodes, SLURM_SIDE_STEP, "--job-name=taut-status",
                                    taut, "status", "--here", all, NULL},
                   error);
 
@@ -97,7 +71,7 @@ static bool peek_allocation(const char *line, const char *all, GHashTable *dirs,
 
 bool running_peek_job(const char *job, GHashTable *dirs, GError **error)
 {
-    g_auto(GStrv) lines = ask_slurm((const char *[]){"squeue", "--noheader", "--states=RUNNING",
+    g_auto(GStrv) lines = slurm_ask((const char *[]){"squeue", "--noheader", "--states=RUNNING",
                                                      "--format=%A %D", "--jobs", job, NULL},
                                     error);
     g_autoptr(GString) all = g_string_new(NULL);
