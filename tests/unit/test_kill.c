@@ -37,7 +37,7 @@ struct stream {
 
 struct trial {
     guint64 calls_before_fuse;
-    long fuse_ns;
+    long fuse_ns; /* 0 for a kill inside a call, which chance alone may not bring */
     struct stream streams[MAX_STREAMS];
 };
 
@@ -103,6 +103,15 @@ static void light_fuse(long ns)
         _exit(1);
 }
 
+static void die_in_call(struct stream *stream)
+{
+    struct mock_call call = planned(stream, stream->completed);
+
+    mock_enter(&call);
+    stream->entered++;
+    raise(SIGKILL);
+}
+
 static void run_until_killed(int rank, void *data)
 {
     struct trial *trial = data;
@@ -123,6 +132,8 @@ static void run_until_killed(int rank, void *data)
         pthread_create(&(pthread_t){0}, NULL, run_thread, &stream[i]);
         sem_wait(&stream[i].has_begun);
     }
+    if (!trial->fuse_ns)
+        die_in_call(stream);
     light_fuse(trial->fuse_ns);
     make_calls(stream, G_MAXUINT64);
 }
@@ -236,7 +247,7 @@ static void survives_kills(void **state)
     put_file(DECOY, "");
     for (int kill = 0; kill < KILLS; kill++) {
         trial->calls_before_fuse = g_rand_int_range(random, 1, scenario->most_calls_before_fuse);
-        trial->fuse_ns = g_rand_int_range(random, 1, MAX_FUSE_NS);
+        trial->fuse_ns = kill ? g_rand_int_range(random, 1, MAX_FUSE_NS) : 0;
         for (int i = 0; i < MAX_STREAMS; i++)
             trial->streams[i] = (struct stream){.scenario = scenario, .seed = g_rand_int(random)};
         assert_int_equal(record(&(struct recording){1, run_until_killed, trial, scenario->settings,
