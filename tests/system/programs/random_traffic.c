@@ -11,7 +11,8 @@
 
 #include "ledger.h"
 
-enum { MOST_THREADS = 8, MOST_MESSAGES = 400, MOST_PENDING = 2 * MOST_MESSAGES, TAGS = 3 };
+enum { MOST_THREADS = 8, MOST_MESSAGES = 400, TAGS = 3 };
+enum { MOST_PENDING = 2 * MOST_MESSAGES + 2 }; /* both ends of each message, and those of feint */
 enum { SMALL_WORDS = 40, LARGE_WORDS = 30000, LARGE_MESSAGES = 6, REPEATS = 3 };
 enum { ARENA_WORDS = 2 * LARGE_MESSAGES * LARGE_WORDS, ATTACHED_BYTES = 32 << 20 };
 
