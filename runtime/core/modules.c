@@ -73,6 +73,14 @@ static int examine(struct dl_phdr_info *object, size_t size, void *data)
     return 1;
 }
 
+struct taut_address_range taut_modules_range_of(const void *address)
+{
+    struct search search = {.address = (uintptr_t)address};
+
+    dl_iterate_phdr(examine, &search);
+    return (struct taut_address_range){search.module.start, search.module.end};
+}
+
 static bool is_noted(uint64_t address)
 {
     for (unsigned i = noted_count; i-- > 0;)

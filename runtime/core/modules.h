@@ -11,6 +11,9 @@ struct taut_address_range {
 
 struct taut_address_range taut_modules_range(const struct dl_phdr_info *object);
 
+/* That of the object which holds `address`; empty if none does. */
+struct taut_address_range taut_modules_range_of(const void *address);
+
 /* Records the object that holds `address`, unless that was done. */
 void taut_modules_note(uint64_t address);
 

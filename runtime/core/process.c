@@ -46,10 +46,10 @@ void taut_process_note(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    if (taut_process.block.rank <= 0)
-        say(text);
     if (life.phase == MEASURED)
         taut_process_define(TAUT_BLOCK_NOTE, text, strlen(text), NULL, 0);
+    else if (taut_process.block.rank <= 0)
+        say(text);
 }
 
 void taut_process_note_trouble(enum taut_trouble kind)
@@ -144,7 +144,10 @@ void taut_process_end(int status)
     taut_process.block.flags |= TAUT_PROCESS_EXITED;
     taut_process.block.exit_status = status & 0xff;
     taut_process_save();
-    if (life.presence && !life.has_trouble[TAUT_TROUBLE_RECORD])
+    /* The epilog then needs the live files, and the counter, as the file's size is short of it. */
+    if (life.has_trouble[TAUT_TROUBLE_RECORD])
+        return;
+    if (life.presence)
         taut_presence_remove(life.place.live);
     /* Elsewhere the plugin made the directory, and sweeps it. */
     if (taut_node_file_leave(&taut_process.file, life.place.live) &&

@@ -44,7 +44,7 @@ TAUT_EXPORT void taut_process_define(enum taut_block_type type, const void *fixe
  */
 void taut_process_name_regions(uint32_t first, const char *names, size_t size);
 
-/* Says why something is not measured: on stderr from the first rank, in the record from all. */
+/* Says why something is not measured: in the record, for the summary, or else on stderr. */
 TAUT_EXPORT void taut_process_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Reports that data is lost, with errno as the cause. */

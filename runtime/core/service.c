@@ -54,6 +54,9 @@ static uint64_t follow_window(struct taut_thread *thread, uint64_t elapsed)
         taut_service_flush(thread);
     if (!wanted)
         thread->live->chunk_flags |= TAUT_BLOCK_RESUMED;
+    /* The chunk has heard of none of the requests that were numbered meanwhile. */
+    if (wanted && !thread->tracing)
+        thread->request_number = 0;
     thread->tracing = wanted;
     if (wanted)
         return settings->duration_ns - (elapsed - settings->start_ns);

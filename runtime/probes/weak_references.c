@@ -83,15 +83,6 @@ static int collect(struct dl_phdr_info *object, size_t size, void *data)
     return 0;
 }
 
-static int find_ours(struct dl_phdr_info *object, size_t size, void *data)
-{
-    struct taut_address_range *range = data;
-
-    (void)size;
-    *range = taut_modules_range(object);
-    return range->start <= (uintptr_t)find_ours && (uintptr_t)find_ours < range->end;
-}
-
 static void clear(const struct reference *reference)
 {
     size_t size = (size_t)getpagesize();
@@ -109,7 +100,7 @@ void taut_weak_references_clear(bool (*is_absent)(const char *name))
     struct search search;
 
     search.count = 0;
-    dl_iterate_phdr(find_ours, &search.ours);
+    search.ours = taut_modules_range_of((void *)collect);
     dl_iterate_phdr(collect, &search);
     for (int i = 0; i < search.count; i++)
         if (is_absent(search.references[i].name))

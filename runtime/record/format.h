@@ -68,6 +68,7 @@ enum taut_process_flag {
     TAUT_PROCESS_KILLED = 4,     /* `exit_status` is the signal */
     TAUT_PROCESS_HELPER = 8,     /* a shell or a wrapper, by its name */
     TAUT_PROCESS_CONTAINER = 16, /* a helper that starts a program in another root */
+    TAUT_PROCESS_UNORDERED = 32, /* a thread with no record sent or received: pair nothing */
 };
 
 /* The task number of the command that `taut run` started. */

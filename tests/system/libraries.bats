@@ -25,11 +25,12 @@ needed_by() {
         grep -Ev '^(ld-linux|libdl\.|libpthread\.)' | sort | xargs
 }
 
-@test "functions.txt has every function of mpi.h, with the right number of parameters" {
+@test "functions.txt has every function of both MPIs' mpi.h, with the right number of parameters" {
     probe=$CHECKOUT/runtime/probes/mpi
-    declared=$(mpicc -E -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 -std=c99 -include mpi.h -x c /dev/null |
-        prototypes | grep -Ev "$LEFT_OUT")
-    (($(wc -l <<<"$declared") > 300))
+    declared=$(for compiler in mpicc.openmpi mpicc.mpich; do
+        "$compiler" -E -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 -std=c99 -include mpi.h -x c /dev/null
+    done | prototypes | grep -Ev "$LEFT_OUT")
+    (($(wc -l <<<"$declared") > 500))
     wrapped=$(python3 "$probe/generate.py" "$probe/functions.txt" stubs.c | prototypes)
     run -1 grep -vxF "$wrapped" <<<"$declared"
 }

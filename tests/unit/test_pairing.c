@@ -282,7 +282,8 @@ static void perform(int rank, void *data)
 }
 
 /* A stormy phase, then a calm one that takes up each rank's last two chunks. */
-static void record_world(struct world *world, guint32 seed, guint stormy_steps)
+static void record_world(struct world *world, guint32 seed, guint stormy_steps,
+                         const char *settings)
 {
     *world = (struct world){
         .random = g_rand_new_with_seed(seed),
@@ -303,7 +304,7 @@ static void record_world(struct world *world, guint32 seed, guint stormy_steps)
     for (guint i = 0; i < CALM_STEPS; i++)
         step(world);
     settle(world);
-    assert_int_equal(record(&(struct recording){RANKS, perform, world, .probes = 2,
+    assert_int_equal(record(&(struct recording){RANKS, perform, world, settings, .probes = 2,
                                                 .elapsed = world->time + 2 * STEP_NS}),
                      0);
 }
@@ -362,7 +363,7 @@ static void no_pair_is_wrong_and_pairing_resumes(void **state)
     for (guint32 seed = 0; seed < PROGRAMS; seed++) {
         struct world world;
 
-        record_world(&world, seed, STORMY_STEPS);
+        record_world(&world, seed, STORMY_STEPS, NULL);
         messages += check_arrows(&world, 0);
         for (int round = 0; round < ROUNDS_OF_DAMAGE; round++) {
             spoil_chunks(&world, below(&world, RANKS), 10);
@@ -375,6 +376,18 @@ static void no_pair_is_wrong_and_pairing_resumes(void **state)
     }
     /* A tenth of one rank's chunks must not cost all of its messages, which are over half. */
     assert_in_range(paired_after_damage, messages * 2 / 3, messages - 1);
+}
+
+static void no_pair_is_wrong_in_a_trace_that_starts_late(void **state)
+{
+    (void)state;
+    for (guint32 seed = 0; seed < PROGRAMS; seed++) {
+        struct world world;
+
+        record_world(&world, seed, STORMY_STEPS, "start=2000");
+        check_arrows(&world, world.calm_since);
+        clear_world(&world);
+    }
 }
 
 struct gauge {
@@ -397,7 +410,7 @@ static size_t memory_to_replay(guint steps)
 {
     struct world world;
 
-    record_world(&world, 7, steps);
+    record_world(&world, 7, steps, NULL);
     spoil_chunks(&world, 0, 20);
     clear_world(&world);
 
@@ -424,6 +437,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_pair_is_wrong_and_pairing_resumes),
+        cmocka_unit_test(no_pair_is_wrong_in_a_trace_that_starts_late),
         cmocka_unit_test(memory_does_not_follow_the_length),
     };
 

@@ -44,9 +44,11 @@ static bool has_crashed(const struct process *process)
 
 static bool ended_well(const struct process *process)
 {
+    if (process->main_thread->has_open_call)
+        return false;
     if (process->is_incidental)
         return !has_crashed(process);
-    if (process->main_thread->has_open_call || process->ending == ENDING_SIGNAL)
+    if (process->ending == ENDING_SIGNAL)
         return false;
     return process->uses_mpi ? process->finalized : process->ending == ENDING_EXIT;
 }
@@ -118,7 +120,7 @@ static bool assess_process(const struct survey *survey, const struct process *pr
         const struct thread *thread = process->threads->pdata[i];
 
         is_whole &= thread->is_whole;
-        has_gaps |= thread->trace_has_gaps;
+        has_gaps |= thread->gap_count > 0;
     }
     if (!is_whole)
         g_string_printf(text, "the record stops short, since %s did not save its end",

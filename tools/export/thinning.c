@@ -21,7 +21,14 @@ static gint64 least_length(guint bucket)
 
 struct thinning thinning_plan(const struct run *run, guint64 limit)
 {
-    if (run->event_count <= limit)
+    guint64 most = run->event_count;
+
+    for (guint i = 0; i < run->threads->len; i++) {
+        const struct thread *thread = run->threads->pdata[i];
+
+        most += thread->gap_count + thread->has_open_call;
+    }
+    if (most <= limit)
         return (struct thinning){.whole_left = G_MAXUINT64};
 
     g_autofree guint64 *counts = g_new0(guint64, BUCKETS);

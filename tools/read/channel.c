@@ -47,11 +47,13 @@ static void drop_before(struct channel_end *end, struct endpoint_pool *pool,
 void channel_lose_step(struct channel *channel, struct endpoint_pool *pool,
                        enum taut_direction direction)
 {
+    /* A history is whole, and stays good; a queue lacks what was paired out of its middle. */
+    if (channel->in_step)
+        drop_before(&channel->ends[!direction], pool, NULL);
     channel->in_step = false;
     channel->ends[direction].knows_sum = false;
     channel->ends[direction].stretch = channel->ends[direction].party->stretch;
-    drop_before(&channel->ends[TAUT_SENT], pool, NULL);
-    drop_before(&channel->ends[TAUT_RECEIVED], pool, NULL);
+    drop_before(&channel->ends[direction], pool, NULL);
 }
 
 void channel_learn_sum(struct channel *channel, enum taut_direction direction, guint64 sum)
@@ -96,7 +98,8 @@ struct endpoint *channel_add(struct channel *channel, struct endpoint_pool *pool
     } else if (end->length >= HISTORY) {
         drop_before(end, pool, end->first->next);
     }
-    if (G_UNLIKELY(!other->party->is_traced))
+    /* Out of step, the other end may be about to resume at a point that this one has passed. */
+    if (G_UNLIKELY(!other->party->is_traced) && channel->in_step)
         return NULL;
     endpoint->next = NULL;
     endpoint->channel = channel;

@@ -72,7 +72,8 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
         member->process = process;
         member->running_threads = process->threads->len;
         member->has_outcomes = outcomes_exist(outcomes, process);
-        member->is_spoilt = !process->uses_mpi || has_untraced_thread(process);
+        member->is_spoilt =
+            !process->uses_mpi || process->has_unseen_messages || has_untraced_thread(process);
         member->party.is_traced = !member->is_spoilt;
         member->unsettled = g_array_new(FALSE, FALSE, sizeof(struct unsettled));
         channel_table_join(&pairing->channels, &member->channels, process, &member->party);

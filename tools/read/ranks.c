@@ -104,6 +104,7 @@ static void number_processes(struct run *run)
         process->pid = block->pid;
         process->program = run_clean_text(block->program, sizeof block->program);
         process->uses_mpi = block->flags & TAUT_PROCESS_MPI;
+        process->has_unseen_messages = block->flags & TAUT_PROCESS_UNORDERED;
         process->is_helper = block->flags & TAUT_PROCESS_HELPER;
         process->starts_container = block->flags & TAUT_PROCESS_CONTAINER;
         run->rank_count =
@@ -178,11 +179,11 @@ static void survey_chunks(struct thread *thread)
         ends |= (chunk->flags & TAUT_BLOCK_LAST) != 0;
         if (chunk->sequence < expected)
             continue;
-        thread->trace_has_gaps |= chunk->sequence > expected || chunk->flags & TAUT_BLOCK_RESUMED;
+        thread->gap_count += chunk->sequence > expected || chunk->flags & TAUT_BLOCK_RESUMED;
         thread->event_count += chunk->count;
         expected = (guint64)chunk->sequence + 1;
     }
-    thread->trace_has_gaps |= chunks->len > 0 && !ends;
+    thread->gap_count += chunks->len > 0 && !ends;
 }
 
 static void place_open_call(const struct run *run, struct thread *thread)

@@ -17,6 +17,7 @@ enum phase { BEFORE_CALL, IN_CALL, WAITING };
 
 struct cursor {
     enum phase phase;
+    bool has_ended;
     gint64 delay;
     gint64 delayed_since; /* the uncorrected time at which `delay` held */
     const struct thread *thread;
@@ -71,6 +72,14 @@ static void wake_all(struct merge *merge)
         wake(merge, &merge->cursors[i]);
 }
 
+static void end_trace(struct merge *merge, struct cursor *cursor)
+{
+    if (!cursor->has_ended)
+        pairing_thread_ends(merge->pairing, cursor->thread);
+    cursor->has_ended = true;
+    wake_all(merge);
+}
+
 static gint64 delayed(struct cursor *cursor, gint64 time)
 {
     gint64 faded = (time >> FADE_SHIFT) - (cursor->delayed_since >> FADE_SHIFT);
@@ -92,9 +101,8 @@ static void advance(struct merge *merge, struct cursor *cursor)
                      cursor->thread->process->rank);
         }
         decoder_clear(&cursor->decoder);
-        pairing_thread_ends(merge->pairing, cursor->thread);
+        end_trace(merge, cursor);
         schedule(merge, cursor->thread->index, NEVER);
-        wake_all(merge);
         return;
     }
     if (G_UNLIKELY(cursor->delay)) {
@@ -135,6 +143,9 @@ static void enter(struct merge *merge, struct cursor *cursor)
 
         sink->enter(sink, cursor->thread, call, sent->items, sent->count);
     }
+    /* A message that such a call had sent is not in the trace, so none must wait for it. */
+    if (G_UNLIKELY(call->form == CALL_UNFINISHED))
+        end_trace(merge, cursor);
     count_call(merge, call);
     cursor->phase = IN_CALL;
     schedule(merge, cursor->thread->index, call->end);

@@ -70,8 +70,8 @@ struct thread {
     guint index;  /* in the run */
     guint number; /* in the process; 0 is the first that made a measured call */
     gint64 start, end;
-    bool is_whole;       /* its profile covers its life */
-    bool trace_has_gaps; /* it has a trace, which lacks some of its calls */
+    bool is_whole;   /* its profile covers its life */
+    guint gap_count; /* in its trace */
     bool has_open_call;
     struct open_call open_call;
     guint64 event_count;
@@ -98,6 +98,7 @@ struct process {
     bool lost_sight; /* it was not seen to end, so it was killed or became an unmeasured program */
 
     bool uses_mpi, finalized;
+    bool has_unseen_messages;
     gint64 work_start, work_end; /* from MPI_Init to MPI_Finalize, or else its life */
     struct thread *main_thread;  /* the one that called MPI_Init, or else the first */
     GPtrArray *threads;          /* never empty */

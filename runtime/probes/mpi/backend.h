@@ -3,6 +3,7 @@
 #define TAUT_PROBES_MPI_BACKEND_H
 
 #include "generated/mpi_functions.h"
+#include "runtime/core/modules.h"
 #include "runtime/record/export.h"
 #include "runtime/record/format.h"
 
@@ -17,6 +18,7 @@ struct taut_mpi_backend {
     /* Filled in by the front. A backend does not link to MPI, so this is all it has of it. */
     taut_mpi_code real[TAUT_MPI_FUNCTION_COUNT];
     void *library;
+    struct taut_address_range addresses; /* of the library */
 };
 
 extern TAUT_EXPORT struct taut_mpi_backend taut_mpi_backend;

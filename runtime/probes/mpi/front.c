@@ -105,6 +105,7 @@ static void find_mpi(void)
             name = next_name(name.function + strlen(name.function) + 1);
         }
         backend->library = library;
+        backend->addresses = taut_modules_range_of((void *)backend->real[TAUT_MPI_Init]);
         taut_process_name_regions(TAUT_MPI_FIRST_REGION, region_names, sizeof region_names - 1);
     }
     taut_weak_references_clear(is_ours_alone);

@@ -11,6 +11,7 @@ from typing import Callable, Dict, Iterator, List, NamedTuple
 TYPES = {
     "int": "count in_count peer source root tag in_tag length level",
     "int *": "flag index done",
+    "const char *": "label",
     "const int *": "counts in_counts",
     "const void *": "buffer",
     "MPI_Comm": "comm",
@@ -138,6 +139,8 @@ def wrapper(function: Function) -> str:
     real = "((int (*)({}))taut_mpi_backend.real[TAUT_MPI_{}])({})".format(
         declared or "void", function.name, ", ".join(function.parameters)
     )
+    is_message = function.group == "point-to-point" and "comm" in function.parameters
+    unseen = "unseen_message(__builtin_return_address(0), comm)" if is_message else ""
     return f"""
 static int wrap_{function.name}({declared or "void"})
 {{
@@ -145,8 +148,10 @@ static int wrap_{function.name}({declared or "void"})
     MPI_Status own_status;
 
     {function.first};
-    if (!call_claim(&call, TAUT_MPI_{function.name}, CALL_SITE, &own_status))
+    if (!call_claim(&call, TAUT_MPI_{function.name}, CALL_SITE, &own_status)) {{
+        {unseen};
         return {real};
+    }}
     {with_call(function.enter)};
     call_stop(&call, {real});
     {with_call(function.leave)};

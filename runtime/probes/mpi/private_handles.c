@@ -18,8 +18,10 @@ static void *find_function(void *handle, const char *name)
     void *ours = taut_symbol_of_ours(name), *theirs = taut_symbol_elsewhere(name);
 
     /* Without us the program would have found nothing; this look-up fails, and sets dlerror. */
-    if (found == ours && !theirs)
-        return taut_dlsym(RTLD_NEXT, name);
+    if (found == ours && !theirs) {
+        taut_dlsym(RTLD_NEXT, name);
+        return NULL;
+    }
     dlerror();
     /* Whoever asks for PMPI_X means to pass by the tools. */
     return ours && found == theirs && *name == 'M' ? ours : found;

@@ -1,22 +1,21 @@
 /*
  * On four ranks. Rank 0 sends one of its messages from a callback inside another MPI call, where it
- * is not recorded. Rank 1 gets it together with an ordinary one; just after, rank 2 sends to
- * rank 3.
+ * is not recorded. Rank 1 gets it before an ordinary one with the same tag; just after, rank 2
+ * sends to rank 3.
  */
 #include "ledger.h"
 
-enum { ORDINARY, HIDDEN, LATER };
+enum { HIDDEN, ORDINARY, LATER };
 
 static int send_hidden(MPI_Comm comm, int key, void *value, void *state)
 {
     (void)key, (void)value, (void)state;
-    return MPI_Send(NULL, 0, MPI_INT, 1, HIDDEN, comm);
+    return MPI_Send(NULL, 0, MPI_INT, 1, ORDINARY, comm);
 }
 
 int main(int argc, char **argv)
 {
     int rank, key;
-    MPI_Request requests[2];
 
     ledger_open(0);
     CALL(Init, &argc, &argv);
@@ -29,9 +28,8 @@ int main(int argc, char **argv)
         CALL(Send, NULL, 0, MPI_INT, 1, ORDINARY, MPI_COMM_WORLD);
         ledger_sent(ORDINARY, 0);
     } else if (rank == 1) {
-        for (int tag = ORDINARY; tag <= HIDDEN; tag++)
-            CALL(Irecv, NULL, 0, MPI_INT, 0, tag, MPI_COMM_WORLD, &requests[tag]);
-        CALL(Waitall, 2, requests, MPI_STATUSES_IGNORE);
+        for (int message = HIDDEN; message <= ORDINARY; message++)
+            CALL(Recv, NULL, 0, MPI_INT, 0, ORDINARY, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         ledger_received(ORDINARY, 0);
     }
     CALL(Barrier, MPI_COMM_WORLD);

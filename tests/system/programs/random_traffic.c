@@ -94,8 +94,7 @@ static void plan_round(struct round *round)
 {
     bool is_large = plan(8) == 0;
 
-    /* Taut cannot tell apart inter-communicators that threads make at once from the same ranks. */
-    round->medium = plan(thread == 0 ? MEDIA : INTER);
+    round->medium = plan(MEDIA);
     round->rotation = plan(ranks);
     round->has_one_route = plan(4) == 0;
     round->receives_come_first = plan(2);
@@ -135,7 +134,8 @@ static void open_medium(struct round *round)
         half = round->comm;
         while (half_of(round, remote_leader) == half_of(round, rank))
             remote_leader--;
-        CALL(Intercomm_create, half, 0, own, remote_leader, MOST_THREADS * TAGS, &round->comm);
+        CALL(Intercomm_create, half, 0, own, remote_leader, MOST_THREADS * TAGS + thread,
+             &round->comm);
         CALL(Comm_free, &half);
     }
 }

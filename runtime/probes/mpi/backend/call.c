@@ -58,3 +58,22 @@ void lose_order(struct taut_thread *thread)
     if (thread->tracing)
         taut_put_record(thread, TAUT_TOKEN_LOST_ORDER, NULL, 0);
 }
+
+/* MPI's own messages are part of the call that is measured, or on communicators of its own. */
+void unseen_message(const void *site, MPI_Comm comm)
+{
+    const struct taut_address_range *own = &taut_mpi_backend.addresses;
+    struct taut_thread *thread = &taut_thread;
+
+    if (taut_process.order_is_lost ||
+        (own->start <= (uintptr_t)site && (uintptr_t)site < own->end) ||
+        !communicator_is_known(comm))
+        return;
+    lose_order(thread);
+    /* With no trace of its own to say when, the thread must put all the process's messages in
+     * doubt. */
+    if (thread->mode != TAUT_THREAD_BUSY) {
+        taut_process.block.flags |= TAUT_PROCESS_UNORDERED;
+        taut_process_save();
+    }
+}

@@ -131,6 +131,9 @@ TAUT_INLINE void leave_plain(const struct mpi_call *call)
 /* Something was sent or received that the record does not show, so order no longer pairs. */
 void lose_order(struct taut_thread *thread);
 
+/* For a message call that is not measured, as one from a callback inside another call is not. */
+void unseen_message(const void *site, MPI_Comm comm);
+
 /* Numbers a new request and, unless it is finished, keeps it. Precedes the request's event. */
 TAUT_INLINE void request_begin(struct taut_thread *thread, struct request request)
 {

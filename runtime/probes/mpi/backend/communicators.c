@@ -3,13 +3,16 @@
 #include <stdlib.h>
 
 #include "runtime/probes/mpi/backend/requests.h"
+#include "runtime/record/clock.h"
 
 struct communicator *_Atomic communicator_cache[COMMUNICATOR_SLOTS];
 
 static struct communicator invalid;
 static MPI_Group world_group;
 static struct map by_handle;
-static struct map adoptions; /* the hash of the members, to how many such there have been */
+
+/* By the hash of members and tag: how many such have been adopted, and the ticks of the latest. */
+static struct map adoption_counts, adoption_times;
 
 /* Freed ones wait for their pending requests; the memory is reused, as the cache has no lock. */
 static struct communicator *freed, *spare;
@@ -101,18 +104,22 @@ static void identify(struct communicator *made, uint64_t id, uint64_t parent, ui
     communicator_define(made, region ? 0 : made->handle);
 }
 
-static struct communicator *adopt(MPI_Comm handle, uint32_t region)
+/* Sets `previous` to when the last one like it was adopted. */
+static struct communicator *adopt(MPI_Comm handle, uint32_t region, uint64_t tag,
+                                  uint64_t *previous)
 {
     struct communicator *made = create(handle, handle);
 
     if (!made)
         return &invalid;
 
-    uint64_t members = members_hash(made, handle, INT_MAX);
-    uintptr_t count = (uintptr_t)map_get(&adoptions, members) + 1;
+    uint64_t kind = combine(members_hash(made, handle, INT_MAX), tag);
+    uintptr_t count = (uintptr_t)map_get(&adoption_counts, kind) + 1;
 
-    map_put(&adoptions, members, (void *)count);
-    identify(made, combine(members, count), 0, region);
+    *previous = (uintptr_t)map_get(&adoption_times, kind);
+    map_put(&adoption_counts, kind, (void *)count);
+    map_put(&adoption_times, kind, (void *)taut_clock_ticks());
+    identify(made, combine(kind, count), 0, region);
     return made;
 }
 
@@ -138,10 +145,19 @@ struct communicator *communicator_look_up(MPI_Comm handle)
     struct communicator *found = map_get(&by_handle, HANDLE_BITS(handle));
 
     if (!found)
-        found = adopt(handle, 0);
+        found = adopt(handle, 0, 0, &(uint64_t){0});
     atomic_store_explicit(communicator_slot(handle), found, memory_order_release);
     tables_unlock();
     return found;
+}
+
+bool communicator_is_known(MPI_Comm handle)
+{
+    tables_lock();
+    bool is_known = map_get(&by_handle, HANDLE_BITS(handle));
+
+    tables_unlock();
+    return is_known;
 }
 
 void communicator_derive(MPI_Comm parent_handle, MPI_Comm handle, MPI_Comm like, uint32_t region)
@@ -161,14 +177,17 @@ void communicator_derive(MPI_Comm parent_handle, MPI_Comm handle, MPI_Comm like,
     tables_unlock();
 }
 
-void communicator_adopt(MPI_Comm handle, uint32_t region)
+bool communicator_adopt(MPI_Comm handle, uint32_t region, uint64_t tag, uint64_t since)
 {
+    uint64_t previous = 0;
+
     if (!is_valid(handle))
-        return;
+        return true;
     communicator_forget(&handle);
     tables_lock();
-    adopt(handle, region);
+    adopt(handle, region, tag, &previous);
     tables_unlock();
+    return previous < since;
 }
 
 static void recycle(void *data)

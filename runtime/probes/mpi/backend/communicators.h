@@ -50,14 +50,21 @@ TAUT_INLINE struct communicator *communicator_of(MPI_Comm handle)
     return taut_likely(cached && cached->handle == handle) ? cached : communicator_look_up(handle);
 }
 
-/*
- * After a call that is collective over `parent`, on every member, even one that got no
- * communicator. `like` is the one to ask about groups: `made`, or `parent` until `made` is usable.
- */
-void communicator_derive(MPI_Comm parent, MPI_Comm made, MPI_Comm like, uint32_t region);
+/* Whether the program has made or used it in a measured call. */
+bool communicator_is_known(MPI_Comm handle);
 
-/* After a call that only the new communicator's members made. */
-void communicator_adopt(MPI_Comm made, uint32_t region);
+/*
+ * After a call that is collective over the parent, on every member, even one that got no
+ * communicator. `like` is the one to ask about groups: the new one, or the parent until that is
+ * usable.
+ */
+void communicator_derive(MPI_Comm parent_handle, MPI_Comm handle, MPI_Comm like, uint32_t region);
+
+/*
+ * After a call, begun at `since`, that only the new communicator's members made. False if another
+ * thread made one of the same members and tag meanwhile: ranks may then disagree which is which.
+ */
+bool communicator_adopt(MPI_Comm handle, uint32_t region, uint64_t tag, uint64_t since);
 
 /* Stores its definition, with the name that `named` has, unless that is 0. */
 void communicator_define(const struct communicator *communicator, MPI_Comm named);

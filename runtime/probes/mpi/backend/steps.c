@@ -79,10 +79,10 @@ void leave_start_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_
     leave_plain(call);
 }
 
-void leave_adopt(const struct mpi_call *call, const MPI_Comm *made)
+void leave_adopt(const struct mpi_call *call, uint64_t tag, const MPI_Comm *made)
 {
-    if (!call_failed(call))
-        communicator_adopt(*made, call->region);
+    if (!call_failed(call) && !communicator_adopt(*made, call->region, tag, call->event.start))
+        lose_order(call->event.thread);
     leave_plain(call);
 }
 

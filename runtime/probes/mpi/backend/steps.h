@@ -17,7 +17,12 @@ void leave_control(const struct mpi_call *call, int level);
 void leave_naming(const struct mpi_call *call, MPI_Comm comm);
 void leave_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made);
 void leave_start_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made);
-void leave_adopt(const struct mpi_call *call, const MPI_Comm *made);
+void leave_adopt(const struct mpi_call *call, uint64_t tag, const MPI_Comm *made);
+
+static inline uint64_t label_hash(const char *label)
+{
+    return label ? taut_hash(label, strlen(label), 0) : 0;
+}
 
 void leave_fetch(const struct mpi_call *call, int peer, MPI_Op op, int64_t count, MPI_Datatype type,
                  int64_t result_count, MPI_Datatype result_type);
