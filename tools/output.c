@@ -15,8 +15,10 @@ bool output_open(struct output *output, const char *dir, const char *name, GErro
     g_autofree char *hidden_path = g_strdup_printf("%s/.%s" HIDDEN_ENDING, dir, name);
     int fd = g_mkstemp_full(hidden_path, O_WRONLY | O_CLOEXEC, 0666);
 
-    if (fd < 0)
-        return fail_errno(error, "cannot write %s/%s", dir, name);
+    if (fd < 0) {
+        fail_errno(error, "cannot write %s/%s", dir, name);
+        return false;
+    }
     *output = (struct output){
         .fd = fd,
         .path = g_build_filename(dir, name, NULL),

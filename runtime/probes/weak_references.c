@@ -68,7 +68,8 @@ static int collect(struct dl_phdr_info *object, size_t size, void *data)
     const ElfW(Rela) *relocations = (const void *)dynamic_value(dynamic, DT_RELA);
     const ElfW(Sym) *symbols = (const void *)dynamic_value(dynamic, DT_SYMTAB);
     const char *names = (const char *)dynamic_value(dynamic, DT_STRTAB);
-    uint64_t count = dynamic_value(dynamic, DT_RELASZ) / sizeof *relocations;
+    uint64_t count =
+        relocations && symbols ? dynamic_value(dynamic, DT_RELASZ) / sizeof *relocations : 0;
 
     for (uint64_t i = dynamic_value(dynamic, DT_RELACOUNT); i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];

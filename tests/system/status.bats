@@ -16,6 +16,8 @@ has_hung() {
 # hangs MODE VERDICT
 hangs() {
     submit -N2 -n4 <<<"srun --tau $PROGRAMS/hang $1"
+    # `taut status` starts a step of its own, which must not be the first.
+    wait_until 30 test -d "tau-$JOB.0"
     wait_until 40 has_hung "$2" || { cat status.out && return 1; }
     cat status.out
 }

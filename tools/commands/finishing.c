@@ -89,11 +89,12 @@ static bool convert(struct summary *summary, const struct experiment *experiment
     return files;
 }
 
-/* The summary stands without the timeline, so trouble here is a remark in it. */
-static bool add_timeline(struct summary *summary, const struct finishing *how, gint64 began)
+/* Running out of time is no failure, but a remark in the summary. */
+static bool add_timeline(struct summary *summary, const struct finishing *how, gint64 began,
+                         GError **error)
 {
     g_autoptr(Experiment) fallback = summary->plan ? NULL : experiment_new();
-    const struct experiment *experiment = fallback ? fallback : summary->plan->experiment;
+    const struct experiment *experiment = summary->plan ? summary->plan->experiment : fallback;
     g_autofree char *dir = g_shell_quote(summary->run->dir);
     g_autoptr(GError) trouble = NULL;
 
@@ -104,7 +105,7 @@ static bool add_timeline(struct summary *summary, const struct finishing *how, g
                  dir);
         return true;
     }
-    run_note(summary->run, "there is no timeline: %s", trouble->message);
+    g_propagate_error(error, g_steal_pointer(&trouble));
     return false;
 }
 
@@ -133,21 +134,24 @@ bool finish_results(const char *dir, const struct finishing *how, GError **error
     if (!sites_store(summary->run->sites, error) || !publish_summary(summary, error))
         return advise(dir, error);
 
-    bool converted = true;
+    g_autoptr(GError) trouble = NULL;
+    bool has_trace = summary->run->event_count > 0;
 
-    if (summary->run->event_count > 0) {
-        converted = add_timeline(summary, how, began);
-        if (!publish_summary(summary, error))
-            return advise(dir, error);
-    }
+    if (has_trace)
+        add_timeline(summary, how, began, &trouble);
 
     g_autofree char *brief = summary_brief(summary);
 
     fputs(brief, stderr);
-    if (!converted) {
-        fail(error, "the timeline could not be written");
+    /* The summary stands without the timeline, and says why there is none. */
+    if (trouble) {
+        run_note(summary->run, "there is no timeline: %s", trouble->message);
+        publish_summary(summary, NULL);
+        g_propagate_error(error, g_steal_pointer(&trouble));
         return advise(dir, error);
     }
+    if (has_trace && !publish_summary(summary, error))
+        return advise(dir, error);
     return output_text(record, INPUTS_NAME, inputs, error);
 }
 

@@ -31,7 +31,7 @@ struct thinning thinning_plan(const struct run *run, guint64 limit)
     if (most <= limit)
         return (struct thinning){.whole_left = G_MAXUINT64};
 
-    g_autofree guint64 *counts = g_new0(guint64, BUCKETS);
+    guint64 counts[BUCKETS] = {0};
     guint bucket = bucket_of(4 * CLOCK_TIME_LIMIT);
 
     for (guint i = 0; i < run->threads->len; i++) {

@@ -25,7 +25,8 @@ static void sort_processes(struct run *run, int (*compare)(const struct process 
     g_ptr_array_sort(run->processes, (GCompareFunc)compare);
 }
 
-static void remove_where(struct run *run, const bool *unwanted)
+/* Frees `unwanted`. */
+static void remove_where(struct run *run, bool *unwanted)
 {
     guint kept = 0;
 
@@ -38,6 +39,7 @@ static void remove_where(struct run *run, const bool *unwanted)
             run->processes->pdata[kept++] = process;
     }
     g_ptr_array_set_size(run->processes, (gint)kept);
+    g_free(unwanted);
 }
 
 static int by_rank_and_start(const struct process *const *a, const struct process *const *b)
@@ -51,7 +53,7 @@ static int by_rank_and_start(const struct process *const *a, const struct proces
 static void drop_strays(struct run *run)
 {
     GPtrArray *processes = run->processes;
-    g_autofree bool *unwanted = g_new0(bool, processes->len + 1);
+    bool *unwanted = g_new0(bool, processes->len + 1);
     bool has_launch = false;
 
     for (guint i = 0; i < processes->len; i++)
@@ -77,7 +79,7 @@ static void keep_ranks(struct run *run)
     sort_processes(run, by_rank_and_start);
 
     struct process **all = (struct process **)run->processes->pdata;
-    g_autofree bool *unwanted = g_new0(bool, run->processes->len + 1);
+    bool *unwanted = g_new0(bool, run->processes->len + 1);
 
     for (guint first = 0, end = 1; first < run->processes->len; end++) {
         if (end < run->processes->len && all[end]->rank == all[first]->rank)

@@ -1,5 +1,7 @@
 /* Finds out what its MPI has, in the two ways that portable programs do, and prints it. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
