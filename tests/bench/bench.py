@@ -18,13 +18,14 @@ from harness import markdown
 from harness.process import Failure, run
 from harness.programs import Programs
 from harness.rig import Rig
-from sections import calls, finish, hpcc, lammps, startup
+from sections import calls, finish, hpcc, lammps, startup, variants
 from tools.catalogue import NAMES, find_tools, selects
 from tools.taut import Taut
 from tools.tool import Tool
 
 SECTIONS = {
     "calls": calls.measure,
+    "variants": variants.measure,
     "startup": startup.measure,
     "finish": finish.measure,
     "hpcc": hpcc.measure,

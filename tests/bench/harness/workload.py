@@ -5,10 +5,31 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
+from harness.mpirun import OPEN_MPI, Mpi
 from harness.process import Command, Failure, run
 from harness.rig import Rig
 from tools.tool import Tool
+
+
+class Loop(NamedTuple):
+    """A loop of programs/loops.c, and how it is built and run."""
+
+    name: str
+    ranks: int
+    mpi: Mpi = OPEN_MPI
+    # The Fortran module that makes the calls, or none for C.
+    binding: str = ""
+    thread_multiple: bool = False
+
+    @property
+    def title(self) -> str:
+        return ", ".join(filter(None, [
+            self.mpi.name if self.mpi != OPEN_MPI else "",
+            f"use {self.binding}" if self.binding else "",
+            "MPI_THREAD_MULTIPLE" if self.thread_multiple else "",
+            self.name]))
 
 
 @dataclass
@@ -25,13 +46,16 @@ class Sample:
     peak_kib: int
 
 
-def run_loop(rig: Rig, tool: Tool, directory: Path, loop: str, ranks: int,
-             calls: int, stamped: bool = False) -> Sample:
+def run_loop(rig: Rig, tool: Tool, directory: Path, loop: Loop, calls: int,
+             stamped: bool = False) -> Sample:
     """`stamped` times start-up from before the tool's launcher, not main."""
     fifo = directory / "report"
-    program: Command = [rig.programs.workload, loop, str(calls), fifo]
+    program: Command = [
+        rig.programs.workload(loop.mpi, loop.binding), loop.name, str(calls),
+        fifo, "multiple" if loop.thread_multiple else "single"]
+    ranks = loop.ranks
     before = [rig.programs.stamp] if stamped else []
-    outcome = run(tool.job(ranks, program, before), directory, fifo)
+    outcome = run(tool.job(ranks, program, before, loop.mpi), directory, fifo)
     reports = [json.loads(line) for line in outcome.report.splitlines()]
     if len(reports) != ranks:
         raise Failure(f"{len(reports)} of {ranks} ranks reported")

@@ -8,13 +8,14 @@
 
 struct mpi route_through_tool(void)
 {
-    return (struct mpi){MPI_Allreduce, MPI_Irecv, MPI_Isend, MPI_Waitall, MPI_Send, MPI_Recv};
+    return (struct mpi){MPI_Allreduce, MPI_Irecv, MPI_Isend, MPI_Wait,
+                        MPI_Waitall,   MPI_Send,  MPI_Recv};
 }
 
 static int keep_if_mpi(struct dl_phdr_info *object, size_t size, void *path)
 {
     (void)size;
-    if (!strstr(object->dlpi_name, "/libmpi.so"))
+    if (!strstr(object->dlpi_name, "/libmpi.so") && !strstr(object->dlpi_name, "/libmpich.so"))
         return 0;
     *(const char **)path = object->dlpi_name;
     return 1;
@@ -37,7 +38,7 @@ struct mpi route_past_tool(void)
 {
     const char *path = NULL;
     dl_iterate_phdr(keep_if_mpi, &path);
-    void *library = require(path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL, "libmpi.so");
+    void *library = require(path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL, "the MPI library");
     __typeof__(dlsym) *find;
     *(void **)&find = require(dlsym(library, "dlsym"), "dlsym");
 
@@ -46,6 +47,7 @@ struct mpi route_past_tool(void)
     FIND(allreduce, "PMPI_Allreduce");
     FIND(irecv, "PMPI_Irecv");
     FIND(isend, "PMPI_Isend");
+    FIND(wait, "PMPI_Wait");
     FIND(waitall, "PMPI_Waitall");
     FIND(send, "PMPI_Send");
     FIND(recv, "PMPI_Recv");

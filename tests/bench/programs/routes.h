@@ -8,6 +8,7 @@ struct mpi {
     __typeof__(MPI_Allreduce) *allreduce;
     __typeof__(MPI_Irecv) *irecv;
     __typeof__(MPI_Isend) *isend;
+    __typeof__(MPI_Wait) *wait;
     __typeof__(MPI_Waitall) *waitall;
     __typeof__(MPI_Send) *send;
     __typeof__(MPI_Recv) *recv;

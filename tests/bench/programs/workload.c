@@ -1,9 +1,10 @@
 /*
- * workload LOOP CALLS REPORT
+ * workload LOOP CALLS REPORT single|multiple
  *
  * Runs a loop of about CALLS calls on each rank and writes a line of JSON for each rank to the
  * FIFO REPORT. The FIFO stays open until the process is gone, so its reader also learns when the
  * tool's exit handlers have finished writing. With no calls, this is the start-up probe.
+ * "multiple" asks for MPI_THREAD_MULTIPLE, and still calls from one thread.
  */
 #include "loops.h"
 #include "now.h"
@@ -17,6 +18,13 @@
 #include <unistd.h>
 
 enum { BLOCKS = 64 };
+
+/* Fortran calls go through a binding library, which the driver times in a bare run instead. */
+#ifdef FORTRAN_LOOPS
+enum { CAN_GO_PAST_TOOL = 0 };
+#else
+enum { CAN_GO_PAST_TOOL = 1 };
+#endif
 
 struct times {
     long long launched, main, initialised, stopped; /* instants */
@@ -59,14 +67,16 @@ static void time_loop(const struct loop *loop, long iterations, struct times *ti
     int ranks;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    loop->run(&past_tool, iterations / BLOCKS, rank, ranks);
+    if (CAN_GO_PAST_TOOL)
+        loop->run(&past_tool, iterations / BLOCKS, rank, ranks);
     MPI_Barrier(MPI_COMM_WORLD);
 
     times->stopped = now_ns();
     for (int block = 0; block < BLOCKS; block++) {
         long length = (iterations + block) / BLOCKS;
         long long start = times->stopped;
-        loop->run(&past_tool, length, rank, ranks);
+        if (CAN_GO_PAST_TOOL)
+            loop->run(&past_tool, length, rank, ranks);
         long long middle = now_ns();
         loop->run(&through_tool, length, rank, ranks);
         times->stopped = now_ns();
@@ -92,15 +102,29 @@ static int report(int fd, const struct loop *loop, long iterations, const struct
     return write(fd, line, length) == length ? 0 : -1;
 }
 
+static void initialise(int *argc, char ***argv, const char *threads)
+{
+    if (strcmp(threads, "multiple") != 0) {
+        MPI_Init(argc, argv);
+        return;
+    }
+    int provided;
+    MPI_Init_thread(argc, argv, MPI_THREAD_MULTIPLE, &provided);
+    if (provided != MPI_THREAD_MULTIPLE) {
+        fputs("workload: this MPI lacks MPI_THREAD_MULTIPLE\n", stderr);
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    }
+}
+
 int main(int argc, char **argv)
 {
     struct times at = {.main = now_ns()};
     const char *launched = getenv("BENCH_LAUNCHED_NS");
     at.launched = launched ? strtoll(launched, NULL, 10) : at.main;
 
-    const struct loop *loop = argc == 4 ? loop_find(argv[1]) : NULL;
+    const struct loop *loop = argc == 5 ? loop_find(argv[1]) : NULL;
     if (!loop) {
-        fputs("usage: workload LOOP CALLS REPORT\n", stderr);
+        fputs("usage: workload LOOP CALLS REPORT single|multiple\n", stderr);
         return 2;
     }
     long iterations = iterations_for(loop, strtol(argv[2], NULL, 10));
@@ -110,7 +134,7 @@ int main(int argc, char **argv)
         return 1;
     }
 
-    MPI_Init(&argc, &argv);
+    initialise(&argc, &argv, argv[4]);
     at.initialised = now_ns();
     time_loop(loop, iterations, &at);
     MPI_Finalize();

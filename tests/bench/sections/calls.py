@@ -2,20 +2,14 @@
 
 from collections import defaultdict
 from statistics import median
-from typing import NamedTuple, Optional
+from typing import Optional
 
 from harness import markdown
 from harness.markdown import at_most, number
 from harness.rig import Rig, interleave
-from harness.workload import Sample, run_loop
+from harness.workload import Loop, Sample, run_loop
 from tools.taut import Taut
 from tools.tool import Tool
-
-
-class Loop(NamedTuple):
-    name: str
-    ranks: int
-
 
 LOOPS = [Loop("allreduce", 1), Loop("self", 1), Loop("pingpong", 2),
          Loop("halo", 2)]
@@ -37,37 +31,49 @@ def middle(values: list[float]) -> Optional[float]:
     return median(values) if values else None
 
 
+def empty(loop: Loop) -> Loop:
+    """The run without calls that stands for all loops started this way."""
+    return loop._replace(name="halo")
+
+
 class Measurements:
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, loops: list[Loop]) -> None:
         self.rig = rig
+        self.loops = loops
         self.calls = QUICK_CALLS_A_RANK if rig.options.quick else CALLS_A_RANK
         self.samples: dict[tuple[Tool, Loop], list[Sample]] = defaultdict(list)
-        self.exit_ns: dict[tuple[Tool, int], list[int]] = defaultdict(list)
+        self.exit_ns: dict[tuple[Tool, Loop], list[int]] = defaultdict(list)
         self.bytes: dict[tuple[Tool, Loop], list[float]] = defaultdict(list)
+
+    @property
+    def method(self) -> str:
+        return ("Nanoseconds, writing included; the median of "
+                f"{self.rig.options.repetitions} runs of {self.calls:,} calls "
+                "a rank.")
 
     def take(self) -> None:
         rig = self.rig
         tools = [rig.bare, *rig.tools]
         rounds = rig.options.repetitions
-        for ranks in sorted({loop.ranks for loop in LOOPS}):
+        for loop in dict.fromkeys(map(empty, self.loops)):
             for tool in interleave(tools, rounds):
-                self._time_exit(tool, ranks)
-        runs = [(tool, loop) for loop in LOOPS for tool in tools]
+                self._time_exit(tool, loop)
+        runs = [(tool, loop) for loop in self.loops for tool in tools]
         for tool, loop in interleave([(rig.bare, CLOCK), *runs], rounds):
             self._time_loop(tool, loop)
 
-    def _time_exit(self, tool: Tool, ranks: int) -> None:
+    def _time_exit(self, tool: Tool, loop: Loop) -> None:
         with self.rig.attempt(tool, "empty run") as directory:
-            sample = run_loop(self.rig, tool, directory, "halo", ranks, 0)
-            self.exit_ns[tool, ranks].append(sample.after_loop)
+            sample = run_loop(self.rig, tool, directory, loop, 0)
+            self.exit_ns[tool, loop].append(sample.after_loop)
 
     def _time_loop(self, tool: Tool, loop: Loop) -> None:
         calls = self.calls // (SLOW_TOOL_DIVISOR if tool.slow else 1)
-        with self.rig.attempt(tool, loop.name) as directory:
-            sample = run_loop(self.rig, tool, directory, *loop, calls)
+        with self.rig.attempt(tool, loop.title) as directory:
+            sample = run_loop(self.rig, tool, directory, loop, calls)
             self.samples[tool, loop].append(sample)
             tool.finish(directory)
-            self.rig.verify(tool, loop.name, directory, sample.calls)
+            self.rig.verify(tool, loop.title, directory, sample.calls)
             if tool.traces:
                 size = sum(path.stat().st_size
                            for path in tool.trace_files(directory))
@@ -79,19 +85,22 @@ class Measurements:
                        for sample in self.samples[self.rig.bare, CLOCK]])
 
     def bare_ns(self, loop: Loop) -> Optional[float]:
-        return middle([sample.past_tool / sample.calls_a_rank
+        return middle([(sample.through_tool if loop.binding
+                        else sample.past_tool) / sample.calls_a_rank
                        for sample in self.samples[self.rig.bare, loop]])
 
     def added_ns(self, tool: Tool, loop: Loop) -> Optional[float]:
         """In the loop, and in making the exit longer than an empty run's."""
         samples = self.samples[tool, loop]
-        exits = self.exit_ns[tool, loop.ranks]
-        if not samples or not exits:
+        exits = self.exit_ns[tool, empty(loop)]
+        # A Fortran run has no blocks past the tool to subtract.
+        baseline = self.bare_ns(loop) if loop.binding else 0
+        if not samples or not exits or baseline is None:
             return None
         looping = median(sample.through_tool - sample.past_tool
                          for sample in samples)
         writing = min(sample.after_loop for sample in samples) - min(exits)
-        return (looping + max(writing, 0)) / samples[0].calls_a_rank
+        return (looping + max(writing, 0)) / samples[0].calls_a_rank - baseline
 
     def bytes_a_call(self, tool: Tool, loop: Loop) -> Optional[float]:
         return middle(self.bytes[tool, loop])
@@ -106,7 +115,7 @@ class Measurements:
 
 
 def measure(rig: Rig) -> None:
-    measurements = Measurements(rig)
+    measurements = Measurements(rig, LOOPS)
     measurements.take()
     print_time(rig, measurements)
     print_bytes(rig, measurements)
@@ -123,9 +132,8 @@ def print_time(rig: Rig, measured: Measurements) -> None:
     clock = measured.clock_ns()
     markdown.heading(
         "Time added to an MPI call",
-        "Nanoseconds, writing included; the median of "
-        f"{rig.options.repetitions} runs of {measured.calls:,} calls a rank. "
-        "The row `bare` has no tool, so it shows the noise.")
+        f"{measured.method} The row `bare` has no tool, so it shows the "
+        "noise.")
     rows = [["the call itself", *(number(measured.bare_ns(loop))
                                   for loop in LOOPS)],
             ["two clock reads", *[number(clock)] * len(LOOPS)]]

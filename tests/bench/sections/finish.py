@@ -1,4 +1,4 @@
-"""From the raw record to a summary and a file that Perfetto opens."""
+"""From the raw record to a summary and a file that a viewer opens."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -7,9 +7,9 @@ from harness import markdown
 from harness.markdown import at_most, verdict
 from harness.process import Command, run
 from harness.rig import Rig
-from harness.workload import run_loop
+from harness.workload import Loop, run_loop
 from tools.tau import TauTrace
-from tools.taut import RESULTS, Taut
+from tools.taut import RESULTS, VIEWER_FILES, Taut
 from tools.tool import Tool
 
 
@@ -17,12 +17,16 @@ class Case(NamedTuple):
     calls: int
     ranks: int
     with_tau: bool
+    loop: str = "halo"
+    viewer_format: str = "perfetto"
 
 
 CASES = [Case(1_300_000, 2, True), Case(1_300_000, 64, True),
-         Case(20_000_000, 2, False)]
-QUICK_CASES = [Case(130_000, 2, True), Case(130_000, 8, True),
-               Case(2_000_000, 2, False)]
+         Case(20_000_000, 2, False),
+         Case(1_300_000, 2, False, loop="crowd-wildcard"),
+         Case(1_300_000, 2, False, viewer_format="paje")]
+QUICK_CASES = [case._replace(calls=case.calls // 10, ranks=min(case.ranks, 8))
+               for case in CASES]
 TARGET_MILLIONS = 5
 TARGET_MIB = 256
 
@@ -30,30 +34,34 @@ TARGET_MIB = 256
 def measure(rig: Rig) -> None:
     markdown.heading(
         "From raw record to viewer file",
-        "One run of the halo loop. Taut: `taut finish`, which packs the "
-        "record and writes the summary and the Perfetto file, thinned as by "
-        "default. TAU: `tau_treemerge.pl`, then `tau_trace2json`.")
+        "One run each; `crowd-wildcard` has 1,000 wildcard receives and 1,000 "
+        "sends in flight. Taut: `taut finish`, which packs the record and "
+        "writes the summary and the viewer file, thinned as by default. "
+        "TAU: `tau_treemerge.pl`, then `tau_trace2json`.")
     rows = []
     for case in QUICK_CASES if rig.options.quick else CASES:
         for tool in rig.tools:
             if isinstance(tool, Taut) and tool.traces:
                 rows.append(convert(
-                    rig, tool.with_viewer_file(), case,
-                    [tool.finish_command()], Path(RESULTS, "trace.pftrace")))
+                    rig, tool.with_viewer_file(case.viewer_format), case,
+                    [tool.finish_command()],
+                    Path(RESULTS, VIEWER_FILES[case.viewer_format])))
             elif isinstance(tool, TauTrace) and case.with_tau:
                 rows.append(convert(rig, tool, case, tool.conversion(),
                                     Path("trace.json")))
     markdown.table(
-        ["", "ranks", "calls", "CPU, s", "million calls a CPU second",
-         "peak MiB", "viewer file, MiB", "target: speed", "target: MiB"], rows)
+        ["", "loop", "format", "ranks", "calls", "CPU, s",
+         "million calls a CPU second", "peak MiB", "viewer file, MiB",
+         "target: speed", "target: MiB"], rows)
 
 
 def convert(rig: Rig, tool: Tool, case: Case, commands: list[Command],
             viewer_file: Path) -> list[str]:
-    subject = f"converting {case.calls:,} calls of {case.ranks} ranks"
-    row = [tool.name, str(case.ranks)]
+    subject = (f"converting {case.calls:,} calls of {case.loop} on "
+               f"{case.ranks} ranks for {case.viewer_format}")
+    row = [tool.name, case.loop, case.viewer_format, str(case.ranks)]
     with rig.attempt(tool, subject) as directory:
-        made = run_loop(rig, tool, directory, "halo", case.ranks,
+        made = run_loop(rig, tool, directory, Loop(case.loop, case.ranks),
                         case.calls // case.ranks).calls
         costs = [cost(rig, command, directory) for command in commands]
         rig.verify(tool, subject, directory, made)

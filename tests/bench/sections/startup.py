@@ -7,7 +7,7 @@ from harness import markdown
 from harness.markdown import at_most, number
 from harness.process import Failure, run
 from harness.rig import Rig, interleave
-from harness.workload import Sample, run_loop
+from harness.workload import Loop, Sample, run_loop
 from tools.taut import RESULTS, Taut
 from tools.tool import Tool
 
@@ -30,7 +30,8 @@ def measure_start(rig: Rig, rounds: int) -> None:
     samples: dict[Tool, list[Sample]] = defaultdict(list)
     for tool in interleave([rig.bare, *rig.tools], rounds):
         with rig.attempt(tool, SUBJECT) as directory:
-            sample = run_loop(rig, tool, directory, "halo", 1, 0, stamped=True)
+            sample = run_loop(rig, tool, directory, Loop("halo", 1), 0,
+                              stamped=True)
             samples[tool].append(sample)
             tool.finish(directory)
             rig.verify(tool, SUBJECT, directory, sample.calls)

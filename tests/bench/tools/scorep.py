@@ -22,7 +22,7 @@ class ScoreP(Tool):
         """The script goes by its options, so any MPI program will do."""
         script = self.prefix / "bin" / "scorep-preload-init"
         command: Command = [script, "--value-only", "--mpp=mpi",
-                            self.programs.workload]
+                            self.programs.workload()]
         return run(command, self.programs.directory).output.split()[-1]
 
     def launcher(self) -> Command:

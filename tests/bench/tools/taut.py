@@ -5,34 +5,34 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from harness.mpirun import OPEN_MPI, Mpi
 from harness.process import Command, Failure, run
 from tools.tool import Tool, files_under
 
 RESULTS = "results"
+VIEWER_FILES = {"perfetto": "trace.pftrace", "paje": "trace.paje"}
 EVERY_CALL = "rank_budget=unlimited,step_budget=unlimited"
 
 
 class Taut(Tool):
     def __init__(self, prefix: Path, template: str,
-                 viewer_file: bool = False) -> None:
+                 formats: str = "none") -> None:
         self.prefix = prefix
         self.taut = prefix / "bin" / "taut"
         self.name = f"taut-{template}"
         self.traces = template != "profile"
         self.spec = template
         if self.traces:
-            self.spec += f",{EVERY_CALL}"
-            if not viewer_file:
-                self.spec += ",formats=none"
+            self.spec += f",{EVERY_CALL},formats={formats}"
 
-    def with_viewer_file(self) -> "Taut":
-        """The same, but finishing writes the Perfetto file too."""
-        return Taut(self.prefix, "default", viewer_file=True)
+    def with_viewer_file(self, viewer_format: str = "perfetto") -> "Taut":
+        """The same, but finishing writes a viewer file too."""
+        return Taut(self.prefix, "default", viewer_format)
 
-    def job(self, ranks: int, program: Command,
-            before: Command = ()) -> Command:
+    def job(self, ranks: int, program: Command, before: Command = (),
+            mpi: Mpi = OPEN_MPI) -> Command:
         return [self.taut, "run", "--no-finish", "-e", self.spec, "-o",
-                RESULTS, "--", *super().job(ranks, program, before)]
+                RESULTS, "--", *super().job(ranks, program, before, mpi)]
 
     def finish_command(self) -> Command:
         return [self.taut, "finish", RESULTS]

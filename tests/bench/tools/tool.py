@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from harness.mpirun import mpirun
+from harness.mpirun import OPEN_MPI, Mpi
 from harness.process import Command
 
 
@@ -22,10 +22,10 @@ class Tool:
         """What precedes the program on each rank."""
         return []
 
-    def job(self, ranks: int, program: Command,
-            before: Command = ()) -> Command:
+    def job(self, ranks: int, program: Command, before: Command = (),
+            mpi: Mpi = OPEN_MPI) -> Command:
         """The whole command; `before` precedes the launcher on each rank."""
-        return [*mpirun(ranks), *before, *self.launcher(), *program]
+        return [*mpi.mpirun(ranks), *before, *self.launcher(), *program]
 
     def finish(self, directory: Path) -> float:
         """Do what the tool does after a job, and return its seconds."""
