@@ -85,7 +85,8 @@ static void remove_inherited_runtime(void)
         unsetenv("LD_PRELOAD");
     free(others);
     unset_all((const char *[]){TAUT_ENV_SETTINGS, TAUT_ENV_DIR, TAUT_ENV_LIVE, TAUT_ENV_PART,
-                               TAUT_ENV_TASK, TAUT_ENV_OUTER_STEP, STEP_ENV_CLOCK, NULL});
+                               TAUT_ENV_PART_LIVE, TAUT_ENV_TASK, TAUT_ENV_OUTER_STEP,
+                               STEP_ENV_CLOCK, NULL});
 }
 
 /* Slurm calls this once for each component of a heterogeneous step. */

@@ -96,8 +96,10 @@ void task_inject(spank_t spank, const struct step *step, const char *live, bool 
     step_setenv(spank, TAUT_ENV_LIVE, live);
     step_setenv(spank, TAUT_ENV_SETTINGS, settings);
     /* A launcher's step, or a further component of a heterogeneous one, may share the node. */
-    if (!step_is_owner(spank, step))
+    if (!step_is_owner(spank, step)) {
         step_setenv(spank, TAUT_ENV_PART, step->name);
+        step_setenv(spank, TAUT_ENV_PART_LIVE, live);
+    }
     if (first_on_node)
         start_node(spank);
     set_template_variables(spank, settings);

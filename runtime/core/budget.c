@@ -62,6 +62,8 @@ void taut_budget_store_chunk(struct taut_thread *thread)
 {
     struct taut_slot *slot = NULL;
 
+    if (taut_process.is_out_of_room)
+        return;
     if (thread->tail.reached || !take_from_head(thread)) {
         thread->tail.reached = true;
         slot = next_tail_slot(thread);
@@ -74,7 +76,8 @@ void taut_budget_store_chunk(struct taut_thread *thread)
 /* A program that starts threads without end must not outgrow the budget by their last chunks. */
 bool taut_budget_keeps_last_chunk(struct taut_thread *thread)
 {
-    return thread->live->thread == 0 || thread->tail.count > 0 || take_from_head(thread);
+    return !taut_process.is_out_of_room &&
+           (thread->live->thread == 0 || thread->tail.count > 0 || take_from_head(thread));
 }
 
 void taut_budget_release(struct taut_thread *thread)

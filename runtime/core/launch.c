@@ -59,7 +59,7 @@ void taut_launch_describe(struct taut_process_block *process)
 
     process->task = -1;
     find_rank(process);
-    /* A task's prolog and epilog have its variables. */
+    /* The site's and the user's task prologs and epilogs have the task's variables. */
     if (is_among(launchers, program) || getenv("SLURM_SCRIPT_CONTEXT"))
         process->rank = -1;
     if (is_among(container_tools, program))

@@ -67,8 +67,11 @@ void taut_process_note_trouble(enum taut_trouble kind)
 
 void taut_process_check_write(int result)
 {
-    if (result != 0)
-        taut_process_note_trouble(TAUT_TROUBLE_RECORD);
+    if (result == 0)
+        return;
+    if (errno == ENOSPC || errno == EDQUOT)
+        taut_process.is_out_of_room = true;
+    taut_process_note_trouble(TAUT_TROUBLE_RECORD);
 }
 
 static void write_block(struct taut_block block, const struct iovec *payload, int parts)

@@ -16,9 +16,10 @@ struct taut_process {
     struct taut_process_block block;
     struct taut_node_file file;
     const char *live;
-    _Atomic bool is_paused; /* calls are then counted together, and not traced */
-    bool order_is_lost;     /* see TAUT_TOKEN_LOST_ORDER */
-    pthread_mutex_t lock;   /* for definitions and the list of threads; never on the event path */
+    _Atomic bool is_paused;      /* calls are then counted together, and not traced */
+    _Atomic bool is_out_of_room; /* what room is made later is for profiles, not for the trace */
+    bool order_is_lost;          /* see TAUT_TOKEN_LOST_ORDER */
+    pthread_mutex_t lock; /* for definitions and the list of threads; never on the event path */
 };
 
 extern TAUT_EXPORT struct taut_process taut_process;

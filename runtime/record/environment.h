@@ -19,6 +19,9 @@
 /* Optional: a suffix for the node files, for a step that joins another step's results. */
 #define TAUT_ENV_PART "TAUT_PART"
 
+/* With TAUT_PART, that step's TAUT_LIVE again: Hydra gives its ranks the first step's. */
+#define TAUT_ENV_PART_LIVE "TAUT_PART_LIVE"
+
 /* Optional: the rank of a process to which neither Slurm nor an MPI launcher gives one. */
 #define TAUT_ENV_TASK "TAUT_TASK"
 

@@ -44,6 +44,7 @@ bool taut_place_find(struct taut_place *place, char *const *environment)
     const char *dir = look_up(environment, TAUT_ENV_DIR),
                *live = look_up(environment, TAUT_ENV_LIVE);
     const char *part = look_up(environment, TAUT_ENV_PART);
+    const char *part_live = part ? look_up(environment, TAUT_ENV_PART_LIVE) : NULL;
 
     if (!dir || !live)
         return false;
@@ -51,7 +52,7 @@ bool taut_place_find(struct taut_place *place, char *const *environment)
     if (look_up(environment, TAUT_ENV_OUTER_STEP) && taut_place_step(place->part, environment)) {
         snprintf(place->live, sizeof place->live, "%s%c%s", live, TAUT_PART_SEPARATOR, place->part);
     } else {
-        snprintf(place->live, sizeof place->live, "%s", live);
+        snprintf(place->live, sizeof place->live, "%s", part_live ? part_live : live);
         snprintf(place->part, sizeof place->part, "%s", part ? part : "");
     }
     return true;

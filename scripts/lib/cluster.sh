@@ -3,7 +3,8 @@
 #
 # The login node "head" and the nodes n1, n2... each have their own network, host name, processes,
 # /run, /var/tmp and /dev/shm; node N's CLOCK_MONOTONIC is N * 1000 s ahead. They share the other
-# file systems. No network link leaves the cluster.
+# file systems, and $CLUSTER/small, of 4 MiB, for trying a full disk. No network link leaves the
+# cluster.
 #
 # Started by root, the daemons are root's and the users "demo" and "other" exist in the cluster
 # alone. Started by anyone else, daemons and jobs all keep that user's id, in a user namespace.
@@ -20,7 +21,7 @@ cluster_create() {
     CLUSTER_USER=$(id -un)
     ((EUID != 0)) || CLUSTER_USER=demo
     export CLUSTER CLUSTER_USER
-    install -d -m 755 "$CLUSTER"/{,etc,run,log,controller,spool,munge,home,prefix}
+    install -d -m 755 "$CLUSTER"/{,etc,run,log,controller,spool,munge,home,small,prefix}
 }
 
 # cluster_install PREFIX: copies Taut to $CLUSTER/prefix, as the job user may not reach PREFIX.
@@ -38,6 +39,11 @@ cluster_install() {
 cluster_plugin_options() {
     sed "s|@prefix@|$CLUSTER/prefix|g; /^optional/s|\$| $*|" \
         "$CLUSTER_LIB/../../site/plugstack.conf.in" >"$CLUSTER/etc/plugstack.conf"
+}
+
+# As on a cluster that never had the plugin, until the next cluster_plugin_options.
+cluster_plugin_remove() {
+    : >"$CLUSTER/etc/plugstack.conf"
 }
 
 cluster_write_users() {

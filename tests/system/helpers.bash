@@ -4,7 +4,7 @@
 #
 # From setup_suite.bash: PREFIX (the cluster's copy of Taut), PROGRAMS (the compiled programs/),
 # CHECKOUT, CLUSTER and CLUSTER_USER. From cluster.sh: wait_until SECONDS COMMAND...,
-# cluster_plugin_options, cluster_stop_node and cluster_start_node.
+# cluster_plugin_options, cluster_plugin_remove, cluster_stop_node and cluster_start_node.
 
 bats_require_minimum_version 1.5.0
 # shellcheck source=scripts/lib/cluster.sh

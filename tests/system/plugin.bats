@@ -163,17 +163,6 @@ END
     nodes_are_clean
 }
 
-@test "concurrent steps and array elements each get their own results" {
-    submit --tau --array=1-2 --output='%a.out' -n2 <<'END'
-srun --exact -n1 uname &
-srun --exact -n1 uname &
-wait
-END
-    wait_for_jobs
-    [[ $(find tau-* -name summary.txt | wc -l) == 4 ]]
-    nodes_are_clean
-}
-
 @test "a heterogeneous step gives one result" {
     as_user srun --tau -n1 -w n1 "$PROGRAMS/imbalanced" : -n2 -w n2 "$PROGRAMS/imbalanced"
     summary_is tau-*.0 complete 3
@@ -248,13 +237,6 @@ for step in 1 2 3 4 5; do srun --tau uname; done
 ls "/run/taut/$SLURM_JOB_ID" >live.txt
 END
     [[ $(<live.txt) == "$JOB.4" ]]
-}
-
-@test "a cancelled job's results appear" {
-    start_endless_step
-    as_user scancel "$JOB"
-    nodes_are_clean
-    summary_is "tau-$JOB.0" partial 2
 }
 
 @test "taut finish leaves the raw files of a running step alone" {

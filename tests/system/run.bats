@@ -9,7 +9,7 @@ write_remote_shell() {
     cat >remote-shell <<'END'
 #!/bin/sh
 shift
-exec env -i PATH="$PATH" TMPDIR="$TMPDIR" sh -c "$*"
+exec env -i HOME="$HOME" PATH="$PATH" TMPDIR="$TMPDIR" sh -c "$*"
 END
     chmod 755 remote-shell
     REMOTE=(mpirun --mca plm_rsh_agent "$WORK/remote-shell" --host n1 -n 1)
@@ -89,6 +89,36 @@ END
     echo '-x OWN' >tuning
     run -0 --separate-stderr as_user OWN=kept taut run -- "${REMOTE[@]}" --tune tuning printenv OWN
     [[ $output == kept && $stderr == *"have it pass on LD_PRELOAD"* ]]
+}
+
+@test "a list of variables in mpirun's configuration, or in a script, goes on working" {
+    write_remote_shell
+    mkdir .openmpi
+    echo 'mca_base_env_list = OWN;PLACES=/a:/b' >.openmpi/mca-params.conf
+    run -0 --separate-stderr as_user HOME="$WORK" OWN=kept taut run -o results -- \
+        "${REMOTE[@]}" printenv OWN PLACES
+    [[ $output == $'kept\n/a:/b' ]]
+    summary_is results complete 1
+    for own in "-x OWN" "--mca mca_base_env_list OWN"; do
+        run -0 --separate-stderr as_user OWN=kept taut run -- sh -c "${REMOTE[*]} $own printenv OWN"
+        [[ $output == kept ]]
+    done
+}
+
+@test "Open MPI 5's mpirun passes Taut's variables to other nodes along with the user's own" {
+    [[ -n ${TAUT_OPENMPI5-} ]] || skip "TAUT_OPENMPI5 names no Open MPI 5"
+    write_remote_shell
+    for own in "-x OWN" "--mca mca_base_env_list OWN" OMPI_MCA_mca_base_env_list=OWN; do
+        read -ra words <<<"$own"
+        variables=()
+        [[ $own == -* ]] || variables=("$own") words=()
+        rm -rf results
+        run -0 --separate-stderr as_user OWN=kept "${variables[@]}" taut run -o results -- \
+            "$TAUT_OPENMPI5/bin/mpirun" --prtemca plm_ssh_agent "$WORK/remote-shell" --host n1 -n 1 \
+            "${words[@]}" printenv OWN
+        [[ $output == kept ]]
+        summary_is results complete 1
+    done
 }
 
 @test "mpirun passes Taut's variables to other nodes along with the user's own" {

@@ -5,6 +5,7 @@
 #include "tools/commands/finishing.h"
 #include "tools/experiment/plan.h"
 #include "tools/pack/node.h"
+#include "tools/step/keeper.h"
 #include "tools/step/owner.h"
 #include "tools/step/sweep.h"
 
@@ -27,6 +28,7 @@ static int run(char **arguments, GError **error)
         node_pack_all(dir, NULL);
     if (!finish_results(dir, &(struct finishing){0}, error))
         return 1;
+    keepers_forget(dir);
     step_mark_finished(dir, -1);
     return 0;
 }

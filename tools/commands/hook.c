@@ -1,7 +1,9 @@
 /* `taut hook`: the plugin's way into the phases of tools/step/phases.h. */
+#include <stdio.h>
 #include <string.h>
 
 #include "tools/commands/command.h"
+#include "tools/step/keeper.h"
 #include "tools/step/phases.h"
 #include "tools/step/sweep.h"
 #include "tools/step/tree.h"
@@ -47,9 +49,14 @@ static bool node(char **arguments, G_GNUC_UNUSED gint64 deadline, GError **error
     return phase_node(arguments[0], ends, error);
 }
 
-static bool final(G_GNUC_UNUSED char **arguments, gint64 deadline, GError **error)
+/* Its message says what to do, so srun is left to speak only of a phase that was cut short. */
+static bool final(G_GNUC_UNUSED char **arguments, gint64 deadline, G_GNUC_UNUSED GError **error)
 {
-    return phase_final(deadline, error);
+    g_autoptr(GError) trouble = NULL;
+
+    if (!phase_final(deadline, &trouble))
+        fprintf(stderr, "taut: %s\n", trouble->message);
+    return true;
 }
 
 static bool batch(char **arguments, gint64 deadline, GError **error)
@@ -72,16 +79,29 @@ static bool sweep(char **arguments, G_GNUC_UNUSED gint64 deadline, G_GNUC_UNUSED
     return true;
 }
 
-static bool task(G_GNUC_UNUSED char **arguments, G_GNUC_UNUSED gint64 deadline, GError **error)
+static bool enlist(G_GNUC_UNUSED char **arguments, gint64 deadline, G_GNUC_UNUSED GError **error)
 {
-    return sweep_after_task(error);
+    keepers_enlist(deadline);
+    return true;
+}
+
+/* It becomes part of a path that is removed. */
+static bool check_key(const char *key, GError **error)
+{
+    return g_uuid_string_is_valid(key) || fail(error, "'%s' is not the key of a run", key);
+}
+
+static bool keep(char **arguments, G_GNUC_UNUSED gint64 deadline, GError **error)
+{
+    return check_key(arguments[1], error) &&
+           keeper_keep(arguments[0], arguments[1], arguments[2], error);
 }
 
 static bool collect(char **arguments, G_GNUC_UNUSED gint64 deadline, GError **error)
 {
-    if (!g_uuid_string_is_valid(arguments[1]))
-        return fail(error, "'%s' is not the key of a run", arguments[1]);
-    return sweep_must_wait(arguments[1]) || sweep_node(arguments[0], arguments[1], NULL, error);
+    return check_key(arguments[1], error) &&
+           (sweep_steps_run(arguments[1]) ||
+            sweep_steps(arguments[0], arguments[1], NULL, 0, error));
 }
 
 static const struct {
@@ -89,9 +109,9 @@ static const struct {
     guint min_arguments;
     bool (*run)(char **arguments, gint64 deadline, GError **error);
 } phases[] = {
-    {"begin", 4, begin}, {"start", 2, start}, {"node", 1, node},
-    {"final", 0, final}, {"batch", 1, batch}, {"rescue", 2, rescue},
-    {"sweep", 1, sweep}, {"task", 0, task},   {"collect", 2, collect},
+    {"begin", 4, begin}, {"start", 2, start},     {"node", 1, node},   {"final", 0, final},
+    {"batch", 1, batch}, {"rescue", 2, rescue},   {"sweep", 1, sweep}, {"enlist", 0, enlist},
+    {"keep", 3, keep},   {"collect", 2, collect},
 };
 
 static int run(char **arguments, GError **error)
@@ -120,7 +140,8 @@ const struct command command_hook = {
                "  rescue  JOB_LIVE_DIR OWNERS_FINISH\n"
                "  sweep   JOB_LIVE_DIR\n"
                "For `taut run`, without the plugin:\n"
-               "  task\n"
+               "  enlist\n"
+               "  keep    DIR KEY CLOCK\n"
                "  collect DIR KEY\n",
     .takes_command = true,
     .internal = true,

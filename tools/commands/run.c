@@ -15,13 +15,12 @@
 #include "tools/pack/node.h"
 #include "tools/pack/reserve.h"
 #include "tools/step/child.h"
+#include "tools/step/keeper.h"
 #include "tools/step/launcher.h"
 #include "tools/step/linkage.h"
 #include "tools/step/owner.h"
 #include "tools/step/results.h"
 #include "tools/step/sweep.h"
-
-#define TASK_EPILOG_PATH "libexec/taut/task-epilog"
 
 enum { EXIT_USAGE = 2, NOT_STARTED = -1 };
 
@@ -81,6 +80,7 @@ static void export_runtime(struct exports *exports, const struct experiment *exp
 {
     g_autofree char *settings = experiment_to_settings(experiment);
     g_autofree char *live = sweep_live_path(key);
+    char step[TAUT_STEP_NAME_SIZE];
     GHashTableIter variables;
     gpointer name, value;
 
@@ -95,22 +95,9 @@ static void export_runtime(struct exports *exports, const struct experiment *exp
     export_variable(exports, TAUT_ENV_SETTINGS, settings);
     export_variable(exports, TAUT_ENV_DIR, dir);
     export_variable(exports, TAUT_ENV_LIVE, live);
-    exports->environment = g_environ_setenv(exports->environment, TAUT_ENV_TASK, "0", TRUE);
-}
-
-/* For any srun that the command may start, mpirun's included. */
-static void export_for_slurm(struct exports *exports)
-{
-    g_autofree char *epilog = installation_path(TASK_EPILOG_PATH);
-    const char *users_epilog = g_getenv("SLURM_TASK_EPILOG");
-    char step[TAUT_STEP_NAME_SIZE];
-
     taut_place_step(step, environ);
     export_variable(exports, TAUT_ENV_OUTER_STEP, step);
-    if (users_epilog && !g_str_has_suffix(users_epilog, TASK_EPILOG_PATH))
-        export_variable(exports, "TAUT_USER_TASK_EPILOG", users_epilog);
-    exports->environment =
-        g_environ_setenv(exports->environment, "SLURM_TASK_EPILOG", epilog, TRUE);
+    exports->environment = g_environ_setenv(exports->environment, TAUT_ENV_TASK, "0", TRUE);
 }
 
 /* Inside a measured step, this measurement takes over. */
@@ -140,12 +127,14 @@ static int launch(const struct experiment *experiment, const char *dir, const ch
     struct exports exports = {g_get_environ(), names};
 
     export_runtime(&exports, experiment, library, dir, key);
-    export_for_slurm(&exports);
     if (!launcher_forward(names, library, &command, &exports.environment, &trouble))
         warn("", &trouble);
 
+    struct keepers keepers = keepers_offer(key, &exports.environment);
     int status = child_run(command, exports.environment, wait_status, error);
 
+    keepers_dismiss(keepers);
+    keepers_forget(dir);
     g_strfreev(exports.environment);
     return status;
 }
@@ -155,7 +144,7 @@ static void collect(const char *dir, const char *key, int wait_status)
     const struct taut_task_end end = {TAUT_TASK_COMMAND, wait_status,
                                       taut_clock_ns(CLOCK_MONOTONIC)};
     g_autoptr(GError) trouble = NULL;
-    bool others_are_done = sweep_other_nodes(dir, key, wait_status != 0);
+    bool others_are_done = sweep_other_nodes(dir, key, false);
 
     if (!sweep_node(dir, key, &end, &trouble))
         warn("", &trouble);

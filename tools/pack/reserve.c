@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { RESERVE_BYTES = 1024 * 1024 };
+enum { RESERVE_BYTES = 1024 * 1024, SUMMARY_BYTES = 256 * 1024 };
 
 static char *reserve_path(const char *dir)
 {
@@ -27,10 +27,13 @@ void reserve_make(const char *dir)
 void reserve_spend(const char *dir)
 {
     g_autofree char *path = reserve_path(dir);
-    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+    int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
 
-    if (fd >= 0)
-        close(fd);
+    if (fd < 0)
+        return;
+    if (ftruncate(fd, SUMMARY_BYTES) != 0)
+        unlink(path);
+    close(fd);
 }
 
 bool reserve_is_spent(const char *dir)
@@ -38,7 +41,7 @@ bool reserve_is_spent(const char *dir)
     g_autofree char *path = reserve_path(dir);
     struct stat status;
 
-    return lstat(path, &status) == 0 && status.st_size == 0;
+    return lstat(path, &status) == 0 && status.st_size < RESERVE_BYTES;
 }
 
 void reserve_remove(const char *dir)

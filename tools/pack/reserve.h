@@ -9,7 +9,7 @@
 
 void reserve_make(const char *dir);
 
-/* Frees the space, and tells the other nodes to use it for profiles alone. */
+/* Frees all but the summary's share, and tells the other nodes to use it for profiles alone. */
 void reserve_spend(const char *dir);
 bool reserve_is_spent(const char *dir);
 

@@ -17,6 +17,9 @@ struct cause {
 
 static GPtrArray *nodes_of(GArray *causes, enum taut_trouble kind, int number)
 {
+    /* A process's limit on file size is one cause, wherever it strikes. */
+    if (number == EFBIG)
+        kind = TAUT_TROUBLE_RECORD;
     for (guint i = 0; i < causes->len; i++) {
         const struct cause *cause = &g_array_index(causes, struct cause, i);
 
@@ -38,9 +41,13 @@ static void take_name(GArray *causes, const char *name)
     g_autofree char *clean = run_clean_text(name, strlen(name));
     g_auto(GStrv) fields = g_regex_split_simple("\\.([01])\\.(\\d{1,4})\\.\\w+$", clean, 0, 0);
 
-    if (g_strv_length(fields) >= 3)
-        g_ptr_array_add(nodes_of(causes, *fields[1] - '0', (int)strtol(fields[2], NULL, 10)),
-                        g_strdup(fields[0]));
+    if (g_strv_length(fields) < 3)
+        return;
+
+    GPtrArray *nodes = nodes_of(causes, *fields[1] - '0', (int)strtol(fields[2], NULL, 10));
+
+    if (!g_ptr_array_find_with_equal_func(nodes, fields[0], g_str_equal, NULL))
+        g_ptr_array_add(nodes, g_strdup(fields[0]));
 }
 
 static int by_cause(gconstpointer a, gconstpointer b)
@@ -65,10 +72,13 @@ static char *describe(const struct cause *cause)
         g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)cause->nodes->pdata[i]);
     if (cause->nodes->len > MAX_NAMED_NODES)
         g_string_append_printf(text, " and %u more nodes", cause->nodes->len - MAX_NAMED_NODES);
-    g_string_append_printf(
-        text, " could not write to %s: %s%s",
-        cause->kind == TAUT_TROUBLE_LIVE ? "node-local storage" : "the results directory",
-        g_strerror(cause->number), cause->number == EFBIG ? " (see ulimit -f)" : "");
+    if (cause->number == EFBIG)
+        g_string_append(text, " could not write Taut's files: File too large (see ulimit -f)");
+    else
+        g_string_append_printf(text, " could not write to %s: %s",
+                               cause->kind == TAUT_TROUBLE_LIVE ? "node-local storage"
+                                                                : "the results directory",
+                               g_strerror(cause->number));
     return g_string_free(text, FALSE);
 }
 

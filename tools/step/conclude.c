@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
+#include "runtime/record/trouble.h"
 #include "spank/protocol.h"
 #include "tools/commands/finishing.h"
 #include "tools/experiment/plan.h"
-#include "tools/pack/reserve.h"
 #include "tools/step/owner.h"
 #include "tools/step/phases.h"
 #include "tools/step/results.h"
@@ -24,6 +24,13 @@ static guint count_node_files(const char *dir, const char *suffix)
     return count;
 }
 
+static bool nodes_can_pack(const char *dir)
+{
+    g_autofree char *record = g_build_filename(dir, "record", NULL);
+
+    return access(record, W_OK) == 0 && count_node_files(dir, TAUT_TROUBLE_SUFFIX) == 0;
+}
+
 /*
  * A node has a raw file from its opening clock probe until it is done, which after a normal end it
  * already is. A dead node never will be, so most of the time is kept for finishing.
@@ -32,11 +39,9 @@ static void await_nodes(const char *dir, gint64 deadline)
 {
     gint64 now = g_get_monotonic_time();
     gint64 until = now + MIN((deadline - now) / 3, NODE_WAIT_S * G_USEC_PER_SEC);
-    g_autofree char *record = g_build_filename(dir, "record", NULL);
 
-    /* Nor will one that has no room, or no right, to pack its file. */
-    while (count_node_files(dir, TAUT_RAW_SUFFIX) > 0 && !reserve_is_spent(dir) &&
-           access(record, W_OK) == 0 && g_get_monotonic_time() < until)
+    while (count_node_files(dir, TAUT_RAW_SUFFIX) > 0 && nodes_can_pack(dir) &&
+           g_get_monotonic_time() < until)
         g_usleep(NODE_POLL_US);
 }
 

@@ -3,10 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/record/environment.h"
 #include "runtime/record/mapping.h"
 #include "runtime/record/node_file.h"
-#include "runtime/record/place.h"
 #include "spank/protocol.h"
 #include "tools/installation.h"
 #include "tools/pack/node.h"
@@ -19,11 +17,7 @@
 #define LIVE_PARENT "/dev/shm"
 #define STEP_PATIENCE_SECONDS "60"
 
-enum {
-    EPILOG_PACK_S = 3, /* Slurm kills a task epilog after 5 s, and complains */
-    LATE_EPILOG_S = 5,
-    POLL_US = 20000,
-};
+enum { LATE_KEEPER_S = 5, POLL_US = 20000 };
 
 char *sweep_live_path(const char *key)
 {
@@ -61,19 +55,25 @@ bool sweep_must_wait(const char *key)
     return false;
 }
 
-/* A node on which nothing was recorded gets no file. */
-static bool save(const struct node_place *place, const struct taut_task_end *end, GError **error)
+bool sweep_steps_run(const char *key)
 {
-    const char *host = g_getenv("SLURM_SRUN_COMM_HOST");
-    bool is_saved = true;
+    g_autofree char *of_steps = g_strdup_printf("%s%c", key, TAUT_PART_SEPARATOR);
 
-    if (node_has_raw_file(place) || access(place->live, F_OK) == 0) {
-        struct taut_clock_sample sample =
-            probe_clock(host && place->part ? host : "127.0.0.1", phase_getenv(STEP_ENV_CLOCK));
+    return sweep_must_wait(of_steps);
+}
 
-        is_saved = (!sample.reference_ns || node_note_clock(place, &sample, error)) &&
-                   node_save(place, end, end != NULL, error);
-    }
+/* A node on which nothing was recorded gets no file. */
+static bool save(const struct node_place *place, const struct taut_clock_sample *probes,
+                 guint probe_count, const struct taut_task_end *end, GError **error)
+{
+    if (!node_has_raw_file(place) && access(place->live, F_OK) != 0)
+        return true;
+    for (guint i = 0; i < probe_count; i++)
+        if (probes[i].reference_ns)
+            node_note_clock(place, &probes[i], NULL);
+
+    bool is_saved = node_save(place, end, end != NULL, error);
+
     tree_remove(place->live);
     return is_saved;
 }
@@ -102,11 +102,12 @@ static GHashTable *list_steps(const char *dir, const char *key)
     return steps;
 }
 
-bool sweep_node(const char *dir, const char *key, const struct taut_task_end *end, GError **error)
+bool sweep_steps(const char *dir, const char *key, const struct taut_clock_sample *probes,
+                 guint probe_count, GError **error)
 {
     g_autofree char *live = sweep_live_path(key);
     g_autoptr(GHashTable) steps = list_steps(dir, key);
-    bool is_saved = save(&(struct node_place){dir, live, NULL}, end, error);
+    bool is_saved = true;
     GHashTableIter iterator;
     gpointer step;
 
@@ -115,60 +116,19 @@ bool sweep_node(const char *dir, const char *key, const struct taut_task_end *en
         g_autofree char *own = g_strdup_printf("%s%c%s", live, TAUT_PART_SEPARATOR, (char *)step);
         const struct node_place place = {dir, own, step};
 
-        is_saved &= save(&place, NULL, is_saved ? error : NULL);
+        is_saved &= save(&place, probes, probe_count, NULL, is_saved ? error : NULL);
         node_pack(&place, NULL);
     }
     return is_saved;
 }
 
-enum siblings { NO_SIBLING, SIBLINGS_ENDED, SIBLING_RUNS };
-
-/* The other children of slurmstepd are the step's other tasks on this node. */
-static enum siblings find_siblings(void)
+bool sweep_node(const char *dir, const char *key, const struct taut_task_end *end, GError **error)
 {
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    enum siblings found = NO_SIBLING;
+    g_autofree char *live = sweep_live_path(key);
+    struct taut_clock_sample probe = probe_clock("127.0.0.1", phase_getenv(STEP_ENV_CLOCK));
+    bool is_saved = save(&(struct node_place){dir, live, NULL}, &probe, 1, end, error);
 
-    for (const char *pid; processes && (pid = g_dir_read_name(processes));) {
-        g_autofree char *path = g_build_filename("/proc", pid, "stat", NULL);
-        g_autofree char *text = NULL;
-
-        if (!g_ascii_isdigit(*pid) || g_ascii_strtoll(pid, NULL, 10) == getpid() ||
-            !g_file_get_contents(path, &text, NULL, NULL) || !strrchr(text, ')'))
-            continue;
-
-        const char *state = strrchr(text, ')') + strlen(") "); /* and then the parent */
-
-        if (g_ascii_strtoll(state + 1, NULL, 10) != getppid())
-            continue;
-        if (*state != 'Z')
-            return SIBLING_RUNS;
-        found = SIBLINGS_ENDED;
-    }
-    return found;
-}
-
-bool sweep_after_task(GError **error)
-{
-    struct taut_place own;
-
-    /* With --tau, the step is the plugin's. */
-    if (!g_getenv(TAUT_ENV_OUTER_STEP) || !taut_place_find(&own, environ))
-        return true;
-
-    const struct node_place place = {own.dir, own.live, own.part};
-    enum siblings siblings = find_siblings();
-
-    /* A cancelled step's signals may kill an epilog, so each one saves what is still there. */
-    if (siblings == SIBLING_RUNS || (siblings == SIBLINGS_ENDED && access(own.live, F_OK) != 0))
-        return true;
-    if (!save(&place, NULL, error))
-        return false;
-    if (siblings == NO_SIBLING) {
-        alarm(EPILOG_PACK_S);
-        node_pack(&place, NULL);
-    }
-    return true;
+    return sweep_steps(dir, key, &probe, 1, is_saved ? error : NULL) && is_saved;
 }
 
 static bool steps_are_packed(const char *dir)
@@ -185,7 +145,7 @@ static bool steps_are_packed(const char *dir)
 static void run_sweep_step(const char *dir, const char *key)
 {
     g_autofree char *job = g_strconcat("--jobid=", phase_getenv("SLURM_JOB_ID"), NULL);
-    g_autofree char *nodes = g_strconcat("--nodes=", phase_getenv("SLURM_JOB_NUM_NODES"), NULL);
+    g_autofree char *nodes = slurm_all_nodes(phase_getenv("SLURM_JOB_ID"));
     g_autofree char *taut = installation_path("bin/taut");
 
     g_strfreev(slurm_ask((const char *[]){"timeout", STEP_PATIENCE_SECONDS, "srun", job, nodes,
@@ -196,11 +156,11 @@ static void run_sweep_step(const char *dir, const char *key)
 
 bool sweep_other_nodes(const char *dir, const char *key, bool may_be_late)
 {
-    gint64 until = g_get_monotonic_time() + LATE_EPILOG_S * G_USEC_PER_SEC;
+    gint64 until = g_get_monotonic_time() + LATE_KEEPER_S * G_USEC_PER_SEC;
 
     while (may_be_late && !steps_are_packed(dir) && g_get_monotonic_time() < until)
         g_usleep(POLL_US);
-    if (!steps_are_packed(dir) && g_getenv("SLURM_JOB_NUM_NODES"))
+    if (!steps_are_packed(dir) && g_getenv("SLURM_JOB_ID"))
         run_sweep_step(dir, key);
     return steps_are_packed(dir);
 }
