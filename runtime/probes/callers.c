@@ -13,9 +13,6 @@
 
 enum {
     MAX_SKIPPED = 16,
-    MAX_DEPTH = 8,
-    FRAME_SLOTS = 8192,
-    FRAME_PROBES = 8,
     /* A frame of varying size is misread, which must never reach past the top of a stack. */
     MAX_FRAME_BYTES = 255 * sizeof(uint64_t),
 };
@@ -34,25 +31,7 @@ static struct {
     __typeof__(&_Unwind_GetCFA) stack;
 } unwinder;
 
-/*
- * What is known of a return address, in one word so that threads need no lock: the address, then a
- * byte for its frame's size and a byte for how far below the frame's top the next one lies, both in
- * words. Two zeros mark a call site. A misread frame yields an unknown address, and an unwinding.
- */
-static _Atomic uint64_t frames[FRAME_SLOTS];
-
-static _Atomic uint64_t *frame_slot(uint64_t address)
-{
-    uint64_t first = address * 0x9e3779b97f4a7c15u >> 51;
-
-    for (uint64_t at = first; at < first + FRAME_PROBES; at++) {
-        uint64_t known = atomic_load_explicit(&frames[at % FRAME_SLOTS], memory_order_relaxed);
-
-        if (known >> 16 == address || !known)
-            return &frames[at % FRAME_SLOTS];
-    }
-    return &frames[first];
-}
+_Atomic uint64_t taut_frames[(1 << TAUT_FRAME_BITS) + TAUT_FRAME_PROBES];
 
 static bool is_skipped(uint64_t address)
 {
@@ -75,7 +54,7 @@ static void learn_frame(const struct walk *walk, uint64_t next_address, const ui
 
     for (uint64_t below = 1; below <= words && words <= MAX_FRAME_BYTES / sizeof *top; below++)
         if (top[-below] == next_address) {
-            *frame_slot(walk->address) = walk->address << 16 | words << 8 | below;
+            *taut_frame_slot(walk->address) = walk->address << 16 | words << 8 | below;
             return;
         }
 }
@@ -93,35 +72,18 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *data)
     learn_frame(walk, address, stack);
     walk->address = address;
     walk->stack = stack;
-    return is_skipped(address) && ++walk->depth < MAX_DEPTH ? _URC_NO_REASON : _URC_END_OF_STACK;
+    return is_skipped(address) && ++walk->depth < TAUT_FRAME_DEPTH ? _URC_NO_REASON
+                                                                   : _URC_END_OF_STACK;
 }
 
-__attribute__((noinline)) static uint64_t unwind(uint64_t return_address, const void *stack)
+uint64_t taut_caller_by_unwinding(uint64_t return_address, const void *stack)
 {
     struct walk walk = {return_address, stack, false, 0};
 
     if (is_skipped(return_address) && unwinder.backtrace)
         unwinder.backtrace(visit, &walk);
-    *frame_slot(walk.address) = walk.address << 16;
+    *taut_frame_slot(walk.address) = walk.address << 16;
     return walk.address;
-}
-
-uint64_t taut_caller_beyond(uint64_t return_address, const void *stack)
-{
-    const uint64_t *top = stack;
-    uint64_t address = return_address;
-
-    for (int depth = 0; depth <= MAX_DEPTH; depth++) {
-        uint64_t known = atomic_load_explicit(frame_slot(address), memory_order_relaxed);
-
-        if (known >> 16 != address || !address)
-            break;
-        if (!(uint16_t)known)
-            return address;
-        top += (uint8_t)(known >> 8);
-        address = top[-(uint8_t)known];
-    }
-    return unwind(return_address, stack);
 }
 
 static void load_unwinder(void)

@@ -4,7 +4,7 @@
 
 #include "tools/read/channel.h"
 
-#define CHANNEL_CACHE_BITS 3
+#define CHANNEL_CACHE_BITS 6
 
 struct channel_table {
     GHashTable *parties, *channels;

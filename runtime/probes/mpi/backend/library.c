@@ -1,8 +1,22 @@
 #include "runtime/probes/mpi/backend/library.h"
 
 #include <dlfcn.h>
+#include <sched.h>
 
-struct mpi_library library = {.lock = PTHREAD_MUTEX_INITIALIZER};
+enum { SPINS_BEFORE_YIELDING = 200 };
+
+struct mpi_library library;
+
+void tables_await_lock(void)
+{
+    do {
+        for (int spins = 0; atomic_load_explicit(&library.is_locked, memory_order_relaxed); spins++)
+            if (spins > SPINS_BEFORE_YIELDING) {
+                sched_yield();
+                spins = 0;
+            }
+    } while (atomic_exchange_explicit(&library.is_locked, true, memory_order_acquire));
+}
 
 /* An executable has its own copy of the objects that it names, and MPI then uses that copy. */
 __attribute__((unused)) static void *find_object(const char *name)

@@ -21,7 +21,7 @@ struct mpi_library {
     struct mpi_handles handles;
     bool running;    /* between MPI_Init and MPI_Finalize */
     bool concurrent; /* MPI_THREAD_MULTIPLE: the only case in which our tables need their lock */
-    pthread_mutex_t lock;
+    _Atomic bool is_locked;
 };
 
 extern __attribute__((visibility("hidden"))) struct mpi_library library;
@@ -29,16 +29,20 @@ extern __attribute__((visibility("hidden"))) struct mpi_library library;
 /* After MPI_Init has succeeded. */
 void library_start(void);
 
+void tables_await_lock(void);
+
+/* A spin lock: it is held for nanoseconds, and a mutex would cost twice as much to release. */
 TAUT_INLINE void tables_lock(void)
 {
-    if (taut_unlikely(library.concurrent))
-        pthread_mutex_lock(&library.lock);
+    if (taut_unlikely(library.concurrent) &&
+        taut_unlikely(atomic_exchange_explicit(&library.is_locked, true, memory_order_acquire)))
+        tables_await_lock();
 }
 
 TAUT_INLINE void tables_unlock(void)
 {
     if (taut_unlikely(library.concurrent))
-        pthread_mutex_unlock(&library.lock);
+        atomic_store_explicit(&library.is_locked, false, memory_order_release);
 }
 
 TAUT_INLINE uint32_t handle_hash(uint64_t bits)
