@@ -154,6 +154,15 @@ hang() {
     was_cut_short results killed
 }
 
+@test "without the plugin or a keeper, short ranks are named, and taut finish on their nodes saves them" {
+    cluster_plugin_remove
+    run ! as_user taut run -o results -- srun -N2 -n4 -K --prolog=/bin/true "$DOOMED" kill
+    says results 'rank.*3: the record stops short, since n2 did not save its end'
+    wait_for_jobs
+    for node in n1 n2; do as_user srun -w $node taut finish results; done
+    was_cut_short results killed
+}
+
 @test "without the plugin: scancel of the job" {
     cluster_plugin_remove
     as_user taut run -o results -- srun -N2 -n4 "$DOOMED" hang &

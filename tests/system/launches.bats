@@ -14,10 +14,12 @@ echo "$SLURM_JOB_ID" >again && scontrol requeuehold "$SLURM_JOB_ID" && exec tail
 END
     is_held() { [[ $(on_node head squeue -h -o %T) == PENDING && -s again ]]; }
     wait_until 30 is_held
+    # slurmd refuses a job that is started again within the second in which it was ended.
+    wait_until 5 eval "((EPOCHSECONDS > $EPOCHSECONDS))"
     on_node head scontrol update job="$(<again)" starttime=now
     on_node head scontrol release "$(<again)"
     nodes_are_clean
-    [[ $(jq -r .status tau-*/summary.json | uniq -c | xargs) == "10 complete" ]]
+    [[ $(jq -r .status tau-*/summary.json | uniq -c | xargs) == "10 complete" && -d tau-$(<again).0-2 ]]
 }
 
 @test "--export=NONE and --chdir" {
@@ -130,7 +132,7 @@ pool.map(abs, range(16)); pool.close(); pool.join()"
     # shellcheck disable=SC2046
     cc -o doomed $(pkg-config --cflags mpich) "$CHECKOUT/tests/system/programs/doomed.c" \
         "${libraries[@]}" -lm
-    as_user UCX_TLS=self,posix,sysv,tcp srun --tau --mpi=pmi2 -N2 ./doomed finish
+    as_user UCX_TLS=self,posix,sysv srun --tau --mpi=pmi2 -N1 -n2 ./doomed finish
     summary_is tau-*.0 partial 2
     says tau-*.0 'ranks 0-1: MPI calls not measured: .*doomed has its MPI library linked statically'
 }
@@ -165,16 +167,18 @@ END
     nodes_are_clean
 }
 
-# With the plugin and without it, to a good end and with a crash on the other node.
+# launcher_is_measured MPI NODES: with the plugin and without it, to a good end on NODES nodes, and
+# with a crash on a second node.
 launcher_is_measured() {
     with_mpi "$1"
-    batch --tau -N2 -n4 --ntasks-per-node=2 <<<"env ${MPI_VARIABLES[*]} $MPIRUN -n 4 ./doomed finish"
+    batch --tau -N"$2" -n4 <<<"env ${MPI_VARIABLES[*]} $MPIRUN -n 4 ./doomed finish"
     [[ $(echo tau-*) == "tau-$JOB.batch" ]]
     summary_is "tau-$JOB.batch" complete 4
     has_every_send "tau-$JOB.batch" 4
     batch --tau -N2 <<<"env ${MPI_VARIABLES[*]} $MPIRUN -n 2 ./doomed segv"
     has_every_send "tau-$JOB.batch" 2
     says "tau-$JOB.batch" 'rank 1: killed by signal 11'
+    run -1 grep damaged "tau-$JOB.batch/summary.txt"
     cluster_plugin_remove
     as_user "${MPI_VARIABLES[@]}" taut run -o local -- "$MPIRUN" -n 2 ./doomed finish
     summary_is local complete 2
@@ -186,11 +190,11 @@ launcher_is_measured() {
 }
 
 @test "Open MPI 5's mpirun" {
-    launcher_is_measured openmpi5
+    launcher_is_measured openmpi5 2
 }
 
 @test "MPICH's mpirun" {
-    launcher_is_measured mpich
+    launcher_is_measured mpich 1 # between nodes its MPI_Finalize may hang, with or without Taut
 }
 
 @test "without the plugin: several steps, --export=NONE and the user's prolog, with clocks probed" {

@@ -135,20 +135,6 @@ END
     done
 }
 
-@test "a requeued job does not overwrite its earlier results" {
-    submit --requeue <<'END'
-srun --tau uname
-[[ -e again ]] || { touch again && scontrol requeuehold "$SLURM_JOB_ID" && exec tail -f /dev/null; }
-END
-    is_held() { [[ $(on_node head squeue -h -o %T) == PENDING && -e again ]]; }
-    wait_until 30 is_held
-    on_node head scontrol update job="$JOB" starttime=now
-    on_node head scontrol release "$JOB"
-    wait_for_jobs
-    summary_is "tau-$JOB.0" complete 1
-    summary_is "tau-$JOB.0-2" complete 1
-}
-
 @test "when the results directory cannot be made the job runs unmeasured, and is told why" {
     as_user chmod 555 .
     run -0 --separate-stderr as_user srun --tau -N2 sh -c 'echo "ran $LD_PRELOAD"'

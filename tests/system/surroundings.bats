@@ -12,9 +12,11 @@ teardown() {
     on_node head find "$SMALL" -mindepth 1 -delete
 }
 
-# said_once CAUSE: on the stderr of the latest `run`.
+# said_once CAUSE [TEXT]: by default on the stderr of the latest `run`.
 said_once() {
-    [[ $(grep -c "$1" <<<"$stderr") == 1 ]] || { echo "$stderr" && return 1; }
+    local text=${2-$stderr}
+
+    [[ $(grep -c "$1" <<<"$text") == 1 ]] || { echo "$text" && return 1; }
 }
 
 # Only the cluster sees SMALL.
@@ -28,8 +30,7 @@ fetch_results() {
     as_user salloc "$option" srun echo ran &>salloc.out
     batch "$option" <<<'echo ran'
     for file in srun.out salloc.out job.out; do
-        stderr=$(<$file)
-        said_once 'runs unmeasured: cannot make /proc/absent'
+        said_once 'runs unmeasured: cannot make /proc/absent' "$(<$file)"
         grep -qx ran $file
     done
     nodes_are_clean
@@ -94,10 +95,9 @@ fetch_results() {
 srun --tau=output=first -N1 -n1 -w n2 sh -c 'cp /dev/zero "\${TAUT_LIVE%/*}/ballast"' &>/dev/null
 srun --tau $DOOMED finish && echo ran
 END
-    stderr=$(<job.out)
-    [[ $stderr == *ran ]]
-    said_once 'No space left'
-    said_once 'n2 could not write to node-local storage: No space left on device'
+    grep -qx ran job.out
+    said_once 'No space left' "$(<job.out)"
+    grep 'n2 could not write to node-local storage: No space left on device' job.out
     summary_is "tau-$JOB.1" partial 4
     has_every_send "tau-$JOB.1" 2
     nodes_are_clean

@@ -185,7 +185,8 @@ static bool forward_through_orte(const char *ompi_info, const GPtrArray *names,
                                  const GPtrArray *options, GStrv *command, GStrv *environment)
 {
     static const char *const unforeseeable[] = {
-        "--tune", "-tune", "--am", "-am", "mca_base_param_files", LIST "_delimiter", NULL};
+        "--tune", "-tune", "--am", "-am", "mca_base_param_files", "mca_base_env_list_delimiter",
+        NULL};
     g_autofree char *parameters = ask_parameters(ompi_info);
     g_autofree char *list = find_parameter(parameters, LIST);
     g_autofree char *delimiter = find_parameter(parameters, LIST "_delimiter");
