@@ -164,6 +164,16 @@ TAUT_INLINE void taut_call_stop(struct taut_call *call)
     call->end = taut_clock_ticks();
 }
 
+/* Counts an open call that will never be closed. When it ended is not known. */
+TAUT_INLINE void taut_call_abandon(struct taut_thread *thread)
+{
+    struct taut_live *live = thread->live;
+
+    if (taut_state_open(live->state))
+        live->entries[taut_state_open(live->state) - 1].counters.calls++;
+    taut_live_commit(live, (uint32_t)live->state);
+}
+
 /* Moves the open call to the point that its outcome shows to be the right one. */
 TAUT_INLINE void taut_call_move(struct taut_call *call, struct taut_point *point)
 {
@@ -240,6 +250,7 @@ TAUT_INLINE void taut_call_close_poll(const struct taut_call *call)
     struct taut_thread *thread = call->thread;
     struct taut_point *point = call->point;
 
+    thread->live->open_detail = TAUT_LAST_POLL - point->entry;
     taut_count(thread, point, call->end - call->start, 0, 0);
     if (taut_likely(taut_polls_continue(thread, call->start) && point->chunk == thread->chunk &&
                     point->polls_at > thread->polls.first_at && call->end < thread->service_ticks))

@@ -5,6 +5,8 @@
 #include <link.h>
 #include <stdint.h>
 
+#include "runtime/record/export.h"
+
 struct taut_address_range {
     uint64_t start, end;
 };
@@ -12,12 +14,12 @@ struct taut_address_range {
 struct taut_address_range taut_modules_range(const struct dl_phdr_info *object);
 
 /* That of the object which holds `address`; empty if none does. */
-struct taut_address_range taut_modules_range_of(const void *address);
+TAUT_EXPORT struct taut_address_range taut_modules_range_of(const void *address);
 
 /* Records the object that holds `address`, unless that was done. */
 void taut_modules_note(uint64_t address);
 
-/* For a forked child, whose record starts empty. */
+/* For a forked child, whose record starts empty; and when an object has been unloaded. */
 void taut_modules_forget(void);
 
 #endif

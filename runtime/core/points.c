@@ -1,9 +1,9 @@
 #include "runtime/core/points.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#include "runtime/core/guest.h"
 #include "runtime/core/profile.h"
 #include "runtime/record/mapping.h"
 
@@ -66,15 +66,14 @@ struct taut_point *taut_point_add(struct taut_thread *thread, uint64_t site, uin
         .kind = taut_shape_kind(shape),
         .size_class = (uint8_t)((shape >> 24) - 1),
     };
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
     struct taut_entry paused = {
         .peer = TAUT_NO_PEER, .region = TAUT_REGION_PAUSED, .kind = identity.kind & TAUT_KIND_PART};
-    uint32_t entry = taut_profile_entry(thread, thread->is_paused ? paused : identity);
+    uint32_t entry = taut_profile_entry(thread, thread->era & TAUT_ERA_PAUSED ? paused : identity);
 
     if (thread->point_count > thread->point_mask / 2)
         make_room(thread);
     thread->point_count++;
-    errno = saved_errno;
 
     struct taut_point *point = taut_point_place(thread, key);
 

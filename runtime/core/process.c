@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/core/guest.h"
 #include "runtime/core/launch.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/thread.h"
@@ -38,8 +39,25 @@ static void say(const char *text)
     (void)written;
 }
 
+static bool is_new_note(const char *format)
+{
+    static const char *_Atomic said[32];
+
+    for (size_t i = 0; i < sizeof said / sizeof *said; i++) {
+        const char *found = NULL;
+
+        if (atomic_compare_exchange_strong(&said[i], &found, format) || found == format)
+            return !found;
+    }
+    return false;
+}
+
 void taut_process_note(const char *format, ...)
 {
+    if (!is_new_note(format))
+        return;
+
+    TAUT_AS_GUEST;
     char text[PATH_MAX + 200];
     va_list arguments;
 
@@ -76,11 +94,10 @@ void taut_process_check_write(int result)
 
 static void write_block(struct taut_block block, const struct iovec *payload, int parts)
 {
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
 
     block.process = taut_process.id;
     taut_process_check_write(taut_node_file_write(&taut_process.file, NULL, block, payload, parts));
-    errno = saved_errno;
 }
 
 void taut_process_define(enum taut_block_type type, const void *fixed, size_t size,
@@ -140,6 +157,8 @@ static bool prepare_end(void)
 
 void taut_process_end(int status)
 {
+    TAUT_AS_GUEST;
+
     /* A child of vfork shares this memory. */
     if (taut_process.block.pid != getpid() || atomic_exchange(&life.has_ended, true) ||
         !prepare_end())
@@ -167,17 +186,16 @@ static void end_at_exit(int status, void *unused)
 
 void taut_process_note_child(pid_t pid, int wait_status)
 {
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
 
     if (life.has_place)
         taut_presence_note_end(life.place.live, pid, wait_status);
-    errno = saved_errno;
 }
 
 /* A forked child is a new process. Most go on to exec, so nothing is written for it yet. */
 static void forget_parent(void)
 {
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
     bool is_worker = life.phase != NOT_STARTED && life.phase != UNMEASURED &&
                      !(taut_process.block.flags & TAUT_PROCESS_HELPER);
 
@@ -190,7 +208,6 @@ static void forget_parent(void)
     if (is_worker)
         describe();
     life.phase = is_worker && taut_process.block.rank >= 0 ? BYSTANDER : NOT_STARTED;
-    errno = saved_errno;
 }
 
 static bool find_place(void)
@@ -225,13 +242,12 @@ static bool begin_record(void)
 
 bool taut_process_start(void)
 {
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
 
     pthread_mutex_lock(&life.lock);
     if (life.phase == NOT_STARTED || life.phase == BYSTANDER)
         life.phase = begin_record() ? MEASURED : UNMEASURED;
     pthread_mutex_unlock(&life.lock);
-    errno = saved_errno;
     return life.phase == MEASURED;
 }
 
@@ -251,7 +267,7 @@ static void record_helper(void)
 __attribute__((constructor)) static void start_if_task(void)
 {
     struct taut_process_block launch = {.rank = -1};
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
 
     if (life.phase == NOT_STARTED && find_place())
         taut_launch_describe(&launch);
@@ -259,5 +275,4 @@ __attribute__((constructor)) static void start_if_task(void)
         record_helper();
     else if (launch.rank >= 0)
         taut_process_start();
-    errno = saved_errno;
 }

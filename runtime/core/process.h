@@ -10,13 +10,20 @@
 
 #define TAUT_MAX_REGIONS 704
 
+/*
+ * When the process's `era` changes, threads drop their points. While it has TAUT_ERA_PAUSED, calls
+ * are counted together, and not traced.
+ */
+#define TAUT_ERA_PAUSED 1u
+#define TAUT_ERA_STEP 2u
+
 struct taut_process {
     uint64_t id;
     struct taut_settings settings;
     struct taut_process_block block;
     struct taut_node_file file;
     const char *live;
-    _Atomic bool is_paused;      /* calls are then counted together, and not traced */
+    _Atomic uint32_t era;
     _Atomic bool is_out_of_room; /* what room is made later is for profiles, not for the trace */
     bool order_is_lost;          /* see TAUT_TOKEN_LOST_ORDER */
     pthread_mutex_t lock; /* for definitions and the list of threads; never on the event path */
@@ -45,7 +52,8 @@ TAUT_EXPORT void taut_process_define(enum taut_block_type type, const void *fixe
  */
 void taut_process_name_regions(uint32_t first, const char *names, size_t size);
 
-/* Says why something is not measured: in the record, for the summary, or else on stderr. */
+/* Says, once for each format, why something is not measured: in the record, for the summary, or
+ * else on stderr. */
 TAUT_EXPORT void taut_process_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Reports that data is lost, with errno as the cause. */

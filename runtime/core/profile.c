@@ -83,9 +83,9 @@ uint32_t taut_profile_entry(struct taut_thread *thread, struct taut_entry wanted
 {
     uint32_t *cell = cell_of(thread, &wanted);
 
+    taut_modules_note(wanted.site);
     if (*cell)
         return *cell - 1;
-    taut_modules_note(wanted.site);
     if (!has_room_for_detail(thread))
         wanted = (struct taut_entry){
             .peer = TAUT_NO_PEER, .region = wanted.region, .kind = wanted.kind & TAUT_KIND_PART};

@@ -1,9 +1,8 @@
 #include "runtime/core/service.h"
 
-#include <errno.h>
-
 #include "runtime/core/budget.h"
 #include "runtime/core/event.h"
+#include "runtime/core/guest.h"
 #include "runtime/core/process.h"
 
 #define PROFILE_PERIOD_NS (60 * (uint64_t)1000000000)
@@ -28,13 +27,12 @@ static void begin_chunk(struct taut_thread *thread, uint32_t sequence)
 
 void taut_service_flush(struct taut_thread *thread)
 {
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
 
     taut_budget_store_chunk(thread);
     begin_chunk(thread, thread->live->sequence + 1);
     thread->flushed = true;
     thread->service_ticks = 0;
-    errno = saved_errno;
 }
 
 static uint64_t earlier(uint64_t a, uint64_t b)
@@ -46,7 +44,8 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 static uint64_t follow_window(struct taut_thread *thread, uint64_t elapsed)
 {
     const struct taut_settings *settings = &taut_process.settings;
-    bool chosen = !thread->is_paused && taut_settings_trace_rank(settings, taut_process.block.rank);
+    bool chosen = !(thread->era & TAUT_ERA_PAUSED) &&
+                  taut_settings_trace_rank(settings, taut_process.block.rank);
     bool begun = elapsed >= settings->start_ns;
     bool wanted = chosen && begun && elapsed - settings->start_ns < settings->duration_ns;
 
@@ -101,25 +100,24 @@ void taut_service_begin(struct taut_thread *thread)
     thread->flush_point.key.shape = taut_shape(TAUT_REGION_FLUSH, TAUT_KIND_PLAIN, TAUT_NO_PEER, 0);
     thread->flush_point.peer = TAUT_NO_PEER;
     thread->last_ticks = live->first_ticks;
-    thread->is_paused = taut_process.is_paused;
+    thread->era = taut_process.era;
     begin_chunk(thread, 0);
     keep_schedule(thread, false);
 }
 
-void taut_service_follow_pause(struct taut_thread *thread)
+void taut_service_follow_era(struct taut_thread *thread)
 {
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
 
-    thread->is_paused = taut_process.is_paused;
+    thread->era = taut_process.era;
     taut_points_clear(thread);
     keep_schedule(thread, false);
     thread->flushed = false;
-    errno = saved_errno;
 }
 
 void taut_service(struct taut_thread *thread, uint64_t since)
 {
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
 
     if (taut_chunk_is_full(thread->live->state))
         taut_service_flush(thread);
@@ -132,5 +130,4 @@ void taut_service(struct taut_thread *thread, uint64_t since)
         flush.end = taut_clock_ticks();
         taut_call_close(&flush, 0, 0);
     }
-    errno = saved_errno;
 }

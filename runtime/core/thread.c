@@ -1,12 +1,12 @@
 #include "runtime/core/thread.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "runtime/core/budget.h"
+#include "runtime/core/guest.h"
 #include "runtime/core/points.h"
 #include "runtime/core/process.h"
 #include "runtime/core/profile.h"
@@ -89,6 +89,7 @@ static void release_memory(struct taut_thread *thread)
 
 static void end_thread(void *data)
 {
+    TAUT_AS_GUEST;
     struct taut_thread *thread = data;
 
     if (!thread->link)
@@ -139,7 +140,7 @@ static bool attach(struct taut_thread *thread)
     if (!taut_process_start())
         return false;
 
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
 
     pthread_once(&once, create_exit_key);
     pthread_mutex_lock(&taut_process.lock);
@@ -154,7 +155,6 @@ static bool attach(struct taut_thread *thread)
         release_memory(thread);
         thread->mode = TAUT_THREAD_OFF;
     }
-    errno = saved_errno;
     return begun;
 }
 
@@ -164,7 +164,7 @@ bool taut_thread_prepare(void)
 
     if (thread->mode != TAUT_THREAD_READY)
         return thread->mode == TAUT_THREAD_NEW && attach(thread);
-    taut_service_follow_pause(thread);
+    taut_service_follow_era(thread);
     return true;
 }
 

@@ -39,7 +39,7 @@ enum taut_thread_mode { TAUT_THREAD_NEW, TAUT_THREAD_READY, TAUT_THREAD_BUSY, TA
 
 struct taut_thread {
     enum taut_thread_mode mode;
-    bool is_paused; /* the process's, as last seen */
+    uint32_t era; /* the process's, as last seen */
     bool tracing;
     bool flushed; /* inside the current call; the time is charged when it ends */
     struct taut_live *live;
@@ -56,6 +56,10 @@ struct taut_thread {
         uint32_t first_at;
         uint64_t base_ticks;
     } polls;
+
+    /* Where the open call will return to, and where on the stack that is kept. */
+    const uint64_t *return_slot;
+    uint64_t return_address;
 
     void *scratch;
     size_t scratch_size;
@@ -91,9 +95,9 @@ TAUT_INLINE struct taut_thread *taut_thread_claim(void)
 {
     struct taut_thread *thread = &taut_thread;
 
-    bool is_paused = atomic_load_explicit(&taut_process.is_paused, memory_order_relaxed);
+    uint32_t era = atomic_load_explicit(&taut_process.era, memory_order_relaxed);
 
-    if (taut_unlikely(thread->mode != TAUT_THREAD_READY || thread->is_paused != is_paused) &&
+    if (taut_unlikely(thread->mode != TAUT_THREAD_READY || thread->era != era) &&
         !taut_thread_prepare())
         return NULL;
     thread->mode = TAUT_THREAD_BUSY;

@@ -81,10 +81,12 @@ void *taut_symbol_elsewhere(const char *name)
         if (!library)
             continue;
         symbol = taut_dlsym(library, name);
-        if (!is_private(symbol, name)) {
+        /* What must stay loaded is the library that has it, not the one that led there. */
+        if (is_private(symbol, name))
+            taut_library_of(symbol);
+        else
             symbol = NULL;
-            dlclose(library);
-        }
+        dlclose(library);
     }
     return symbol;
 }

@@ -139,6 +139,10 @@ struct taut_entry {
     uint8_t size_class; /* 0 for no bytes, else the number of bits in their count */
 };
 
+/* With no call open, an `open_detail` of this less an entry's index says that the last was a poll.
+ */
+#define TAUT_LAST_POLL ((int64_t)-3)
+
 #define TAUT_MAX_AWAITED 8
 
 /* A message that a blocking Wait was given. */

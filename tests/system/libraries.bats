@@ -29,7 +29,7 @@ needed_by() {
     probe=$CHECKOUT/runtime/probes/mpi
     declared=$(for compiler in mpicc.openmpi mpicc.mpich; do
         "$compiler" -E -DOMPI_OMIT_MPI1_COMPAT_DECLS=0 -std=c99 -include mpi.h -x c /dev/null
-    done | prototypes | grep -Ev "$LEFT_OUT")
+    done | prototypes | grep -Ev "$LEFT_OUT" | grep -v "^MPI_Pcontrol ") # which is variadic
     (($(wc -l <<<"$declared") > 500))
     wrapped=$(python3 "$probe/generate.py" "$probe/functions.txt" stubs.c | prototypes)
     run -1 grep -vxF "$wrapped" <<<"$declared"
@@ -58,7 +58,7 @@ needed_by() {
 @test "they export only MPI's names, Taut's own and its hooks into other libraries" {
     run -0 symbols "$FRONT" --defined-only
     [[ $output == *PMPI_Send* ]]
-    run -1 grep -Ev '^(P?MPI_|taut_|wait(|pid|id|3|4)$|_[eE]xit$|(__asan_default_options|dlsym)$)' <<<"$output"
+    run -1 grep -Ev '^(P?MPI_|taut_|wait(|pid|id|3|4)$|_[eE]xit$|(__asan_default_options|dlsym|dlclose)$)' <<<"$output"
     for backend in "${BACKENDS[@]}"; do
         run -0 symbols "$backend" --defined-only
         run -1 grep -v '^taut_' <<<"$output"

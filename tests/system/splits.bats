@@ -16,13 +16,13 @@ sends() {
 @test "time is split by communicator, under the program's names for them" {
     [[ $(sends --communicators) == $'30 240 MPI_COMM_WORLD\n7 14336 \'=odd' ]]
     holds '.communicators | map({(.communicator): [.ranks, .calls, .received_bytes]}) | add ==
-        {"MPI_COMM_WORLD": [4, 360, 960], "even": [2, 42, 28672], "=odd": [2, 42, 28672]}' \
+        {"MPI_COMM_WORLD": [4, 364, 960], "(none)": [0, 612, 20000], "even": [2, 42, 28672], "=odd": [2, 42, 28672]}' \
         results/summary.json
 }
 
 @test "and by message size" {
     [[ $(sends --sizes) == $'30 240 8\n7 14336 2048' ]]
-    holds '.sizes | map([.min_bytes, .calls]) | sort == [[8, 360], [2048, 84]]' results/summary.json
+    holds '.sizes | map([.min_bytes, .calls]) | sort == [[0, 4], [8, 360], [2048, 84]]' results/summary.json
     grep -E '^  from 2.00 KiB +84 ' results/summary.txt
 }
 

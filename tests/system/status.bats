@@ -53,7 +53,20 @@ cancel_and_finish() {
     hangs collective "ranks 0-1,3: waiting, directly or through others, for rank 2"
 }
 
-@test "so does MPI_Finalize" {
+@test "so does the making of a communicator" {
+    hangs split "ranks 0-1,3: waiting, directly or through others, for rank 2"
+}
+
+@test "the missing message is found among many, in MPI_Sendrecv, and behind a polling loop" {
+    for mode in many exchange poll; do
+        hangs "$mode" "rank 0: waiting, directly or through others, for rank 2"
+        cancel_and_finish
+        holds '.waited_for == [2]' "tau-$JOB.0/summary.json"
+    done
+    grep -E "rank 0: (polling with|in) MPI_Test" status.out
+}
+
+@test "MPI_Finalize waits for the rank that has not called it" {
     # Open MPI gives up on its fence after a while, so some ranks may be past it.
     hangs finalize "waiting, directly or through others, for rank 1"
     grep -F ": in MPI_Finalize at main (hang.c:" status.out

@@ -137,7 +137,7 @@ static bool assess_process(const struct survey *survey, const struct process *pr
         rank_groups_add(survey->groups, process->rank, process->rank, text->str);
     if (is_whole && has_gaps)
         rank_groups_add(survey->groups, process->rank, process->rank,
-                        "the trace has gaps, marked \"(not traced)\"; the profile has every call");
+                        "the trace has gaps, marked \"(not traced)\"; the profile is whole");
     return is_whole && ended_well(process) && !is_unmeasured;
 }
 

@@ -1,5 +1,7 @@
 #include "tools/analyse/profile.h"
 
+#include "tools/pair_keys.h"
+
 struct tally {
     struct spread spread;
     double total;
@@ -18,14 +20,14 @@ struct reduction {
     struct table tables[SPLIT_COUNT];
     GArray *rows;
     gint64 rank_span, rank_useful;
-    double total_useful;
+    double total_useful, total_polling, total_elsewhere;
     guint whole_ranks;
     struct efficiency efficiency;
 };
 
 static struct table table_new(void)
 {
-    return (struct table){g_hash_table_new_full(NULL, NULL, NULL, g_free), g_ptr_array_new()};
+    return (struct table){g_hash_table_new_full(pair_hash, NULL, NULL, g_free), g_ptr_array_new()};
 }
 
 /* A damaged record may hold any number. */
@@ -48,7 +50,7 @@ static void table_add(struct table *tables, enum split split, const struct row *
 {
     struct table *table = &tables[split];
     guint32 region = split <= BY_SITE ? row->region : 0;
-    gpointer key = GSIZE_TO_POINTER((gsize)split_key(split, row) << 32 | region);
+    gpointer key = pair_key(split_key(split, row), region);
     struct tally *tally = g_hash_table_lookup(table->tallies, key);
 
     if (!tally) {
@@ -118,6 +120,14 @@ static GArray *table_finish(struct table *table, guint ranks)
     return spreads;
 }
 
+static bool is_poll(const struct region *region)
+{
+    return g_str_has_prefix(region->name, "MPI_Test") ||
+           g_strv_contains(
+               (const char *[]){"MPI_Iprobe", "MPI_Improbe", "MPI_Request_get_status", NULL},
+               region->name);
+}
+
 /*
  * A rank's application time, span and useful time are those of the threads that stand for it: the
  * main thread of each of its MPI runs, or else of its longest process.
@@ -135,10 +145,15 @@ static void add_thread(struct reduction *reduction, const struct thread *thread,
         table_add(reduction->tables, BY_REGION, row);
         if (row->site)
             table_add(reduction->tables, BY_SITE, row);
-        if (row->communicator)
+        if (role == REGION_MPI)
             table_add(reduction->tables, BY_COMMUNICATOR, row);
         if (row->size_class || row->kind != TAUT_KIND_PLAIN)
             table_add(reduction->tables, BY_SIZE, row);
+        if (role == REGION_MPI && !stands_for_rank)
+            reduction->total_elsewhere += (double)row->exclusive;
+        if (role == REGION_MPI && stands_for_rank &&
+            is_poll(run_region(reduction->run, row->region)))
+            reduction->total_polling += (double)row->exclusive;
         if (role == REGION_MPI || role == REGION_OVERHEAD)
             useful = MAX(useful - row->exclusive, 0);
     }
@@ -196,6 +211,8 @@ static struct efficiency finish_efficiency(const struct reduction *reduction)
     efficiency.is_known = efficiency.max_useful > 0;
     if (efficiency.is_known) {
         efficiency.mean_useful = mean_of(reduction->total_useful, reduction->whole_ranks);
+        efficiency.mean_polling = mean_of(reduction->total_polling, reduction->whole_ranks);
+        efficiency.mean_elsewhere = mean_of(reduction->total_elsewhere, reduction->whole_ranks);
         efficiency.load_balance = (double)efficiency.mean_useful / (double)efficiency.max_useful;
         efficiency.communication = (double)efficiency.max_useful / (double)efficiency.span;
         efficiency.parallel = efficiency.load_balance * efficiency.communication;

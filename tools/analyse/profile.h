@@ -26,6 +26,10 @@ struct efficiency {
     double parallel, load_balance, communication;
     gint64 span, mean_useful, max_useful;
     guint busiest_rank;
+
+    /* What they cannot account for: polls, between which a rank may only spin; other threads' MPI.
+     */
+    gint64 mean_polling, mean_elsewhere;
 };
 
 struct profile {

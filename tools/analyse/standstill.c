@@ -18,9 +18,7 @@ static void append_message(GString *text, const struct taut_awaited *message, gu
         g_string_append_printf(text, "own rank %+" G_GINT64_FORMAT, (gint64)message->peer - rank);
     else
         g_string_append_printf(text, "rank %d", message->peer);
-    if (message->tag == TAUT_ANY)
-        g_string_append(text, " (any tag)");
-    else
+    if (message->tag >= 0)
         g_string_append_printf(text, " (tag %d)", message->tag);
 }
 
@@ -30,7 +28,7 @@ static char *describe(const struct run *run, const struct thread *thread, bool i
     struct taut_awaited messages[TAUT_MAX_AWAITED];
     guint count = waiting_messages(call, messages);
     g_autofree char *site = sites_describe(run->sites, call->site);
-    GString *text = g_string_new("in ");
+    GString *text = g_string_new(thread->is_polling ? "polling with " : "in ");
 
     g_string_append(text, run_region(run, call->region)->name);
     for (guint i = 0; i < MIN(count, SHOWN_MESSAGES); i++) {
@@ -65,8 +63,15 @@ static void add_open_call(struct rank_groups *groups, const struct run *run,
     struct rank_group *group =
         rank_groups_add(groups, rank, rank, is_relative ? relative : absolute);
 
+    if (thread->is_polling)
+        return;
     group->least = MIN(group->least, thread->end - thread->open_call.start);
     group->most = MAX(group->most, thread->end - thread->open_call.start);
+}
+
+static bool is_in_mpi(const struct thread *thread)
+{
+    return thread->has_open_call || thread->is_polling;
 }
 
 static void group_ranks(struct standstill *standstill, const struct run *run)
@@ -76,15 +81,15 @@ static void group_ranks(struct standstill *standstill, const struct run *run)
     for (guint i = 0; i < run->threads->len; i++) {
         const struct thread *thread = run->threads->pdata[i];
 
-        standstill->has_open_calls |= thread->has_open_call;
-        for (int is_relative = 0; thread->has_open_call && is_relative < 2; is_relative++)
+        standstill->has_open_calls |= is_in_mpi(thread);
+        for (int is_relative = 0; is_in_mpi(thread) && is_relative < 2; is_relative++)
             tally(counts, describe(run, thread, is_relative));
     }
     for (guint i = 0; i < run->threads->len; i++) {
         const struct thread *thread = run->threads->pdata[i];
         const struct process *process = thread->process;
 
-        if (thread->has_open_call)
+        if (is_in_mpi(thread))
             add_open_call(standstill->groups, run, thread, counts);
         else if (thread == process->main_thread && (process->uses_mpi || process->number == 0))
             rank_groups_add(standstill->groups, process->rank, process->rank,

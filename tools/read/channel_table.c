@@ -1,10 +1,12 @@
 #include "tools/read/channel_table.h"
 
+#include "tools/pair_keys.h"
+
 static const struct party never_traced;
 
 static gpointer rank_key(guint world, gint32 rank)
 {
-    return GSIZE_TO_POINTER((gsize)world << 32 | (guint32)rank);
+    return pair_key(world, (guint32)rank);
 }
 
 static guint hash_channel(gconstpointer key)
@@ -26,7 +28,7 @@ static gboolean is_same_channel(gconstpointer a, gconstpointer b)
 struct channel_table channel_table_new(void)
 {
     return (struct channel_table){
-        .parties = g_hash_table_new(NULL, NULL),
+        .parties = g_hash_table_new(pair_hash, NULL),
         .channels = g_hash_table_new_full(hash_channel, is_same_channel, g_free, NULL),
     };
 }

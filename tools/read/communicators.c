@@ -72,7 +72,7 @@ void source_gather_communicators(struct run *run)
 {
     run->communicators = g_ptr_array_new_with_free_func(communicator_free);
     run->source->communicators_by_id = g_hash_table_new(hash_identity, is_same_identity);
-    append(run, g_strdup(""));
+    append(run, g_strdup("(none)"));
     for (guint i = 0; i < run->processes->len; i++) {
         struct process *process = run->processes->pdata[i];
         GArray *known = process->source->communicators;

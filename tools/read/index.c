@@ -116,7 +116,15 @@ static void take_module(struct indexer *indexer, const void *payload)
         sites_add_module(indexer->run->sites, (const char *)(block + 1), block->build_id,
                          MIN(block->build_id_length, sizeof block->build_id))};
 
-    g_array_append_val(process_of_block(indexer)->source->modules, mapped);
+    GArray *modules = process_of_block(indexer)->source->modules;
+
+    for (guint i = 0; i < modules->len; i++) {
+        const struct mapped_module *known = &g_array_index(modules, struct mapped_module, i);
+
+        if (known->start == mapped.start && known->module == mapped.module)
+            return;
+    }
+    g_array_append_val(modules, mapped);
 }
 
 static void take_communicator(struct indexer *indexer, const void *payload)
@@ -145,8 +153,11 @@ static void take_profile(struct indexer *indexer, const void *payload)
     thread->profile = *profile;
     if (profile->open_entry > indexer->block.count)
         thread->profile.open_entry = 0;
-    if (thread->profile.open_entry)
-        thread->open_entry = entries[profile->open_entry - 1];
+    guint64 polled = (guint64)TAUT_LAST_POLL - (guint64)profile->open_detail;
+
+    thread->polled_last = !thread->profile.open_entry && polled < indexer->block.count;
+    if (thread->profile.open_entry || thread->polled_last)
+        thread->open_entry = entries[thread->polled_last ? polled : profile->open_entry - 1];
 }
 
 static void take_clock(struct indexer *indexer, const void *payload)

@@ -5,7 +5,7 @@
 
 #include "tools/read/source.h"
 
-enum { MAX_RANKS = 1 << 24 };
+enum { MAX_RANKS = 1 << 24, POLLING_NS = 200 * 1000 * 1000 };
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -201,7 +201,7 @@ static void place_open_call(const struct run *run, struct thread *thread)
         .site = source_site(run, process, entry->site),
         .kind = entry->kind,
         .peer = entry->peer,
-        .detail = profile->open_detail,
+        .detail = thread->has_open_call ? profile->open_detail : TAUT_ANY,
         .start = CLAMP(start, thread->start, thread->end),
         .communicator = source_communicator(run, process, entry->communicator),
     };
@@ -234,8 +234,9 @@ static void place_thread(struct run *run, struct thread *thread)
     thread->end = MAX(thread->end, thread->start);
     process->end = MAX(process->end, thread->end);
     thread->has_open_call = profile->open_entry;
-    if (thread->has_open_call)
+    if (thread->has_open_call || source->polled_last)
         place_open_call(run, thread);
+    thread->is_polling = source->polled_last && thread->end - thread->open_call.start < POLLING_NS;
 }
 
 static int by_number(gconstpointer a, gconstpointer b)

@@ -113,14 +113,19 @@ guint32 source_region(const struct run *run, const struct process *process, guin
 guint32 source_site(const struct run *run, const struct process *process, guint64 address)
 {
     const GArray *modules = process->source->modules;
+    const struct mapped_module *holder = NULL;
 
     for (guint i = 0; address && i < modules->len; i++) {
         const struct mapped_module *mapped = &g_array_index(modules, struct mapped_module, i);
 
-        if (mapped->start <= address && address < mapped->end)
-            return sites_add(run->sites, mapped->module, address - mapped->bias);
+        if (address < mapped->start || address >= mapped->end)
+            continue;
+        /* Libraries that were loaded there in turn cannot be told apart. */
+        if (holder)
+            return SITE_UNKNOWN;
+        holder = mapped;
     }
-    return SITE_UNKNOWN;
+    return holder ? sites_add(run->sites, holder->module, address - holder->bias) : SITE_UNKNOWN;
 }
 
 struct thread *thread_new(struct process *process, guint number)

@@ -73,6 +73,7 @@ struct thread {
     bool is_whole;   /* its profile covers its life */
     guint gap_count; /* in its trace */
     bool has_open_call;
+    bool is_polling; /* between fruitless polls; `open_call` is then the latest */
     struct open_call open_call;
     guint64 event_count;
     struct thread_source *source;

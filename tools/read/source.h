@@ -22,7 +22,8 @@ struct thread_source {
     bool has_profile, has_final_profile;
     struct location profile_at;
     struct taut_profile_block profile;
-    struct taut_entry open_entry;
+    bool polled_last;
+    struct taut_entry open_entry; /* or that poll's */
 };
 
 struct mapped_module {

@@ -4,7 +4,7 @@
 #include "tools/read/sites.h"
 #include "tools/report/summary.h"
 
-enum { SUMMARY_FORMAT = 1 };
+enum { SUMMARY_FORMAT = 1, MAX_ROWS = 5000 };
 
 static double seconds(gint64 ns)
 {
@@ -37,7 +37,7 @@ static json_t *split_json(const struct summary *summary, enum split split)
     const GArray *spreads = summary->profile->splits[split];
     json_t *list = json_array();
 
-    for (guint i = 0; i < spreads->len; i++) {
+    for (guint i = 0; i < MIN(spreads->len, MAX_ROWS); i++) {
         const struct spread *row = &g_array_index(spreads, struct spread, i);
         json_t *item = part_json(summary->run, split, row);
         json_t *figures = json_pack(

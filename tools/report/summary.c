@@ -1,9 +1,27 @@
 #include "tools/report/summary.h"
 
+#include "tools/units.h"
+
 static void assess(struct summary *summary)
 {
     g_clear_pointer(&summary->coverage, coverage_free);
     summary->coverage = coverage_assess(summary->run, summary->plan);
+}
+
+static void qualify_efficiency(struct run *run, const struct efficiency *efficiency)
+{
+    gint64 enough_to_matter = efficiency->span / 20;
+
+    if (efficiency->mean_elsewhere > enough_to_matter)
+        run_note(run,
+                 "the efficiencies are those of the thread that called MPI_Init; a rank's other "
+                 "threads spend %s in MPI",
+                 units_time(efficiency->mean_elsewhere).text);
+    if (efficiency->mean_polling > enough_to_matter)
+        run_note(run,
+                 "a rank polls for %s; the time between polls counts as work, so the efficiencies "
+                 "may be too high",
+                 units_time(efficiency->mean_polling).text);
 }
 
 struct summary *summary_open(const char *dir, GError **error)
@@ -21,6 +39,7 @@ struct summary *summary_open(const char *dir, GError **error)
     if (!summary->plan)
         run_note(run, "%s", trouble->message);
     summary->profile = profile_reduce(run);
+    qualify_efficiency(run, &summary->profile->efficiency);
     summary->standstill = standstill_find(run);
     assess(summary);
     return summary;

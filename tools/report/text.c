@@ -71,6 +71,8 @@ static char *name_of(const struct run *run, enum split split, const struct sprea
     const struct communicator *communicator =
         split == BY_COMMUNICATOR ? run->communicators->pdata[row->key] : NULL;
 
+    if (communicator && communicator->index == 0)
+        return g_strdup(communicator->name);
     if (communicator)
         return g_strdup_printf("%s, %u rank%s", communicator->name, communicator->size,
                                plural(communicator->size));

@@ -1,10 +1,10 @@
 #include "runtime/probes/mpi/front.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/core/guest.h"
 #include "runtime/core/process.h"
 #include "runtime/probes/callers.h"
 #include "runtime/probes/symbols.h"
@@ -154,7 +154,7 @@ static taut_mpi_code choose(enum taut_mpi_level level, enum taut_mpi_function fu
 
 taut_mpi_code taut_mpi_bind(enum taut_mpi_level level, enum taut_mpi_function function)
 {
-    int saved_errno = errno;
+    TAUT_AS_GUEST;
 
     if (!mpi.known)
         find_mpi();
@@ -164,7 +164,6 @@ taut_mpi_code taut_mpi_bind(enum taut_mpi_level level, enum taut_mpi_function fu
     taut_mpi_targets[level][function] = target;
     /* The program must not find our failed look-ups. */
     dlerror();
-    errno = saved_errno;
     if (target)
         return target;
     return function == TAUT_MPI_Initialized || function == TAUT_MPI_Finalized

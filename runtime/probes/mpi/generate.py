@@ -20,6 +20,7 @@ TYPES = {
     "const MPI_Datatype *": "types in_types",
     "MPI_Message *": "message",
     "MPI_Op": "op",
+    "MPI_Request": "handle",
     "MPI_Request *": "request",
     "MPI_Status *": "status",
 }
@@ -140,7 +141,7 @@ def wrapper(function: Function) -> str:
         declared or "void", function.name, ", ".join(function.parameters)
     )
     is_message = function.group == "point-to-point" and "comm" in function.parameters
-    unseen = "unseen_message(__builtin_return_address(0), comm)" if is_message else ""
+    unseen = "unseen_message(RETURN_SLOT, comm)" if is_message else ""
     return f"""
 static int wrap_{function.name}({declared or "void"})
 {{
@@ -148,12 +149,13 @@ static int wrap_{function.name}({declared or "void"})
     MPI_Status own_status;
 
     {function.first};
-    if (!call_claim(&call, TAUT_MPI_{function.name}, CALL_SITE, &own_status)) {{
+    if (!call_claim(&call, TAUT_MPI_{function.name}, CALL_SITE, RETURN_SLOT, &own_status)) {{
         {unseen};
         return {real};
     }}
     {with_call(function.enter)};
-    call_stop(&call, {real});
+    if (!call_stop(&call, {real}, RETURN_SLOT))
+        return call.result;
     {with_call(function.leave)};
     return call_release(&call);
 }}"""

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MANY = 40 };
+
 static int word;
 
 /* Rank 0 has its message from rank 1 and lacks that of rank 3; the others wait for rank 0. */
@@ -22,6 +24,43 @@ static void wait_in_a_chain(int rank)
     }
 }
 
+/* Of rank 0's many messages, only the last, from rank 2, is missing. */
+static void wait_for_many(int rank)
+{
+    MPI_Request requests[MANY + 1];
+    int words[MANY + 1];
+
+    for (int i = 0; i < MANY && rank == 1; i++)
+        MPI_Send(&word, 1, MPI_INT, 0, i, MPI_COMM_WORLD);
+    if (rank != 0)
+        return;
+    for (int i = 0; i <= MANY; i++)
+        MPI_Irecv(&words[i], 1, MPI_INT, i < MANY ? 1 : 2, i, MPI_COMM_WORLD, &requests[i]);
+    MPI_Waitall(MANY + 1, requests, MPI_STATUSES_IGNORE);
+}
+
+/* Rank 0 has its message from rank 1, but rank 2 does not take the large one. */
+static void exchange(int rank)
+{
+    static char large[1 << 22];
+
+    if (rank == 0)
+        MPI_Sendrecv(large, sizeof large, MPI_CHAR, 2, 0, &word, 1, MPI_INT, 1, 0, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
+    if (rank == 1)
+        MPI_Send(&word, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+}
+
+static void poll_for_ever(void)
+{
+    MPI_Request request;
+
+    MPI_Irecv(&word, 1, MPI_INT, 2, 0, MPI_COMM_WORLD, &request);
+    for (int done = 0; !done; usleep(1000))
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
     int rank;
@@ -36,6 +75,14 @@ int main(int argc, char **argv)
         wait_in_a_chain(rank);
     else if (strcmp(argv[1], "collective") == 0 && rank != 2)
         MPI_Allreduce(MPI_IN_PLACE, &word, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    else if (strcmp(argv[1], "many") == 0)
+        wait_for_many(rank);
+    else if (strcmp(argv[1], "exchange") == 0)
+        exchange(rank);
+    else if (strcmp(argv[1], "poll") == 0 && rank == 0)
+        poll_for_ever();
+    else if (strcmp(argv[1], "split") == 0 && rank != 2)
+        MPI_Comm_split(MPI_COMM_WORLD, 0, 0, &(MPI_Comm){0});
     else if (strcmp(argv[1], "finalize") == 0 && rank != 1)
         MPI_Finalize();
     return pause();

@@ -1,5 +1,6 @@
 /* Another PMPI tool: it counts sends, and prints the count. */
 #include <mpi.h>
+#include <stdarg.h>
 #include <stdio.h>
 
 static int sends;
@@ -10,6 +11,16 @@ int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int ta
 
     sends++;
     return result;
+}
+
+int MPI_Pcontrol(const int level, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, level);
+    printf("the other tool begins %s\n", va_arg(arguments, const char *));
+    va_end(arguments);
+    return PMPI_Pcontrol(level);
 }
 
 int MPI_Finalize(void)

@@ -1,6 +1,6 @@
 #include "runtime/probes/mpi/backend/call.h"
 
-#include <errno.h>
+#include "runtime/core/guest.h"
 
 /* Takes the additions for peers that have no sum, so that the event path need not ask. */
 static const uint32_t always_in_doubt = 1;
@@ -26,7 +26,8 @@ static struct taut_sum *sum_of(struct communicator *communicator, struct peer *p
 struct taut_point *point_add(struct taut_thread *thread, uint64_t site,
                              struct communicator *communicator, uint64_t shape)
 {
-    int saved_errno = errno, rank = taut_shape_peer(shape);
+    TAUT_AS_GUEST;
+    int rank = taut_shape_peer(shape);
 
     if (!communicator)
         return taut_point_add(thread, site, 0, shape, TAUT_NO_PEER, NULL);
@@ -34,7 +35,6 @@ struct taut_point *point_add(struct taut_thread *thread, uint64_t site,
     struct peer *peer = communicator_peer(communicator, rank);
     int32_t otherwise = rank == MPI_ANY_SOURCE ? TAUT_ANY : TAUT_NO_PEER;
 
-    errno = saved_errno;
     return taut_point_add(thread, site, communicator->id, shape,
                           peer ? peer->world_rank : otherwise,
                           sum_of(communicator, peer, taut_shape_kind(shape)));
@@ -52,28 +52,21 @@ void close_plain(struct mpi_call call, uint64_t sent, uint64_t received)
     taut_call_close(&call.event, sent, received);
 }
 
-void lose_order(struct taut_thread *thread)
+void lose_order(struct taut_thread *thread, const char *reason)
 {
+    if (taut_process.settings.trace)
+        taut_process_note("some messages have no arrows: %s", reason);
     taut_process.order_is_lost = true;
     if (thread->tracing)
         taut_put_record(thread, TAUT_TOKEN_LOST_ORDER, NULL, 0);
 }
 
-/* MPI's own messages are part of the call that is measured, or on communicators of its own. */
-void unseen_message(const void *site, MPI_Comm comm)
+bool may_have_taken_message(int error)
 {
-    const struct taut_address_range *own = &taut_mpi_backend.addresses;
-    struct taut_thread *thread = &taut_thread;
+    int class = MPI_ERR_OTHER;
 
-    if (taut_process.order_is_lost ||
-        (own->start <= (uintptr_t)site && (uintptr_t)site < own->end) ||
-        !communicator_is_known(comm))
-        return;
-    lose_order(thread);
-    /* With no trace of its own to say when, the thread must put all the process's messages in
-     * doubt. */
-    if (thread->mode != TAUT_THREAD_BUSY) {
-        taut_process.block.flags |= TAUT_PROCESS_UNORDERED;
-        taut_process_save();
-    }
+    REAL(Error_class)(error, &class);
+    return class != MPI_ERR_RANK && class != MPI_ERR_TAG && class != MPI_ERR_COMM &&
+           class != MPI_ERR_TYPE && class != MPI_ERR_COUNT && class != MPI_ERR_BUFFER &&
+           class != MPI_ERR_ARG && class != MPI_ERR_REQUEST;
 }

@@ -41,14 +41,28 @@ TAUT_INLINE struct taut_point *point_of(const struct mpi_call *call, uint32_t ki
                : point_add(call->event.thread, key.site, communicator, key.shape);
 }
 
+/* In a wrapper: where on the stack its return address is. */
+#if defined(__x86_64__)
+#define RETURN_SLOT ((const uint64_t *)__builtin_dwarf_cfa() - 1)
+#else
+#define RETURN_SLOT ((const uint64_t *)__builtin_frame_address(0) + 1)
+#endif
+
 /* In a wrapper: the place in the program from which it was called, through any binding. */
 #define CALL_SITE taut_caller((uintptr_t)__builtin_return_address(0), __builtin_dwarf_cfa())
 
+/* For a thread that taut_thread_claim refused. */
+struct taut_thread *call_claim_nested(const uint64_t *return_slot);
+
 TAUT_INLINE bool call_claim(struct mpi_call *call, enum taut_mpi_function function, uint64_t site,
-                            MPI_Status *own_status)
+                            const uint64_t *return_slot, MPI_Status *own_status)
 {
     struct taut_thread *thread = taut_thread_claim();
 
+    if (taut_unlikely(!thread) && !(thread = call_claim_nested(return_slot)))
+        return false;
+    thread->return_slot = return_slot;
+    thread->return_address = *return_slot;
     /* Field by field: clearing the whole struct would cost more than the rest of the wrapper. */
     call->event.thread = thread;
     call->site = site;
@@ -57,7 +71,7 @@ TAUT_INLINE bool call_claim(struct mpi_call *call, enum taut_mpi_function functi
     call->requests = call->handles = NULL;
     call->handle_count = 0;
     call->latest_request = call->message = 0;
-    return thread;
+    return true;
 }
 
 TAUT_INLINE void call_enter(struct mpi_call *call, enum taut_kind kind,
@@ -92,10 +106,13 @@ TAUT_INLINE void call_find_point_again(struct mpi_call *call)
         point_of(call, call->kind, call->communicator, call->peer, call->event.bytes);
 }
 
-TAUT_INLINE void call_stop(struct mpi_call *call, int result)
+/* False if the call was given up for lost meanwhile, as when MPI switches between user-level
+ * threads. */
+TAUT_INLINE bool call_stop(struct mpi_call *call, int result, const uint64_t *return_slot)
 {
     taut_call_stop(&call->event);
     call->result = result;
+    return taut_likely(call->event.thread->return_slot == return_slot);
 }
 
 TAUT_INLINE int call_release(const struct mpi_call *call)
@@ -129,10 +146,15 @@ TAUT_INLINE void leave_plain(const struct mpi_call *call)
 }
 
 /* Something was sent or received that the record does not show, so order no longer pairs. */
-void lose_order(struct taut_thread *thread);
+void lose_order(struct taut_thread *thread, const char *reason);
+
+/* A truncated receive fails, yet takes its message; one with a bad argument does not. */
+bool may_have_taken_message(int error);
+
+#define OUT_OF_MEMORY "Taut ran out of memory"
 
 /* For a message call that is not measured, as one from a callback inside another call is not. */
-void unseen_message(const void *site, MPI_Comm comm);
+void unseen_message(const uint64_t *return_slot, MPI_Comm comm);
 
 /* Numbers a new request and, unless it is finished, keeps it. Precedes the request's event. */
 TAUT_INLINE void request_begin(struct taut_thread *thread, struct request request)
@@ -146,7 +168,7 @@ TAUT_INLINE void request_begin(struct taut_thread *thread, struct request reques
         *cell = request;
     tables_unlock();
     if (taut_unlikely(followed && !cell))
-        lose_order(thread);
+        lose_order(thread, OUT_OF_MEMORY);
     taut_put_request_number(thread, request.number);
 }
 

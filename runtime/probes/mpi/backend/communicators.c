@@ -16,6 +16,7 @@ static struct map adoption_counts, adoption_times;
 
 /* Freed ones wait for their pending requests; the memory is reused, as the cache has no lock. */
 static struct communicator *freed, *spare;
+static uint32_t freed_count;
 
 static uint64_t combine(uint64_t a, uint64_t b)
 {
@@ -202,18 +203,37 @@ static void recycle(void *data)
     spare = communicator;
 }
 
-static void recycle_freed(bool even_if_used)
+static void recycle_unused(void)
 {
+    freed_count = 0;
     for (struct communicator **link = &freed; *link;) {
         struct communicator *communicator = *link;
 
-        if (!even_if_used && requests_refer_to(communicator)) {
+        if (communicator->is_in_use) {
+            communicator->is_in_use = false;
             link = &communicator->next;
-            continue;
+            freed_count++;
+        } else {
+            *link = communicator->next;
+            recycle(communicator);
         }
-        *link = communicator->next;
-        recycle(communicator);
     }
+}
+
+/* A sweep reads the whole table of requests, so it waits until it has enough to pay for that. */
+static void retire(struct communicator *communicator)
+{
+    static uint32_t sweep_at;
+
+    if (freed_count >= sweep_at) {
+        requests_mark_communicators();
+        recycle_unused();
+        sweep_at = 2 * freed_count + requests.mask / 64;
+    }
+    communicator->is_in_use = false;
+    communicator->next = freed;
+    freed = communicator;
+    freed_count++;
 }
 
 void communicator_forget(const MPI_Comm *handle)
@@ -226,9 +246,7 @@ void communicator_forget(const MPI_Comm *handle)
     if (communicator) {
         map_put(&by_handle, HANDLE_BITS(*handle), NULL);
         *communicator_slot(*handle) = NULL;
-        recycle_freed(false);
-        communicator->next = freed;
-        freed = communicator;
+        retire(communicator);
     }
     tables_unlock();
 }
@@ -239,7 +257,7 @@ void communicators_stop(void)
     for (int i = 0; i < COMMUNICATOR_SLOTS; i++)
         communicator_cache[i] = NULL;
     map_clear(&by_handle, recycle);
-    recycle_freed(true);
+    recycle_unused();
     REAL(Group_free)(&world_group);
 }
 

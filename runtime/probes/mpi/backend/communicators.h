@@ -18,6 +18,7 @@ struct communicator {
     int rank, size;
     int peer_count; /* the remote group's size, for an inter-communicator */
     bool is_inter;
+    bool is_in_use;                       /* by a request, at the latest sweep */
     uint32_t receive_doubts, send_doubts; /* pending wildcards and cancellations */
     struct taut_sum collectives;
     uint64_t derived; /* how many have been made from it */

@@ -70,7 +70,8 @@ uint64_t complete_unusual(struct taut_thread *thread, const struct request *requ
 
 void close_failed_wait(struct mpi_call call)
 {
-    lose_order(call.event.thread);
+    if (may_have_taken_message(call.result))
+        lose_order(call.event.thread, "a Wait or a Test failed");
     for (int i = 0; i < call.handle_count; i++)
         if (call.requests[i] != call.handles[i])
             request_forget(&call.handles[i]);

@@ -127,9 +127,8 @@ TAUT_INLINE void enter_receive(struct mpi_call *call, int64_t count, MPI_Datatyp
 
 TAUT_INLINE void leave_receive(struct mpi_call *call, const MPI_Status *status)
 {
-    /* A truncated receive fails, yet takes its message. */
-    if (call_failed(call))
-        lose_order(call->event.thread);
+    if (call_failed(call) && may_have_taken_message(call->result))
+        lose_order(call->event.thread, "a receive failed");
     if (closed_without_message(call))
         return;
 
@@ -156,29 +155,31 @@ TAUT_INLINE void put_message_part(const struct mpi_call *call, enum taut_kind ki
         point->sum->value += taut_tag_weight(tag);
 }
 
-TAUT_INLINE void put_exchanged(struct mpi_call *call, int64_t count, MPI_Datatype type, int peer,
-                               int tag)
+/* The send is recorded first, since its receiver may get it while this call still waits. */
+TAUT_INLINE void enter_exchange(struct mpi_call *call, int64_t count, MPI_Datatype type, int peer,
+                                int tag, int64_t in_count, MPI_Datatype in_type, int source,
+                                int in_tag, MPI_Comm comm, MPI_Status **status)
 {
-    if (peer != MPI_PROC_NULL && !call_failed(call)) {
-        put_message_part(call, TAUT_KIND_SEND, call->communicator, peer, tag,
+    if (peer != MPI_PROC_NULL)
+        put_message_part(call, TAUT_KIND_SEND, communicator_of(comm), peer, tag,
                          bytes_of(count, type));
-        call_find_point_again(call);
-    }
+    if (status)
+        enter_receive(call, in_count, in_type, source, in_tag, comm, status);
+    else
+        enter_start_receive(call, in_count, in_type, source, in_tag, comm);
 }
 
-TAUT_INLINE void leave_exchange(struct mpi_call *call, int64_t count, MPI_Datatype type, int peer,
-                                int tag, const MPI_Status *status)
+TAUT_INLINE void leave_exchange(struct mpi_call *call, const MPI_Status *status)
 {
-    put_exchanged(call, count, type, peer, tag);
+    if (call_failed(call))
+        lose_order(call->event.thread, "MPI_Sendrecv failed");
     leave_receive(call, status);
 }
 
-TAUT_INLINE void leave_start_exchange(struct mpi_call *call, int64_t count, MPI_Datatype type,
-                                      int peer, int tag, const MPI_Request *handle)
+TAUT_INLINE void leave_start_exchange(struct mpi_call *call, const MPI_Request *handle)
 {
-    put_exchanged(call, count, type, peer, tag);
-    if (is_wildcard(call->peer, call->event.detail))
-        lose_order(call->event.thread);
+    if (call_failed(call) || is_wildcard(call->peer, call->event.detail))
+        lose_order(call->event.thread, "MPI_Isendrecv failed, or had a wildcard");
     close_start_receive(call, handle, REQUEST_EXCHANGE);
 }
 

@@ -47,12 +47,11 @@ void requests_close_hole(uint32_t hole)
     }
 }
 
-bool requests_refer_to(const struct communicator *communicator)
+void requests_mark_communicators(void)
 {
     for (uint32_t i = 0; requests.count && i <= requests.mask; i++)
-        if (requests.cells[i].handle && requests.cells[i].communicator == communicator)
-            return true;
-    return false;
+        if (requests.cells[i].handle)
+            requests.cells[i].communicator->is_in_use = true;
 }
 
 void request_forget(const MPI_Request *handle)

@@ -40,7 +40,7 @@ extern __attribute__((visibility("hidden"))) struct request_table requests;
 
 bool requests_grow(void);
 void requests_close_hole(uint32_t hole);
-bool requests_refer_to(const struct communicator *communicator);
+void requests_mark_communicators(void);
 
 /*
  * The cell to fill in for a new request, or NULL if memory ran out. MPI may hand a finished

@@ -48,14 +48,30 @@ void leave_session_init(const struct mpi_call *call)
 void control_resume(int level)
 {
     if (level == 1)
-        taut_process.is_paused = false;
+        taut_process.era &= ~TAUT_ERA_PAUSED;
 }
 
 void leave_control(const struct mpi_call *call, int level)
 {
     leave_plain(call);
-    if (level == 0)
-        taut_process.is_paused = true;
+    if (level != 0)
+        return;
+    taut_process.era |= TAUT_ERA_PAUSED;
+    taut_process_note("the program paused the measurement: those calls are counted together as "
+                      "\"(paused)\", and the efficiencies include the pause");
+}
+
+void leave_joining(const struct mpi_call *call)
+{
+    taut_process_note("the program spawned or joined another MPI_COMM_WORLD: ranks of the same "
+                      "number are summed, and messages between worlds have no peers");
+    leave_plain(call);
+}
+
+void leave_partitioned(const struct mpi_call *call)
+{
+    taut_process_note("partitioned messages are timed, but have no bytes or peers");
+    leave_plain(call);
 }
 
 void leave_naming(const struct mpi_call *call, MPI_Comm comm)
@@ -69,20 +85,21 @@ void leave_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *
 {
     if (!call_failed(call))
         communicator_derive(parent, *made, *made, call->region);
-    leave_plain(call);
+    leave_collective(call, NULL);
 }
 
 void leave_start_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made)
 {
     if (!call_failed(call))
         communicator_derive(parent, *made, parent, call->region);
-    leave_plain(call);
+    leave_collective(call, NULL);
 }
 
 void leave_adopt(const struct mpi_call *call, uint64_t tag, const MPI_Comm *made)
 {
     if (!call_failed(call) && !communicator_adopt(*made, call->region, tag, call->event.start))
-        lose_order(call->event.thread);
+        lose_order(call->event.thread,
+                   "threads made communicators of the same ranks and tag at once");
     leave_plain(call);
 }
 

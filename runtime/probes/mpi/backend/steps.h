@@ -14,6 +14,8 @@ void leave_session_init(const struct mpi_call *call);
 void control_resume(int level);
 void leave_control(const struct mpi_call *call, int level);
 
+void leave_joining(const struct mpi_call *call);
+void leave_partitioned(const struct mpi_call *call);
 void leave_naming(const struct mpi_call *call, MPI_Comm comm);
 void leave_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made);
 void leave_start_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_Comm *made);

@@ -1,0 +1,31 @@
+/* Taut's slow paths run on the program's threads, and must leave no mark on them. */
+#ifndef TAUT_CORE_GUEST_H
+#define TAUT_CORE_GUEST_H
+
+#include <errno.h>
+#include <pthread.h>
+
+struct taut_visit {
+    int saved_errno, cancel_state;
+};
+
+static inline struct taut_visit taut_visit_begin(void)
+{
+    struct taut_visit visit = {.saved_errno = errno};
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit.cancel_state);
+    return visit;
+}
+
+static inline void taut_visit_end(const struct taut_visit *visit)
+{
+    pthread_setcancelstate(visit->cancel_state, NULL);
+    errno = visit->saved_errno;
+}
+
+/* Until the block ends, errno is kept, and our file calls do not act on a pending cancellation. */
+#define TAUT_AS_GUEST                                                                              \
+    __attribute__((cleanup(taut_visit_end), unused)) const struct taut_visit visit =               \
+        taut_visit_begin()
+
+#endif

@@ -1,0 +1,21 @@
+/* After dlclose, another library may come to the same addresses, so call sites are looked up anew.
+ */
+#include <dlfcn.h>
+
+#include "runtime/core/modules.h"
+#include "runtime/core/process.h"
+#include "runtime/probes/symbols.h"
+
+TAUT_EXPORT int dlclose(void *handle)
+{
+    static int (*_Atomic real)(void *);
+
+    if (!real)
+        real = (int (*)(void *))taut_dlsym(RTLD_NEXT, "dlclose");
+
+    int result = real(handle);
+
+    taut_modules_forget();
+    taut_process.era += TAUT_ERA_STEP;
+    return result;
+}
