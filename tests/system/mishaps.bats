@@ -21,6 +21,19 @@ survives() {
     holds '.regions[] | select(.region == "MPI_Dims_create").calls == 4' results/summary.json
 }
 
+@test "a thread that is blocked in MPI_Recv hides none of another's calls" {
+    survives blocked
+    holds '.trace.paired == 2 and (.regions | map({(.region): .calls}) | add |
+        .MPI_Barrier == 2020 and .MPI_Recv == 2)' results/summary.json
+}
+
+@test "a spawned rank 0 stays apart from its parent, as a second process" {
+    as_user srun -n1 -c2 --mpi=none env -i PATH="$PREFIX/bin:/usr/bin" HOME="$PWD" \
+        taut run -o results -- mpirun --oversubscribe --mca btl self,tcp -n 1 "$PROGRAMS/mishaps" spawn
+    [[ $(as_user taut report --csv results | grep MPI_Barrier | cut -d, -f1,2,5) == $'0,0,10\n0,1,10' ]]
+    grep -F 'spawned or joined another MPI_COMM_WORLD' results/summary.txt
+}
+
 @test "a failed receive, and a wildcard that is finished by MPI_Request_get_status" {
     survives fail
     holds '.trace.paired == 2 and ([.regions[].received_bytes] | add) == 8' results/summary.json

@@ -79,6 +79,34 @@ static void free_communicators_in_use(void)
     }
 }
 
+static void *receive_from_self(void *unused)
+{
+    MPI_Recv(&word, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return unused;
+}
+
+static void work_beside_a_blocked_thread(void)
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, receive_from_self, NULL);
+    for (int i = 0; i < 1000; i++)
+        MPI_Barrier(MPI_COMM_SELF);
+    MPI_Ssend(&rank, 1, MPI_INT, rank, 0, MPI_COMM_WORLD);
+    pthread_join(thread, NULL);
+}
+
+static void spawn_once(char **argv)
+{
+    MPI_Comm other;
+
+    MPI_Comm_get_parent(&other);
+    if (other == MPI_COMM_NULL)
+        MPI_Comm_spawn(argv[0], argv + 1, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &other,
+                       MPI_ERRCODES_IGNORE);
+    MPI_Comm_disconnect(&other);
+}
+
 static void run_plug_ins(char **paths)
 {
     for (; *paths; paths++) {
@@ -103,6 +131,10 @@ int main(int argc, char **argv)
         free_communicators_in_use();
     else if (strcmp(argv[1], "plug-ins") == 0)
         run_plug_ins(argv + 2);
+    else if (strcmp(argv[1], "blocked") == 0)
+        work_beside_a_blocked_thread();
+    else if (strcmp(argv[1], "spawn") == 0)
+        spawn_once(argv);
     else if (strcmp(argv[1], "name") == 0)
         MPI_Pcontrol(1, "solve");
     for (int i = 0; i < 10; i++)
