@@ -47,11 +47,12 @@ static bool set_descriptors(int output, bool silent)
 /* On a node, the signals meant for the step's tasks reach the helper too. */
 static void set_signals(bool on_node)
 {
-    static const int for_tasks[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGPIPE};
+    static const int for_tasks[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     sigset_t none;
 
     for (size_t i = 0; i < sizeof for_tasks / sizeof *for_tasks; i++)
         signal(for_tasks[i], on_node ? SIG_IGN : SIG_DFL);
+    signal(SIGPIPE, SIG_IGN); /* the reader of stderr may have left */
     signal(SIGCHLD, SIG_DFL);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);

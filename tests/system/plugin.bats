@@ -135,6 +135,25 @@ END
     done
 }
 
+@test "results elsewhere are as private as the directory of the job's output file" {
+    as_user mkdir logs
+    as_user install -m 644 /dev/null logs/out
+    for mode in 700 750 755; do
+        as_user chmod "$mode" logs
+        submit --output=logs/out <<<'srun --tau=output=elsewhere uname'
+        wait_for_jobs
+        [[ $(stat -c %a "elsewhere/tau-$JOB.0") == "$mode" ]]
+    done
+}
+
+@test "results are finished though the reader of srun's stderr has left" {
+    batch -n2 <<END
+srun --tau $PROGRAMS/imbalanced 2>&1 | head -n 1
+cp tau-*/summary.txt next-line.txt
+END
+    grep 'messages paired' next-line.txt
+}
+
 @test "when the results directory cannot be made the job runs unmeasured, and is told why" {
     as_user chmod 555 .
     run -0 --separate-stderr as_user srun --tau -N2 sh -c 'echo "ran $LD_PRELOAD"'

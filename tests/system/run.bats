@@ -71,6 +71,18 @@ END
     summary_is results partial 1
 }
 
+@test "signals that were ignored, as by nohup, stay ignored" {
+    run -0 --separate-stderr as_user --ignore-signal=HUP,INT,TERM,PIPE taut run -- \
+        sh -c 'for name in HUP INT TERM PIPE; do kill -s $name $$; done; echo alive'
+    [[ $output == alive ]]
+}
+
+@test "a reader of stderr that has left changes neither the exit status nor the results" {
+    as_user bash -o pipefail -c \
+        "taut run -o results -- mpirun -n 2 $PROGRAMS/imbalanced 2>&1 | head -n 1"
+    grep 'messages paired' results/summary.txt
+}
+
 @test "--no-finish leaves the record to taut finish" {
     as_user taut run --no-finish -o results -- mpirun -n 2 "$PROGRAMS/imbalanced"
     [[ -s results/record/head.raw && ! -e results/summary.json ]]

@@ -6,16 +6,31 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNAL_BASE = 128 };
 
-static void restore_mask(gpointer mask)
+/* What the command would have inherited without us. GLib resets what nohup, say, has ignored. */
+struct inheritance {
+    sigset_t blocked, ignored;
+};
+
+static void find_ignored(sigset_t *ignored)
 {
-    sigprocmask(SIG_SETMASK, mask, NULL);
+    struct sigaction action;
+
+    sigemptyset(ignored);
+    for (int number = 1; number < NSIG; number++)
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+            sigaddset(ignored, number);
 }
 
-/* SIGKILL cannot be passed on, and was meant for the command. */
-static void prepare_child(gpointer mask)
+static void prepare_child(gpointer data)
 {
+    const struct inheritance *inheritance = data;
+
+    /* SIGKILL cannot be passed on, and was meant for the command. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    restore_mask(mask);
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&inheritance->ignored, number) == 1)
+            signal(number, SIG_IGN);
+    sigprocmask(SIG_SETMASK, &inheritance->blocked, NULL);
 }
 
 static int await(GPid pid, const sigset_t *watched)
@@ -39,21 +54,25 @@ int child_run(char **command, char **environment, int *wait_status, GError **err
     const GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
                               G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_SEARCH_PATH_FROM_ENVP;
     g_autoptr(GError) failure = NULL;
-    sigset_t watched, previous;
+    struct inheritance before;
+    sigset_t watched;
     GPid pid;
 
     sigemptyset(&watched);
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
         sigaddset(&watched, signals[i]);
+    find_ignored(&before.ignored);
     signal(SIGCHLD, SIG_DFL);
-    sigprocmask(SIG_BLOCK, &watched, &previous);
-    if (g_spawn_async(NULL, command, environment, flags, prepare_child, &previous, &pid, &failure))
+    sigprocmask(SIG_BLOCK, &watched, &before.blocked);
+    if (g_spawn_async(NULL, command, environment, flags, prepare_child, &before, &pid, &failure))
         *wait_status = await(pid, &watched);
 
     /* The signal that ended the command must not also end the saving of its results. */
     while (sigtimedwait(&watched, NULL, &(struct timespec){0}) > 0)
         continue;
-    restore_mask(&previous);
+    sigprocmask(SIG_SETMASK, &before.blocked, NULL);
+    /* Nor must a reader of stderr that has left, such as head. */
+    signal(SIGPIPE, SIG_IGN);
 
     if (failure) {
         bool is_missing = g_error_matches(failure, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT);

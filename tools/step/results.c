@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -38,6 +39,28 @@ static char *make_unique(const char *parent, const char *name, mode_t mode, GErr
     }
 }
 
+/* The readers of `file` who can also pass its directories, leaving aside those that hold `dir`. */
+static mode_t find_readers(const char *file, const struct stat *model, const char *dir)
+{
+    g_autofree char *path = realpath(file, NULL), *own = realpath(dir, NULL);
+    mode_t readers = path && own ? model->st_mode & (S_IRGRP | S_IROTH) : 0;
+
+    for (char *end; readers && (end = strrchr(path, '/')); *end = '\0') {
+        struct stat above;
+
+        end[1] = '\0';
+        if (g_str_has_prefix(own, path))
+            break;
+        if (stat(path, &above) != 0)
+            return 0;
+        if (!(above.st_mode & S_IXOTH))
+            readers &= ~S_IROTH;
+        if (!(above.st_mode & (above.st_gid == model->st_gid ? S_IXGRP : S_IXOTH)))
+            readers &= ~S_IRGRP;
+    }
+    return readers;
+}
+
 /* Opens a private directory to the readers of `file`. If any call fails, it stays private. */
 static void admit_readers(const char *dir, const char *file)
 {
@@ -48,7 +71,7 @@ static void admit_readers(const char *dir, const char *file)
         return;
     if (stat(file, &model) == 0 && fstat(fd, &own) == 0) {
         bool same_group = own.st_gid == model.st_gid || fchown(fd, -1, model.st_gid) == 0;
-        mode_t readers = same_group ? model.st_mode & (S_IRGRP | S_IROTH) : 0;
+        mode_t readers = same_group ? find_readers(file, &model, dir) : 0;
 
         fchmod(fd, (own.st_mode & S_ISGID) | S_IRWXU | readers | readers >> 2);
     }
