@@ -53,6 +53,20 @@ end_jobs() {
     wait_for_jobs
 }
 
+# heterogeneous COMMAND...: as_user, but begun afresh if it hangs. Slurm 22.05's PMIx plugin does,
+# with or without Taut, at the end of a few heterogeneous steps in 100.
+heterogeneous() {
+    local status
+
+    for _ in 1 2 3; do
+        TIME_LIMIT=20 as_user "$@" && return
+        status=$?
+        ((status == 124 || status == 137)) || break
+        end_jobs && find "$WORK" -mindepth 1 -delete
+    done
+    return "$status"
+}
+
 # No node is drained, and none holds a live file or a mount of Taut's.
 nodes_are_clean() {
     local node left

@@ -216,7 +216,8 @@ END
 
 @test "without the plugin: a heterogeneous step" {
     cluster_plugin_remove
-    as_user taut run -o results -- srun -n1 -w n1 "$DOOMED" finish : -n2 -w n2 "$DOOMED" finish
+    heterogeneous taut run -o results -- \
+        srun -n1 -w n1 "$DOOMED" finish : -n2 -w n2 "$DOOMED" finish
     summary_is results complete 3
     has_every_send results 3
     nodes_are_clean

@@ -169,7 +169,7 @@ END
 }
 
 @test "a heterogeneous step gives one result" {
-    as_user srun --tau -n1 -w n1 "$PROGRAMS/imbalanced" : -n2 -w n2 "$PROGRAMS/imbalanced"
+    heterogeneous srun --tau -n1 -w n1 "$PROGRAMS/imbalanced" : -n2 -w n2 "$PROGRAMS/imbalanced"
     summary_is tau-*.0 complete 3
     [[ $(ls -A) == tau-*.0 ]]
     nodes_are_clean
