@@ -14,7 +14,7 @@
 #define LAST_NORMAL_STEP 0xfffffff0u
 #define BATCH_STEP 0xfffffffbu
 
-enum { FIRST_LOCK_DESCRIPTOR = 200 }; /* above those that scripts redirect */
+enum { FIRST_LOCK_DESCRIPTOR = 211 }; /* not one that scripts use, as they do 200 and 255 */
 
 bool step_identify(spank_t spank, struct step *step)
 {

@@ -7,7 +7,7 @@ BUILD_PACKAGES=(gcc libc6-dev make pkgconf python3 libglib2.0-dev libyaml-dev li
 SANDBOX_PACKAGES=(slurmctld slurmd slurm-client munge libpmix-dev openmpi-bin lmod
     hostname iproute2 mount procps util-linux)
 CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint libcmocka-dev bats binutils
-    bsdutils jq nodejs pajeng vite hpcc lammps clang libclang-rt-dev libopen-trace-format2-dev g++ gfortran
+    bsdutils netbase jq nodejs pajeng vite hpcc lammps clang libclang-rt-dev libopen-trace-format2-dev g++ gfortran
     mpich libmpich-dev python3-mpi4py netpipe-openmpi netpipe-mpich2 scalapack-mpi-test)
 
 # install_packages PACKAGE...: installs those that are missing. Without dpkg it does nothing, and

@@ -233,3 +233,18 @@ END
     summary_is results complete 2
     nodes_are_clean
 }
+
+@test "a batch script that runs nothing measurable says so" {
+    run -0 batch --tau <<<"/bin/true"
+    [[ $output == "taut: this job has no results in "*"start it with srun" ]]
+}
+
+@test "a task's time covers all the programs of its script" {
+    as_user srun --tau bash -c 'for i in {1..200}; do /usr/bin/basename x; done >/dev/null'
+    jq -e '.regions[0].mean_s > .elapsed_s / 2' tau-*.0/summary.json
+}
+
+@test "taut run inside the tasks of one srun advises the other order" {
+    run -0 as_user srun -n2 taut run -- true
+    [[ $output == *'taut run -- srun ...'* ]]
+}

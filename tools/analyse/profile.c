@@ -130,14 +130,16 @@ static bool is_poll(const struct region *region)
 
 /*
  * A rank's application time, span and useful time are those of the threads that stand for it: the
- * main thread of each of its MPI runs, or else of its longest process.
+ * main thread of each of its MPI runs, or else of its longest process, whose time is then
+ * extended by `beyond_life` to cover a script's other programs.
  */
 static void add_thread(struct reduction *reduction, const struct thread *thread,
-                       bool stands_for_rank)
+                       bool stands_for_rank, gint64 beyond_life)
 {
     gint64 span = thread->process->work_end - thread->process->work_start, useful = span;
 
     rows_read(reduction->run, thread, reduction->rows);
+    g_array_index(reduction->rows, struct row, 0).exclusive += beyond_life;
     for (guint i = !stands_for_rank; i < reduction->rows->len; i++) {
         const struct row *row = &g_array_index(reduction->rows, struct row, i);
         enum region_role role = run_region(reduction->run, row->region)->role;
@@ -180,10 +182,13 @@ static void add_to_efficiency(struct reduction *reduction, guint rank)
 static void add_rank(struct reduction *reduction, struct process *const *processes, guint count)
 {
     const struct process *longest = processes[0];
+    gint64 start = longest->start, end = longest->end;
     bool uses_mpi = false, is_whole = true;
 
     for (guint i = 0; i < count; i++) {
         uses_mpi |= processes[i]->uses_mpi;
+        start = MIN(start, processes[i]->start);
+        end = MAX(end, processes[i]->end);
         if (processes[i]->end - processes[i]->start > longest->end - longest->start)
             longest = processes[i];
     }
@@ -195,7 +200,8 @@ static void add_rank(struct reduction *reduction, struct process *const *process
         is_whole &= !stands_for_rank || process->main_thread->is_whole;
         for (guint k = 0; k < process->threads->len; k++)
             add_thread(reduction, process->threads->pdata[k],
-                       stands_for_rank && process->threads->pdata[k] == process->main_thread);
+                       stands_for_rank && process->threads->pdata[k] == process->main_thread,
+                       uses_mpi ? 0 : (end - start) - (longest->end - longest->start));
     }
     for (int split = 0; split < SPLIT_COUNT; split++)
         table_end_rank(&reduction->tables[split], longest->rank);

@@ -183,6 +183,11 @@ static int run(char **command, GError **error)
     if (!experiment)
         return EXIT_USAGE;
 
+    if (g_strcmp0(g_getenv("SLURM_PROCID"), "1") == 0)
+        fputs("taut: each task will have results of its own; for one result, use `taut run -- srun "
+              "...`\n",
+              stderr);
+
     /* Random, since every node makes the live directory in a place that all users share. */
     g_autofree char *key = g_uuid_string_random();
     g_autofree char *dir = create_results(experiment, command, key, &trouble);

@@ -1,5 +1,7 @@
 #include "tools/step/conclude.h"
 
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "runtime/record/trouble.h"
@@ -54,6 +56,24 @@ static bool is_idle_batch(const char *dir)
            !finish_has_processes(dir);
 }
 
+/* If no step has results either, the user would be left with nothing and no word why. */
+static void explain_idle_batch(const char *dir)
+{
+    g_autofree char *parent = g_path_get_dirname(dir);
+    g_autofree char *prefix = g_path_get_basename(dir);
+    g_autoptr(GDir) listing = g_dir_open(parent, 0, NULL);
+    const char *name;
+
+    prefix[strcspn(prefix, ".")] = '\0';
+    while (listing && (name = g_dir_read_name(listing)))
+        if (g_str_has_prefix(name, prefix) && name[strlen(prefix)] == '.')
+            return;
+    fprintf(stderr,
+            "taut: this job has no results in %s: its script ran no MPI program. To measure "
+            "another kind, start it with srun\n",
+            parent);
+}
+
 static bool conclude(const char *dir, bool is_owner, gint64 deadline, GError **error)
 {
     struct finishing how = {.budgeted = true, .deadline = deadline, .if_changed = !is_owner};
@@ -76,6 +96,8 @@ static bool conclude(const char *dir, bool is_owner, gint64 deadline, GError **e
         step_mark_finished(dir, marker);
         if (is_idle)
             results_discard(dir);
+        if (is_idle && is_owner)
+            explain_idle_batch(dir);
         /* A rescuer that came before the mark was removed has left its node's file to us. */
         if (!succeeded || is_idle || count_node_files(dir, TAUT_PACKED_SUFFIX) == packed)
             return succeeded;

@@ -82,7 +82,7 @@ TAUT_INLINE void leave_collective(const struct mpi_call *call, const MPI_Request
 
     struct taut_sum *sum = call->event.point->sum;
 
-    if (call->kind == TAUT_KIND_START_COLLECTIVE)
+    if (handle)
         request_begin(call->event.thread, request_of(call, handle));
     taut_call_close(&call->event, call->event.bytes, (uint64_t)call->event.detail);
     sum->value++;
