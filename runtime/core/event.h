@@ -142,12 +142,7 @@ TAUT_INLINE void taut_call_open(const struct taut_call *call)
 {
     struct taut_live *live = call->thread->live;
     uint32_t entry = call->point->entry;
-    const struct taut_counters *counters = &live->entries[entry].counters;
-
-    live->undo.calls = counters->calls;
-    live->undo.ticks = counters->ticks;
-    live->undo.sent = counters->sent;
-    live->undo.received = counters->received;
+    live->undo = live->entries[entry].counters;
     live->open_start = call->start;
     live->open_detail = call->detail;
     taut_live_commit(live, (uint64_t)(entry + 1) << 32 | (uint32_t)live->state);

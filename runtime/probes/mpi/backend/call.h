@@ -7,7 +7,6 @@
 #include "runtime/probes/mpi/backend/datatypes.h"
 #include "runtime/probes/mpi/backend/requests.h"
 
-/* Steps that are not inlined take it by value, so that it can stay in registers for the others. */
 struct mpi_call {
     struct taut_call event;
     uint64_t site;
@@ -137,12 +136,27 @@ TAUT_INLINE void enter_plain(struct mpi_call *call)
     call_enter(call, TAUT_KIND_PLAIN, NULL, TAUT_NO_PEER, 0, 0);
 }
 
+/* For a step that is not inlined. Copying the struct whole would keep it in memory on every path.
+ */
+TAUT_INLINE struct mpi_call call_copy(const struct mpi_call *call)
+{
+    const struct taut_call *event = &call->event;
+
+    return (struct mpi_call){
+        .event = {event->thread, event->point, event->start, event->end},
+        .site = call->site,
+        .region = call->region,
+        .result = call->result,
+        .kind = call->kind,
+    };
+}
+
 /* Closes a call that moved these bytes and is no message: whatever it was entered as. */
 void close_plain(struct mpi_call call, uint64_t sent, uint64_t received);
 
 TAUT_INLINE void leave_plain(const struct mpi_call *call)
 {
-    close_plain(*call, 0, 0);
+    close_plain(call_copy(call), 0, 0);
 }
 
 /* Something was sent or received that the record does not show, so order no longer pairs. */

@@ -198,6 +198,7 @@ static void recycle(void *data)
     communicator->handle = library.handles.no_comm;
     communicator->id = 0;
     REAL(Group_free)(&communicator->peer_group);
+    communicator->latest_peer = NULL;
     map_clear(&communicator->peers, free);
     communicator->next = spare;
     spare = communicator;
@@ -270,6 +271,7 @@ static struct peer *add_peer(struct communicator *communicator, int rank)
         return NULL;
     }
     *peer = (struct peer){
+        .rank = rank,
         .world_rank = communicator->id == TAUT_COMMUNICATOR_WORLD
                           ? rank
                           : world_rank_in(communicator->peer_group, rank),
@@ -279,7 +281,7 @@ static struct peer *add_peer(struct communicator *communicator, int rank)
     return peer;
 }
 
-struct peer *communicator_peer(struct communicator *communicator, int rank)
+struct peer *communicator_find_peer(struct communicator *communicator, int rank)
 {
     if (rank < 0 || rank >= communicator->peer_count)
         return NULL;
@@ -288,6 +290,7 @@ struct peer *communicator_peer(struct communicator *communicator, int rank)
 
     if (!peer)
         peer = add_peer(communicator, rank);
+    atomic_store_explicit(&communicator->latest_peer, peer, memory_order_release);
     tables_unlock();
     return peer;
 }

@@ -6,7 +6,7 @@
 #include "runtime/probes/mpi/backend/map.h"
 
 struct peer {
-    int32_t world_rank;
+    int32_t rank, world_rank;
     struct taut_sum sent, received;
 };
 
@@ -24,6 +24,7 @@ struct communicator {
     uint64_t derived; /* how many have been made from it */
     MPI_Group peer_group;
     struct map peers;
+    struct peer *_Atomic latest_peer;
     struct communicator *next;
 };
 
@@ -74,6 +75,14 @@ void communicator_define(const struct communicator *communicator, MPI_Comm named
 void communicator_forget(const MPI_Comm *handle);
 
 /* NULL if `rank` is not one of its peers. */
-struct peer *communicator_peer(struct communicator *communicator, int rank);
+struct peer *communicator_find_peer(struct communicator *communicator, int rank);
+
+/* The same; a wildcard receive tends to hear from the same peer again. */
+TAUT_INLINE struct peer *communicator_peer(struct communicator *communicator, int rank)
+{
+    struct peer *latest = atomic_load_explicit(&communicator->latest_peer, memory_order_acquire);
+
+    return latest && latest->rank == rank ? latest : communicator_find_peer(communicator, rank);
+}
 
 #endif

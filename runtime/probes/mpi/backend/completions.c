@@ -5,8 +5,11 @@ static void settle(const struct request *request)
     uint32_t doubts =
         !!(request->flags & REQUEST_WILDCARD) + !!(request->flags & REQUEST_CANCELLING);
 
-    if (doubts)
-        __atomic_sub_fetch(request_doubts(request), doubts, __ATOMIC_RELAXED);
+    if (!doubts)
+        return;
+    tables_lock();
+    *request_doubts(request) -= doubts;
+    tables_unlock();
 }
 
 static void complete_cancelled(struct taut_thread *thread, const struct request *request)
@@ -32,7 +35,7 @@ static void complete_wildcard(struct taut_thread *thread, const struct request *
     if (!thread->tracing)
         return;
     /* A program that only receives with wildcards has no other moment at which none is pending. */
-    if (peer)
+    if (peer && !request->communicator->receive_doubts && peer->received.chunk != thread->chunk)
         taut_put_sum(thread, &peer->received, request->communicator->id, peer->world_rank);
     taut_put_record(thread, TAUT_TOKEN_COMPLETE_WILD, fields, 4);
 }
@@ -68,12 +71,12 @@ uint64_t complete_unusual(struct taut_thread *thread, const struct request *requ
     return status_bytes(status);
 }
 
-void close_failed_wait(struct mpi_call call)
+void forget_failed(struct taut_thread *thread, int error, const MPI_Request *before,
+                   const MPI_Request *after, int count)
 {
-    if (may_have_taken_message(call.result))
-        lose_order(call.event.thread, "a Wait or a Test failed");
-    for (int i = 0; i < call.handle_count; i++)
-        if (call.requests[i] != call.handles[i])
-            request_forget(&call.handles[i]);
-    leave_plain(&call);
+    if (may_have_taken_message(error))
+        lose_order(thread, "a Wait or a Test failed");
+    for (int i = 0; i < count; i++)
+        if (after[i] != before[i])
+            request_forget(&before[i]);
 }

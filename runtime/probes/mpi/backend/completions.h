@@ -9,7 +9,8 @@ uint64_t complete_unusual(struct taut_thread *thread, const struct request *requ
                           const MPI_Status *status);
 
 /* After an error, which leaves it open what became of the requests. */
-void close_failed_wait(struct mpi_call call);
+void forget_failed(struct taut_thread *thread, int error, const MPI_Request *before,
+                   const MPI_Request *after, int count);
 
 /* Returns the bytes received. */
 TAUT_INLINE uint64_t complete(const struct mpi_call *call, uint64_t handle,
@@ -114,7 +115,9 @@ TAUT_INLINE void enter_wait_one(struct mpi_call *call, enum waiting waiting, int
 TAUT_INLINE bool closed_without_completions(const struct mpi_call *call, const int *found)
 {
     if (call_failed(call)) {
-        close_failed_wait(*call);
+        forget_failed(call->event.thread, call->result, call->handles, call->requests,
+                      call->handle_count);
+        leave_plain(call);
         return true;
     }
     return closed_as_poll(call, found);

@@ -55,7 +55,9 @@ TAUT_INLINE struct request request_of(const struct mpi_call *call, const MPI_Req
 /* Until an operation's outcome is known, no sum is stored, and the reader must look ahead. */
 TAUT_INLINE void doubt(struct taut_thread *thread, uint32_t *doubts)
 {
-    __atomic_add_fetch(doubts, 1, __ATOMIC_RELAXED);
+    tables_lock();
+    ++*doubts;
+    tables_unlock();
     thread->live->chunk_flags |= TAUT_BLOCK_DOUBTFUL;
 }
 
