@@ -1,4 +1,5 @@
 /* Chooses, of all the processes that ran in a task, those that make up its rank. */
+#include "tools/pair_keys.h"
 #include "tools/read/source.h"
 
 static guint32 flags_of(const struct process *process)
@@ -18,14 +19,13 @@ bool source_has_calls(const struct process *process)
 
 static gpointer pid_key(const struct process *process)
 {
-    return GSIZE_TO_POINTER((gsize)process->node->index << 32 |
-                            (guint32)process->source->block.pid);
+    return pair_key(process->node->index, (guint32)process->source->block.pid);
 }
 
 /* Marks the programs that exec replaced, and returns the last one of the task's first process. */
 static struct process *follow_execs(struct process **all, guint count, bool *is_replaced)
 {
-    g_autoptr(GHashTable) later = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) later = g_hash_table_new(pair_hash, NULL);
     struct process *leader = all[0];
 
     for (guint i = count; i-- > 0;) {

@@ -143,7 +143,7 @@ TAUT_INLINE struct mpi_call call_copy(const struct mpi_call *call)
     const struct taut_call *event = &call->event;
 
     return (struct mpi_call){
-        .event = {event->thread, event->point, event->start, event->end},
+        .event = {event->thread, event->point, event->start, event->end, 0, 0},
         .site = call->site,
         .region = call->region,
         .result = call->result,
