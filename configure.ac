@@ -10,10 +10,17 @@ AC_PROG_CC
 AC_CHECK_PROGS([PYTHON], [python3])
 AS_IF([test -z "$PYTHON"], [AC_MSG_ERROR([python3 is needed to generate the MPI wrappers])])
 
-tools_packages='glib-2.0 >= 2.56 gio-2.0 yaml-0.1 jansson libdw libzstd'
+tools_packages='glib-2.0 >= 2.56 gio-2.0 yaml-0.1 jansson libdw libzstd sqlite3'
 PKG_CHECK_MODULES([TOOLS], [$tools_packages])
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is needed (libxxhash-dev, xxhash-devel)])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [unit_tests=yes], [unit_tests='no (cmocka not found)'])
+
+otf2='no (libotf2 3.0 or later not found)'
+AC_CHECK_DECL([OTF2_COMM_FLAG_NONE], [
+  AC_SEARCH_LIBS([OTF2_Archive_Open], [otf2 open-trace-format2],
+    [OTF2_LIBS=$ac_cv_search_OTF2_Archive_Open otf2=yes])
+], [], [#include <otf2/otf2.h>])
+AC_SUBST([OTF2_LIBS])
 
 AC_ARG_WITH([slurm],
   [AS_HELP_STRING([--with-slurm=PREFIX], [build the SPANK plugin for the Slurm under PREFIX])],
@@ -92,5 +99,6 @@ Taut $PACKAGE_VERSION
   Slurm plugin   $plugin
   Open MPI       $openmpi
   MPICH ABI      $mpich
+  OTF2           $otf2
   unit tests     $unit_tests
 SUMMARY

@@ -1,4 +1,5 @@
 /* The `taut` command: picks a subcommand, parses its options and prints its error. */
+#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
@@ -9,8 +10,14 @@
 enum { EXIT_USAGE = 2 };
 
 static const struct command *const commands[] = {
-    &command_run,    &command_status,    &command_report,  &command_convert,
-    &command_finish, &command_templates, &command_resolve, &command_hook,
+    &command_run,  &command_status,    &command_report,  &command_convert, &command_finish,
+    &command_diff, &command_templates, &command_resolve, &command_hook,
+};
+
+static const struct command *const tau_commands[] = {
+    &command_pprof,     &command_tau_merge, &command_tau_treemerge,
+    &command_tau_exec,  &command_tauex,     &command_tau_python,
+    &command_tau2slog2, &command_tau2otf2,  &command_tau_trace2json,
 };
 
 static void print_help(FILE *out)
@@ -47,19 +54,19 @@ static int parse_and_run(const struct command *command, char **argv, GError **er
     return command->run(arguments, error);
 }
 
-static int run_command(const struct command *command, char **argv)
+static int run_command(const struct command *command, char **argv, bool is_tau)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *name = g_strconcat("taut ", command->name, NULL);
+    g_autofree char *name = g_strconcat(is_tau ? "" : "taut ", command->name, NULL);
 
     g_set_prgname(name);
-    int status = parse_and_run(command, argv, &error);
+    int status = is_tau ? command->run(argv + 1, &error) : parse_and_run(command, argv, &error);
 
     if (!error && fflush(stdout) != 0)
         fail_errno(&error, "cannot write the output");
     if (!error)
         return status;
-    fprintf(stderr, "taut: %s\n", error->message);
+    fprintf(stderr, "%s: %s\n", is_tau ? name : "taut", error->message);
     return status ? status : 1;
 }
 
@@ -74,6 +81,9 @@ int main(int argc, char **argv)
     /* Numbers are always written with a decimal point, so only the character set is taken. */
     setlocale(LC_CTYPE, "");
     signal(SIGXFSZ, let_write_fail);
+    for (size_t i = 0; i < G_N_ELEMENTS(tau_commands); i++)
+        if (strcmp(program_invocation_short_name, tau_commands[i]->name) == 0)
+            return run_command(tau_commands[i], argv, true);
     if (argc < 2) {
         print_help(stderr);
         return EXIT_USAGE;
@@ -89,7 +99,7 @@ int main(int argc, char **argv)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (strcmp(argv[1], commands[i]->name) == 0)
-            return run_command(commands[i], argv + 1);
+            return run_command(commands[i], argv + 1, false);
     fprintf(stderr, "taut: there is no command '%s'; `taut --help` lists them\n", argv[1]);
     return EXIT_USAGE;
 }

@@ -10,6 +10,13 @@ enum { BUFFER_BYTES = 256 * 1024 };
 
 #define HIDDEN_ENDING ".part-XXXXXX"
 
+static void begin(struct output *output, int fd, char *path)
+{
+    *output = (struct output){.fd = fd, .path = path, .buffer = g_malloc(BUFFER_BYTES)};
+    output->at = output->buffer;
+    output->end = output->buffer + BUFFER_BYTES;
+}
+
 bool output_open(struct output *output, const char *dir, const char *name, GError **error)
 {
     g_autofree char *hidden_path = g_strdup_printf("%s/.%s" HIDDEN_ENDING, dir, name);
@@ -19,14 +26,20 @@ bool output_open(struct output *output, const char *dir, const char *name, GErro
         fail_errno(error, "cannot write %s/%s", dir, name);
         return false;
     }
-    *output = (struct output){
-        .fd = fd,
-        .path = g_build_filename(dir, name, NULL),
-        .hidden_path = g_steal_pointer(&hidden_path),
-        .buffer = g_malloc(BUFFER_BYTES),
-    };
-    output->at = output->buffer;
-    output->end = output->buffer + BUFFER_BYTES;
+    begin(output, fd, g_build_filename(dir, name, NULL));
+    output->hidden_path = g_steal_pointer(&hidden_path);
+    return true;
+}
+
+bool output_create(struct output *output, const char *path, GError **error)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+    if (fd < 0) {
+        fail_errno(error, "cannot write %s", path);
+        return false;
+    }
+    begin(output, fd, g_strdup(path));
     return true;
 }
 
@@ -70,19 +83,22 @@ void output_printf(struct output *output, const char *format, ...)
     output_write(output, text, strlen(text));
 }
 
-void output_patch(struct output *output, guint64 offset, guint8 byte)
+void output_patch(struct output *output, guint64 offset, const void *bytes, gsize size)
 {
-    if (offset >= output->flushed)
-        output->buffer[offset - output->flushed] = byte;
-    else
-        write_at(output, &byte, 1, offset);
+    gsize on_disk = offset < output->flushed ? MIN(size, output->flushed - offset) : 0;
+
+    write_at(output, bytes, on_disk, offset);
+    if (on_disk < size)
+        memcpy(output->buffer + (offset + on_disk - output->flushed),
+               (const guint8 *)bytes + on_disk, size - on_disk);
 }
 
 void output_discard(struct output *output)
 {
     if (output->fd >= 0)
         close(output->fd);
-    unlink(output->hidden_path);
+    if (output->hidden_path)
+        unlink(output->hidden_path);
     g_free(output->hidden_path);
     g_free(output->path);
     g_free(output->buffer);
@@ -105,24 +121,40 @@ static void remove_other_attempts(const struct output *output)
     }
 }
 
-bool output_publish(struct output *output, GError **error)
+static void settle(struct output *output)
 {
     output_make_room(output, 0);
     if (close(output->fd) != 0 && !output->cause)
         output->cause = errno;
     output->fd = -1;
+}
+
+static bool conclude(struct output *output, GError **error)
+{
+    bool is_written = !output->cause;
+
+    errno = output->cause;
+    if (!is_written)
+        fail_errno(error, "cannot write %s", output->path);
+    output_discard(output);
+    return is_written;
+}
+
+bool output_close(struct output *output, GError **error)
+{
+    settle(output);
+    return conclude(output, error);
+}
+
+bool output_publish(struct output *output, GError **error)
+{
+    settle(output);
     if (!output->cause && rename(output->hidden_path, output->path) != 0)
         output->cause = errno == ENOENT && access(output->path, F_OK) == 0 ? 0 : errno;
 
-    bool published = !output->cause;
-
-    errno = output->cause;
-    if (published)
+    if (!output->cause)
         remove_other_attempts(output);
-    else
-        fail_errno(error, "cannot write %s", output->path);
-    output_discard(output);
-    return published;
+    return conclude(output, error);
 }
 
 bool output_text(const char *dir, const char *name, const char *text, GError **error)

@@ -14,6 +14,10 @@ struct output {
 
 bool output_open(struct output *output, const char *dir, const char *name, GError **error);
 
+/* The same for a file in a folder that is itself hidden, which output_close ends. */
+bool output_create(struct output *output, const char *path, GError **error);
+bool output_close(struct output *output, GError **error);
+
 /* Each ends the output's life. */
 bool output_publish(struct output *output, GError **error);
 void output_discard(struct output *output);
@@ -36,8 +40,8 @@ static inline guint64 output_offset(const struct output *output)
 void output_write(struct output *output, const void *bytes, gsize size);
 void output_printf(struct output *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Changes a byte that was written earlier. */
-void output_patch(struct output *output, guint64 offset, guint8 byte);
+/* Changes bytes that were written earlier. */
+void output_patch(struct output *output, guint64 offset, const void *bytes, gsize size);
 
 /* The three steps for a file that is one text. */
 bool output_text(const char *dir, const char *name, const char *text, GError **error);

@@ -1,8 +1,9 @@
 #include "runtime/core/settings.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "runtime/record/rank_ranges.h"
 
 static const char *value_of(const char *flat, const char *key)
 {
@@ -37,18 +38,5 @@ struct taut_settings taut_settings_parse(const char *flat)
 
 bool taut_settings_trace_rank(const struct taut_settings *settings, int32_t rank)
 {
-    char *at = (char *)settings->ranks;
-
-    if (!settings->trace)
-        return false;
-    if (!isdigit((unsigned char)*at) || rank < 0)
-        return true;
-    do {
-        long first = strtol(at, &at, 10);
-        long last = *at == '-' ? strtol(at + 1, &at, 10) : first;
-
-        if (first <= rank && rank <= last)
-            return true;
-    } while (*at++ == '+');
-    return false;
+    return settings->trace && (rank < 0 || taut_ranks_include(settings->ranks, rank));
 }

@@ -7,7 +7,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the record is little-endian");
 
 #define TAUT_MAGIC 0x545541d4u /* "\xd4AUT" */
-#define TAUT_FORMAT_VERSION 1
+#define TAUT_FORMAT_VERSION 2
 #define TAUT_BLOCK_ALIGNMENT 8
 #define TAUT_BLOCK_MAX_BYTES (64u << 20)
 #define TAUT_RAW_SUFFIX ".raw"
@@ -23,6 +23,8 @@ enum taut_block_type {
     TAUT_BLOCK_CLOCK,        /* struct taut_clock_sample */
     TAUT_BLOCK_NODE_END,     /* struct taut_clock_sample, then `count` struct taut_task_end */
     TAUT_BLOCK_NOTE,         /* text for the user: why something was not measured */
+    TAUT_BLOCK_THREAD,       /* struct taut_thread_block, then any name */
+    TAUT_BLOCK_METADATA,     /* "key\0value"; of one key, the last in the file counts */
 };
 
 enum taut_block_flag {
@@ -103,6 +105,20 @@ struct taut_communicator_block {
     uint32_t region; /* the call that made it */
 };
 
+/* A lane is recorded as a thread is, but holds what went on beside one. */
+enum taut_lane {
+    TAUT_LANE_NONE, /* a thread of the program */
+    TAUT_LANE_SAMPLES,
+    TAUT_LANE_CATEGORIES,
+    TAUT_LANE_DEVICE,   /* a stream or queue */
+    TAUT_LANE_READINGS, /* values alone */
+};
+
+struct taut_thread_block {
+    uint32_t lane;
+    uint32_t owner; /* of a lane: the thread that it belongs to */
+};
+
 #define TAUT_COMMUNICATOR_WORLD 1
 #define TAUT_NO_PEER (-1)
 #define TAUT_ANY (-2) /* a wildcard source or tag */
@@ -110,6 +126,22 @@ struct taut_communicator_block {
 /* Taut's own writing, and all calls while measurement is paused; probes take the numbers after. */
 #define TAUT_REGION_FLUSH 0
 #define TAUT_REGION_PAUSED 1
+
+/* Below this, a number means the same in every process. This one stands for all that found no room.
+ */
+#define TAUT_REGION_MORE 704
+
+/*
+ * A name is "text", or "text\tfile\tline", or for a counter "text\tunit". In a region's text, these
+ * stand for the function that holds the entry's site, and for that with its file and line.
+ */
+#define TAUT_NAME_FUNCTION "\1"
+#define TAUT_NAME_PLACE "\2"
+
+/* The names in these groups are not those of regions. */
+#define TAUT_GROUP_FILE "file"
+#define TAUT_GROUP_VALUE "value" /* a counter whose readings each stand alone */
+#define TAUT_GROUP_TOTAL "total" /* one whose readings are running totals */
 
 /* What a call does, which gives its `detail` a meaning. */
 enum taut_kind {
@@ -120,12 +152,39 @@ enum taut_kind {
     TAUT_KIND_START_RECEIVE,    /* likewise; bytes is the capacity */
     TAUT_KIND_COLLECTIVE,       /* peer: the root; detail: bytes received */
     TAUT_KIND_START_COLLECTIVE, /* likewise, and takes the next request number */
-    TAUT_KIND_COUNT,
+    TAUT_KIND_FILE,             /* as plain; the communicator is the number of a file's name */
+    TAUT_KIND_SCOPE,            /* a region that may hold others, entered and left apart */
+    TAUT_KIND_VALUE,            /* a reading of the counter that the region names */
+    TAUT_KIND_EXTREMES,         /* the entry after a value's */
+    TAUT_KIND_METER,            /* what that counter rose by in the parent entry itself */
+    TAUT_KIND_HEAP,             /* what a site allocated and what was freed of that */
     TAUT_KIND_PART = 0x80, /* added to the above: one of a call's several operations, untimed */
 };
 
 struct taut_counters {
-    uint64_t calls, ticks, sent, received;
+    uint64_t calls;
+    union {
+        struct {
+            uint64_t ticks, sent, received;
+        };
+        struct {
+            uint64_t ticks;   /* of its finished visits */
+            uint64_t since;   /* when the latest began */
+            uint64_t untimed; /* further calls, which were only counted */
+        } scope;
+        struct {
+            double sum, squares;
+        } value;
+        struct {
+            double least, most;
+        } extremes;
+        struct {
+            uint64_t total;
+        } meter;
+        struct {
+            uint64_t bytes, frees, freed_bytes;
+        } heap;
+    };
 };
 
 /* One row of a thread's profile. */
@@ -137,7 +196,12 @@ struct taut_entry {
     uint16_t region;
     uint8_t kind;
     uint8_t size_class; /* 0 for no bytes, else the number of bits in their count */
+    uint32_t parent;    /* one more than the index of the scope that it is in, or 0 */
+    uint32_t category;  /* the number of its name, or 0 */
 };
+
+/* In version 1, an entry ends before its parent. */
+#define TAUT_ENTRY_BYTES_1 56
 
 /* With no call open, an `open_detail` of this less an entry's index says that the last was a poll.
  */
@@ -158,11 +222,12 @@ struct taut_profile_block {
     uint64_t open_start;
     int64_t open_detail;
     uint32_t open_entry; /* one more than the index of the call in progress, or 0 */
-    uint32_t unused;
+    uint32_t open_scope; /* the same for the innermost scope */
     struct taut_awaited awaited[TAUT_MAX_AWAITED]; /* of an open Wait: `open_detail` of them */
 };
 
 #define TAUT_CHUNK_BYTES 32768
+#define TAUT_MAX_DEPTH 256 /* of scopes */
 
 struct taut_chunk {
     uint64_t base_ticks; /* the first call's gap counts from here */
@@ -186,6 +251,8 @@ enum taut_token {
     TAUT_TOKEN_CANCELLED,      /* age */
     TAUT_TOKEN_MORE_POLLS,     /* struct taut_polls; follows the call that it extends */
     TAUT_TOKEN_LOST_ORDER,     /* a message went unrecorded: pair no later one of this process */
+    TAUT_TOKEN_LEAVE,          /* of the innermost scope; it takes a pair of times */
+    TAUT_TOKEN_INSIDE,         /* region, site: a scope that was open as the chunk began */
     TAUT_TOKEN_FIRST_SYMBOL = 32,
 };
 #define TAUT_NEW_BYTES 1

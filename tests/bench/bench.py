@@ -5,6 +5,7 @@ The exit status is 1 if a run of Taut, or a bare one, failed or miscounted.
 A missed target or a peer's fault is only shown.
 """
 
+import importlib
 import os
 import platform
 import re
@@ -18,18 +19,14 @@ from harness import markdown
 from harness.process import Failure, run
 from harness.programs import Programs
 from harness.rig import Rig
-from sections import calls, finish, hpcc, lammps, startup, variants
 from tools.catalogue import NAMES, find_tools, selects
 from tools.taut import Taut
 from tools.tool import Tool
 
-SECTIONS = {
-    "calls": calls.measure,
-    "variants": variants.measure,
-    "startup": startup.measure,
-    "finish": finish.measure,
-    "hpcc": hpcc.measure,
-    "lammps": lammps.measure,
+# Each module of sections/ has a measure(rig).
+SECTIONS: dict[str, Callable[[Rig], None]] = {
+    path.stem: importlib.import_module(f"sections.{path.stem}").measure
+    for path in sorted(Path(__file__).parent.glob("sections/[a-z]*.py"))
 }
 # Option: (default, default with --quick, least value, meaning).
 AMOUNTS = {

@@ -67,7 +67,7 @@ struct listing *listing_of(struct run *run)
 {
     struct listing *listing = g_new0(struct listing, 1);
     g_autofree struct track *tracks = g_new0(struct track, run->threads->len);
-    struct lister lister = {.sink = {enter, leave, 0}, .listing = listing, .tracks = tracks};
+    struct lister lister = {.sink = {enter, leave, NULL, 0}, .listing = listing, .tracks = tracks};
     struct replay replay = {.sinks = (struct sink *[]){&lister.sink}, .sink_count = 1};
     g_autoptr(GError) error = NULL;
 

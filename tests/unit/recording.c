@@ -9,7 +9,7 @@
 #include "runtime/record/clock.h"
 #include "runtime/record/environment.h"
 #include "runtime/record/node_file.h"
-#include "tools/step/tree.h"
+#include "tools/tree.h"
 
 #define UNLIMITED "18446744073709551615"
 #define SETTINGS                                                                                   \
@@ -137,8 +137,9 @@ struct summary *open_summary(const char *dir)
 
     assert_no_error(error);
 
-    GArray *files = export_run(summary->run, (char *const *)export_names(), ".",
-                               &(struct export_options){G_MAXUINT64}, &replay, &error);
+    GArray *files =
+        export_run(summary->run, (char *const *)export_names(), ".",
+                   &(struct export_options){.viewer_calls = G_MAXUINT64}, &replay, &error);
 
     assert_no_error(error);
     summary_add_trace(summary, files, &replay.totals);

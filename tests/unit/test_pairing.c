@@ -415,7 +415,7 @@ static size_t memory_to_replay(guint steps)
     clear_world(&world);
 
     size_t before = __sanitizer_get_current_allocated_bytes();
-    struct gauge gauge = {.sink = {read_gauge, read_gauge, 0}};
+    struct gauge gauge = {.sink = {read_gauge, read_gauge, NULL, 0}};
     struct replay replay = {.sinks = (struct sink *[]){&gauge.sink}, .sink_count = 1};
     g_autoptr(Run) run = open_results();
 

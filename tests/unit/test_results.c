@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "tests/unit/recording.h"
-#include "tools/export/thinning.h"
+#include "tools/export/selection.h"
 
 enum { MANY_CALLS = 5000 };
 
@@ -54,24 +54,41 @@ static void many_calls(int rank, void *data)
     mock_call((struct mock_call){MANY_CALLS * MS, 9 * SECOND, MOCK_BARRIER, .peer = TAUT_NO_PEER});
 }
 
-static void check_thinning(const struct run *run, guint64 limit)
+struct shown {
+    struct sink sink;
+    GHashTable *starts;
+};
+
+static void note_start(struct sink *sink, G_GNUC_UNUSED const struct thread *thread,
+                       const struct call *call, G_GNUC_UNUSED struct message *const *messages,
+                       G_GNUC_UNUSED guint count)
 {
-    struct thinning thinning = thinning_plan(run, limit);
+    g_hash_table_add(((struct shown *)sink)->starts, GSIZE_TO_POINTER(call->start));
+}
+
+static void check_thinning(struct run *run, guint64 limit)
+{
+    g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    struct shown shown = {{note_start, note_start, NULL, 0}, starts};
+    struct export export = {run, &(struct export_options){.viewer_calls = limit},
+                            .remarks = remarks};
+    struct selection *selection = selection_new(&export, true, &shown.sink);
+    struct sink *sink = selection ? (struct sink *)selection : &shown.sink;
     struct decoder decoder;
+    guint64 seen = 0;
 
+    assert_true(replay_run(run, &(struct replay){.sinks = &sink, .sink_count = 1}, NULL));
+    if (selection)
+        selection_end(selection);
     decoder_init(&decoder, run, run->threads->pdata[0]);
-    while (decoder_next(&decoder)) {
-        bool must_show =
-            thinning.seen < limit / 2 || decoder.call.end - decoder.call.start > SECOND;
-
-        assert_true(thinning_shows(&thinning, &decoder.call) || !must_show);
-    }
+    for (; decoder_next(&decoder); seen++)
+        if (seen < limit / 2 || decoder.call.end - decoder.call.start > SECOND)
+            assert_true(g_hash_table_contains(starts, GSIZE_TO_POINTER(decoder.call.start)));
     decoder_clear(&decoder);
-
-    g_autofree char *remark = thinning_describe(&thinning);
-
-    assert_in_range(thinning.shown, MIN(limit / 2, thinning.seen), limit);
-    assert_int_equal(remark != NULL, limit < thinning.seen);
+    assert_in_range(g_hash_table_size(starts), MIN(limit / 2, seen), limit);
+    assert_int_equal(remarks->len, limit < seen);
+    g_free(export.thinning);
 }
 
 static void thinning_keeps_the_start_and_the_longest_within_its_limit(void **state)

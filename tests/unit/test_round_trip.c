@@ -86,7 +86,7 @@ static void check_calls(const struct mock_call *calls)
         assert_int_equal(decoder.call.detail, call->tag);
         if (call->region == MOCK_BARRIER)
             continue;
-        assert_int_equal(decoder.operations[decoder.operation_count - 1].communicator,
+        assert_int_equal(decoder.call.operations[decoder.call.operation_count - 1].communicator,
                          call->communicator);
         if (call->region == MOCK_SEND) {
             sends.calls++;

@@ -11,7 +11,8 @@ struct command {
     const char *details;         /* the end of --help: examples */
     const GOptionEntry *options; /* or NULL; parsed before `run` */
     bool takes_command;          /* options end at the first other argument */
-    bool internal;               /* left out of `taut --help` */
+
+    bool internal; /* left out of `taut --help` */
     int min_arguments, max_arguments;
 
     /* Returns the exit status. If it sets `error`, main prints it. `arguments` ends with NULL. */
@@ -19,6 +20,14 @@ struct command {
 };
 
 extern const struct command command_run, command_report, command_convert, command_finish,
-    command_status, command_templates, command_resolve, command_hook;
+    command_status, command_templates, command_resolve, command_hook, command_diff;
+
+/*
+ * TAU's commands, which run when `taut` is called by their names. Of these structs only `name` and
+ * `run` count; it gets every word, since TAU's options are not GNU's.
+ */
+extern const struct command command_pprof, command_tau_merge, command_tau_treemerge,
+    command_tau_exec, command_tauex, command_tau_python, command_tau2slog2, command_tau2otf2,
+    command_tau_trace2json;
 
 #endif

@@ -31,7 +31,8 @@ static int run(char **arguments, GError **error)
     if (g_mkdir_with_parents(into, 0777) != 0)
         return !fail_errno(error, "cannot make %s", into);
 
-    struct export_options options = {whole ? EXPERIMENT_UNLIMITED : viewer_calls_of(dir)};
+    struct export_options options = {.viewer_calls =
+                                         whole ? EXPERIMENT_UNLIMITED : viewer_calls_of(dir)};
     struct progress progress = {0};
     struct replay replay = progress_follow(&progress);
     g_autoptr(GArray) files = export_run(measured, formats, into, &options, &replay, error);

@@ -75,14 +75,14 @@ static bool convert(struct summary *summary, const struct experiment *experiment
     struct run *run = summary->run;
     struct progress progress = {.deadline = deadline};
     struct replay replay = progress_follow(&progress);
+    struct export_options options = export_options_of(experiment);
     GArray *files = NULL;
 
     if (deadline &&
         g_get_monotonic_time() + (gint64)(run->event_count / FASTEST_CALLS_PER_US) >= deadline)
         g_set_error_literal(error, TAUT_ERROR, TAUT_ERROR_OUT_OF_TIME, "out of time");
     else
-        files = export_run(run, experiment->formats, run->dir,
-                           &(struct export_options){experiment->viewer_calls}, &replay, error);
+        files = export_run(run, experiment->formats, run->dir, &options, &replay, error);
     progress_end(&progress);
     if (files)
         summary_add_trace(summary, files, &replay.totals);
@@ -135,7 +135,8 @@ bool finish_results(const char *dir, const struct finishing *how, GError **error
         return advise(dir, error);
 
     g_autoptr(GError) trouble = NULL;
-    bool has_trace = summary->run->event_count > 0;
+    bool has_trace =
+        summary->run->event_count > 0 || (summary->plan && *summary->plan->experiment->formats);
 
     if (has_trace)
         add_timeline(summary, how, began, &trouble);

@@ -6,7 +6,7 @@
 #include "tools/step/keeper.h"
 #include "tools/step/phases.h"
 #include "tools/step/sweep.h"
-#include "tools/step/tree.h"
+#include "tools/tree.h"
 
 /* Finishing stops at this share of the time that the plugin allows, to leave time for saying so. */
 #define USABLE_SHARE 0.9

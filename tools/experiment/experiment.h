@@ -25,7 +25,29 @@ struct experiment {
     guint64 finish_time;  /* for the viewer files; 0 is "auto" */
     guint64 finish_limit; /* not a key: the site's cap, to be applied to "auto" too */
     char *output;         /* where results directories are made; "" is beside the job's output */
-    GHashTable *env;      /* name to value */
+    bool sampling;
+    guint64 sample_period;
+    bool sample_stacks;
+    bool sample_timer;
+    bool threads;
+    bool openmp;
+    bool openmp_tasks;
+    bool starpu;
+    bool shmem;
+    bool marks;
+    bool functions;
+    char *select_file;
+    guint64 throttle_calls;
+    guint64 throttle_time;
+    bool python;
+    bool io;
+    bool footprint;
+    bool heap;
+    GStrv counters;
+    GStrv counter_domains;
+    guint64 tau_callpath;
+    bool tau_matrix;
+    GHashTable *env; /* name to value */
 };
 
 /*

@@ -19,7 +19,7 @@ static void add_pair(yaml_document_t *document, int mapping, const char *name, i
 static int add_value(yaml_document_t *document, const struct value_type *type, const void *field)
 {
     g_autofree char *text = value_show(type, field);
-    bool free_text = type->kind == VALUE_TEXT || type->kind == VALUE_DIRECTORY;
+    bool free_text = type->kind == VALUE_TEXT || type->kind == VALUE_PATH;
 
     return add_scalar(document, text,
                       free_text ? YAML_DOUBLE_QUOTED_SCALAR_STYLE : YAML_ANY_SCALAR_STYLE);

@@ -14,14 +14,16 @@ const struct value_type value_time_or_auto = {VALUE_QUANTITY, "a time, auto or u
                                               &quantity_time_or_auto};
 const struct value_type value_delay = {VALUE_QUANTITY, "a time", &quantity_delay};
 const struct value_type value_text = {VALUE_TEXT, "text", NULL};
-const struct value_type value_directory = {VALUE_DIRECTORY, "a directory", NULL};
+const struct value_type value_directory = {VALUE_PATH, "a directory", NULL};
+const struct value_type value_path = {VALUE_PATH, "a file", NULL};
+const struct value_type value_names = {VALUE_NAMES, "a list of names, or none", NULL};
 const struct value_type value_ranks = {VALUE_RANKS, "all, or a list of ranks and ranges", NULL};
-const struct value_type value_formats = {VALUE_FORMATS, "a list of formats, or none", NULL};
+const struct value_type value_formats = {VALUE_NAMES, "a list of formats, or none", NULL};
 const struct value_type value_map = {VALUE_MAP, "a map of names to values", NULL};
 
 bool value_is_list(const struct value_type *type)
 {
-    return type->kind == VALUE_RANKS || type->kind == VALUE_FORMATS;
+    return type->kind == VALUE_RANKS || type->kind == VALUE_NAMES;
 }
 
 static bool parse_boolean(const char *text, bool *field, GError **error)
@@ -35,7 +37,7 @@ static bool parse_boolean(const char *text, bool *field, GError **error)
     return true;
 }
 
-static bool parse_formats(const char *text, const char *const *valid, GStrv *field, GError **error)
+static bool parse_names(const char *text, const char *const *valid, GStrv *field, GError **error)
 {
     g_auto(GStrv) items = g_strsplit_set(text, "+, ", -1);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
@@ -68,7 +70,7 @@ static bool parse_formats(const char *text, const char *const *valid, GStrv *fie
     return true;
 }
 
-static char *parse_directory(const char *text, GError **error)
+static char *parse_path(const char *text, GError **error)
 {
     if (!*text)
         return g_strdup("");
@@ -115,12 +117,12 @@ bool value_parse(const struct value_type *type, const char *text, const char *co
         return quantity_parse(type->quantity, plain, field, error);
     case VALUE_TEXT:
         return store_text(field, g_strdup(text));
-    case VALUE_DIRECTORY:
-        return store_text(field, parse_directory(text, error));
+    case VALUE_PATH:
+        return store_text(field, parse_path(text, error));
     case VALUE_RANKS:
         return store_text(field, ranks_normalise(plain, error));
-    case VALUE_FORMATS:
-        return parse_formats(plain, formats, field, error);
+    case VALUE_NAMES:
+        return parse_names(plain, type == &value_formats ? formats : NULL, field, error);
     default:
         return fail(error, "expected %s", type->syntax);
     }
@@ -133,7 +135,7 @@ char *value_show(const struct value_type *type, const void *field)
         return g_strdup(*(const bool *)field ? "true" : "false");
     case VALUE_QUANTITY:
         return quantity_show(type->quantity, *(const guint64 *)field);
-    case VALUE_FORMATS:
+    case VALUE_NAMES:
         return **(const GStrv *)field ? value_show_flat(type, field) : g_strdup("none");
     default:
         return value_show_flat(type, field);
@@ -154,7 +156,7 @@ char *value_show_flat(const struct value_type *type, const void *field)
         return g_strdup(*(const bool *)field ? "1" : "0");
     case VALUE_QUANTITY:
         return g_strdup_printf("%" G_GUINT64_FORMAT, *(const guint64 *)field);
-    case VALUE_FORMATS:
+    case VALUE_NAMES:
         return g_strjoinv("+", *(const GStrv *)field);
     default:
         return g_strdup(*(char *const *)field);
@@ -163,7 +165,7 @@ char *value_show_flat(const struct value_type *type, const void *field)
 
 void value_clear(const struct value_type *type, void *field)
 {
-    if (type->kind == VALUE_FORMATS)
+    if (type->kind == VALUE_NAMES)
         g_strfreev(*(GStrv *)field);
     else if (type->kind != VALUE_BOOLEAN && type->kind != VALUE_QUANTITY)
         g_free(*(char **)field);

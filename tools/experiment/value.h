@@ -5,13 +5,13 @@
 #include "tools/experiment/quantity.h"
 
 enum value_kind {
-    VALUE_BOOLEAN,   /* bool */
-    VALUE_QUANTITY,  /* guint64 */
-    VALUE_TEXT,      /* char * */
-    VALUE_DIRECTORY, /* char *: absolute, or empty */
-    VALUE_RANKS,     /* char * */
-    VALUE_FORMATS,   /* GStrv */
-    VALUE_MAP,       /* not stored through this interface */
+    VALUE_BOOLEAN,  /* bool */
+    VALUE_QUANTITY, /* guint64 */
+    VALUE_TEXT,     /* char * */
+    VALUE_PATH,     /* char *: absolute, or empty */
+    VALUE_RANKS,    /* char * */
+    VALUE_NAMES,    /* GStrv */
+    VALUE_MAP,      /* not stored through this interface */
 };
 
 struct value_type {
@@ -22,7 +22,7 @@ struct value_type {
 
 extern const struct value_type value_boolean, value_size, value_count, value_time,
     value_time_or_auto, value_delay, value_text, value_directory, value_ranks, value_formats,
-    value_map;
+    value_path, value_names, value_map;
 
 /* Whether YAML may give the value as a list, whose items are then joined by '+'. */
 bool value_is_list(const struct value_type *type);

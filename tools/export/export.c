@@ -1,8 +1,15 @@
 #include "tools/export/export.h"
 
-#include "tools/experiment/names.h"
+#include <string.h>
 
-static const struct exporter *const exporters[] = {&exporter_perfetto, &exporter_paje};
+#include "tools/experiment/names.h"
+#include "tools/export/selection.h"
+#include "tools/export/stage.h"
+
+static const struct exporter *const exporters[] = {
+    &exporter_perfetto,    &exporter_paje,   &exporter_otf2,    &exporter_slog2,  &exporter_tau,
+    &exporter_tau_threads, &exporter_chrome, &exporter_profile, &exporter_tauxml, &exporter_folded,
+};
 
 enum { EXPORTER_COUNT = G_N_ELEMENTS(exporters) };
 
@@ -10,6 +17,15 @@ const char *const export_form_suffixes[] = {
     [CALL_WHOLE] = "",
     [CALL_POLLING] = " (polling)",
     [CALL_UNFINISHED] = " (unfinished)",
+    [CALL_CONTINUED] = " (continued)",
+};
+
+struct task {
+    const struct exporter *exporter;
+    struct stage stage;
+    struct export export;
+    struct sink *sink;
+    struct selection *selection; /* in front of the sink, or NULL */
 };
 
 const char *const *export_names(void)
@@ -21,65 +37,201 @@ const char *const *export_names(void)
     return names;
 }
 
+struct export_options export_options_of(const struct experiment *experiment)
+{
+    return (struct export_options){
+        .viewer_calls = experiment->viewer_calls,
+        .callpath_depth = experiment->tau_callpath,
+        .omits_matrix = !experiment->tau_matrix,
+    };
+}
+
+const struct exporter *export_find(const char *name, GError **error)
+{
+    int index = names_choose(name, export_names(), "format", error);
+
+    return index < 0 ? NULL : exporters[index];
+}
+
+/* Okabe and Ito's palette, and lighter shades of it for the program's own regions. */
+guint32 export_colour(const struct region *region)
+{
+    static const struct {
+        const char *group;
+        guint32 colour;
+    } fixed[] = {
+        {"mpi-point-to-point", 0x0072b2},
+        {"mpi-completion", 0xd55e00},
+        {"mpi-collective", 0xe69f00},
+        {"mpi-one-sided", 0xcc79a7},
+        {"mpi-io", 0x009e73},
+        {"io", 0x009e73},
+        {"thread-wait", 0xf0e442},
+        {"taut", 0x999999},
+        {"application", 0xdddddd},
+    };
+    static const guint32 light[] = {0x77aadd, 0xee8866, 0xeedd88, 0xffaabb,
+                                    0x99ddff, 0x44bb99, 0xbbcc33, 0xaaaa00};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(fixed); i++)
+        if (strcmp(region->group, fixed[i].group) == 0)
+            return fixed[i].colour;
+    return g_str_has_prefix(region->group, "mpi-")
+               ? 0x56b4e9
+               : light[g_str_hash(region->name) % G_N_ELEMENTS(light)];
+}
+
+void export_remark(struct export *export, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_ptr_array_add(export->remarks, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+struct output *export_open(struct export *export, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(export->stage, name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree struct output *output = g_new(struct output, 1);
+
+    g_mkdir_with_parents(folder, 0777);
+
+    if (!output_create(output, path, error))
+        return NULL;
+    g_ptr_array_add(export->outputs, output);
+    return g_steal_pointer(&output);
+}
+
 char *exported_describe(const struct exported *file, const char *dir)
 {
-    return g_strdup_printf("timeline in %s/%s, for %s%s%s", dir, file->exporter->file,
-                           file->exporter->viewer, file->remark ? "; " : "",
-                           file->remark ? file->remark : "");
+    return g_strdup_printf(
+        "%s in %s/%s, for %s%s%s", file->exporter->begin ? "timeline" : "profile", dir, file->file,
+        file->exporter->viewer, file->remark ? "; " : "", file->remark ? file->remark : "");
 }
 
 static void clear_exported(void *data)
 {
+    g_free(((struct exported *)data)->file);
     g_free(((struct exported *)data)->remark);
 }
 
-static GArray *choose(char *const *formats, GError **error)
+/* The number of tasks; -1 on an error. */
+static int choose(const struct run *run, char *const *formats, struct task *tasks, GError **error)
 {
-    g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(struct exported));
-    bool wanted[EXPORTER_COUNT] = {0};
+    int count = 0;
 
-    g_array_set_clear_func(chosen, clear_exported);
     for (; *formats; formats++) {
-        int index = names_choose(*formats, export_names(), "format", error);
+        const struct exporter *exporter = export_find(*formats, error);
+        int at = 0;
 
-        if (index < 0)
-            return NULL;
-        if (!wanted[index])
-            g_array_append_val(chosen, ((struct exported){exporters[index], NULL}));
-        wanted[index] = true;
+        if (!exporter)
+            return -1;
+        while (at < count && tasks[at].exporter != exporter)
+            at++;
+        if (at == count && (exporter->write || run->event_count))
+            tasks[count++] = (struct task){.exporter = exporter};
     }
-    return g_steal_pointer(&chosen);
+    return count;
+}
+
+static bool begin(struct task *task, struct run *run, const char *dir,
+                  const struct export_options *options, GError **error)
+{
+    const struct exporter *exporter = task->exporter;
+    struct export *export = &task->export;
+
+    *export = (struct export){
+        .run = run,
+        .options = options,
+        .name = options->name ? options->name : exporter->file,
+
+        .remarks = g_ptr_array_new_with_free_func(g_free),
+        .outputs = g_ptr_array_new_with_free_func(g_free),
+    };
+    if (!stage_create(&task->stage, dir, exporter->name, error))
+        return false;
+    export->stage = task->stage.path;
+    if (exporter->write)
+        return exporter->write(export, error);
+    task->sink = exporter->begin(export, error);
+    if (task->sink)
+        task->selection = selection_new(export, exporter->is_thinned, task->sink);
+    return task->sink;
+}
+
+static void add_exported(GArray *files, const struct task *task)
+{
+    GPtrArray *remarks = task->export.remarks;
+    struct exported file = {task->exporter, g_strdup(task->export.name), NULL};
+
+    g_ptr_array_add(remarks, NULL);
+    if (remarks->len > 1)
+        file.remark = g_strjoinv("; ", (char **)remarks->pdata);
+    g_array_append_val(files, file);
+}
+
+/* Once one task has failed, `files` is NULL and the others are abandoned. */
+static bool end(struct task *task, const char *dir, GArray *files, GError **error)
+{
+    struct export *export = &task->export;
+    bool is_good = files;
+
+    if (task->selection)
+        selection_end(task->selection);
+    if (task->sink)
+        is_good &= task->exporter->end(task->sink, !is_good, is_good ? error : NULL);
+    for (guint i = 0; i < export->outputs->len; i++)
+        is_good &= output_close(export->outputs->pdata[i], is_good ? error : NULL);
+    if (is_good)
+        is_good = stage_publish(&task->stage, dir,
+                                export->options->is_shared ? NULL : task->exporter->stale, error);
+    if (is_good)
+        add_exported(files, task);
+    stage_remove(&task->stage, is_good && !export->options->is_shared);
+    g_ptr_array_unref(export->outputs);
+    g_ptr_array_unref(export->remarks);
+    g_free(export->thinning);
+
+    return is_good;
+}
+
+static bool play(struct run *run, struct task *tasks, int count, struct replay *replay,
+                 GError **error)
+{
+    g_autoptr(GPtrArray) sinks = g_ptr_array_new();
+    struct replay all = *replay;
+
+    for (guint i = 0; i < replay->sink_count; i++)
+        g_ptr_array_add(sinks, replay->sinks[i]);
+    for (int i = 0; i < count; i++)
+        if (tasks[i].sink)
+            g_ptr_array_add(sinks, tasks[i].selection ? (void *)tasks[i].selection : tasks[i].sink);
+    all.sinks = (struct sink **)sinks->pdata;
+    all.sink_count = sinks->len;
+
+    /* With no format at all, the replay is for its totals. */
+    bool played =
+        run->event_count == 0 || (sinks->len == 0 && count > 0) || replay_run(run, &all, error);
+
+    replay->totals = all.totals;
+    return played;
 }
 
 GArray *export_run(struct run *run, char *const *formats, const char *dir,
                    const struct export_options *options, struct replay *replay, GError **error)
 {
-    g_autoptr(GArray) chosen = choose(formats, error);
-    struct output outputs[EXPORTER_COUNT];
-    struct sink *sinks[EXPORTER_COUNT];
-    guint begun = 0;
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(struct exported));
+    struct task tasks[EXPORTER_COUNT];
+    int count = choose(run, formats, tasks, error), begun = 0;
+    bool is_good = count >= 0;
 
-    if (!chosen)
-        return NULL;
-
-    struct exported *files = (struct exported *)chosen->data;
-
-    for (; begun < chosen->len &&
-           output_open(&outputs[begun], dir, files[begun].exporter->file, error);
-         begun++)
-        sinks[begun] = files[begun].exporter->begin(run, options, &outputs[begun]);
-    replay->sinks = sinks;
-    replay->sink_count = begun;
-
-    bool written = begun == chosen->len && replay_run(run, replay, error);
-
-    replay->sinks = NULL;
-    for (guint i = 0; i < begun; i++) {
-        files[i].remark = files[i].exporter->end(sinks[i]);
-        if (written)
-            written = output_publish(&outputs[i], error);
-        else
-            output_discard(&outputs[i]);
-    }
-    return written ? g_steal_pointer(&chosen) : NULL;
+    g_array_set_clear_func(files, clear_exported);
+    while (is_good && begun < count)
+        is_good = begin(&tasks[begun++], run, dir, options, error);
+    is_good = is_good && play(run, tasks, count, replay, error);
+    for (int i = 0; i < begun; i++)
+        is_good = end(&tasks[i], dir, is_good ? files : NULL, error);
+    return is_good ? g_steal_pointer(&files) : NULL;
 }

@@ -2,31 +2,72 @@
 #ifndef TAUT_EXPORT_EXPORT_H
 #define TAUT_EXPORT_EXPORT_H
 
+#include "tools/experiment/experiment.h"
 #include "tools/output.h"
 #include "tools/read/replay.h"
 
 struct export_options {
     guint64 viewer_calls; /* the most that a format for a browser may show */
+
+    /* Only calls of at least `shortest` are shown, cut to the window. `until` 0 is the end. */
+    gint64 from, until, shortest;
+
+    guint64 callpath_depth; /* for TAU's profiles: the longest path; 0 is any, and 1 is flat */
+    bool omits_matrix;
+
+    const char *name; /* if not NULL, the one format's file is called this */
+    bool is_shared;   /* other runs' ranks write into the same folder: remove nothing there */
 };
+
+struct export_options export_options_of(const struct experiment *experiment);
+
+/* One format on its way to the disk. */
+struct export
+{
+    struct run *run;
+    const struct export_options *options;
+    const char *name;   /* of its main file */
+    const char *stage;  /* a hidden folder, all of whose files go into place together */
+    GPtrArray *remarks; /* what the files leave out or cannot hold */
+    char *thinning;     /* set before `end` if it was thinned: what to tell the viewer's user */
+    gint64 thinned_from;
+    GPtrArray *outputs;
+};
+
+/* A file in the stage, whose folders are made. It is closed after `end`, which reports failures. */
+struct output *export_open(struct export *export, const char *name, GError **error);
+
+void export_remark(struct export *export, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 struct exporter {
     const char *name, *file, *viewer;
+    bool is_thinned;   /* to `viewer_calls` */
+    const char *stale; /* globs apart by spaces, or NULL: an earlier conversion's files */
 
-    /* Writes the file's beginning, and returns the sink for its calls. */
-    struct sink *(*begin)(struct run *run, const struct export_options *options,
-                          struct output *output);
+    /*
+     * A format of the trace: `begin` returns the sink for the calls, or NULL with an error. `end`
+     * frees it, and completes the files unless `is_abandoned`.
+     */
+    struct sink *(*begin)(struct export *export, GError **error);
+    bool (*end)(struct sink *sink, bool is_abandoned, GError **error);
 
-    /* Writes its end and frees the sink. Returns what the file leaves out, or NULL. */
-    char *(*end)(struct sink *sink);
+    /* A format of the profile has only this. */
+    bool (*write)(struct export *export, GError **error);
 };
 
-extern const struct exporter exporter_perfetto, exporter_paje;
+extern const struct exporter exporter_perfetto, exporter_paje, exporter_otf2, exporter_slog2,
+    exporter_tau, exporter_tau_threads, exporter_chrome, exporter_profile, exporter_tauxml,
+    exporter_folded;
 
 /* Ends with NULL. */
 const char *const *export_names(void);
 
+/* NULL, with an error that suggests the nearest, if there is no such format. */
+const struct exporter *export_find(const char *name, GError **error);
+
 struct exported {
     const struct exporter *exporter;
+    char *file;
     char *remark; /* or NULL */
 };
 
@@ -34,8 +75,9 @@ struct exported {
 char *exported_describe(const struct exported *file, const char *dir);
 
 /*
- * Writes `formats` into `dir` in one replay, whose sinks it sets. Returns an array of struct
- * exported; or NULL, leaving no file half written.
+ * Writes `formats` into `dir` in one replay, which also feeds the sinks that `replay` has already.
+ * Formats of the trace are passed over if the run has none. Returns an array of struct exported;
+ * or NULL, leaving no file half written.
  */
 GArray *export_run(struct run *run, char *const *formats, const char *dir,
                    const struct export_options *options, struct replay *replay, GError **error);
@@ -43,10 +85,13 @@ GArray *export_run(struct run *run, char *const *formats, const char *dir,
 /* For exporters: a call's name is its region's with one of these, by enum call_form. */
 extern const char *const export_form_suffixes[CALL_FORM_COUNT];
 
-/* A dense number for that name, from 0. */
+/* A dense number for that name, from 0. A scope's is the one that it has when it opens. */
 static inline guint export_label(const struct call *call)
 {
     return call->region * CALL_FORM_COUNT + call->form;
 }
+
+/* The same colour in every viewer, as 0xRRGGBB. Colour-blind people can tell them apart. */
+guint32 export_colour(const struct region *region);
 
 #endif

@@ -1,6 +1,7 @@
 /* Paje, with the types and record numbers that scripts written for SimGrid's traces expect. */
-#include <string.h>
+#include <math.h>
 
+#include "tools/export/digits.h"
 #include "tools/export/export.h"
 #include "tools/units.h"
 
@@ -9,12 +10,14 @@ enum { LINE_ROOM = 160, NS_PER_S = 1000000000 };
 /* A record's name, its number, and its fields. */
 static const char *const records[][3] = {
     {"DefineContainerType", "0", "Alias string,Type string,Name string"},
+    {"DefineVariableType", "1", "Alias string,Type string,Name string,Color color"},
     {"DefineStateType", "2", "Alias string,Type string,Name string"},
     {"DefineLinkType", "4",
      "Alias string,Type string,StartContainerType string,EndContainerType string,Name string"},
     {"DefineEntityValue", "5", "Alias string,Type string,Name string,Color color"},
     {"CreateContainer", "6", "Time date,Alias string,Type string,Container string,Name string"},
     {"DestroyContainer", "7", "Time date,Type string,Name string"},
+    {"SetVariable", "8", "Time date,Type string,Container string,Value double"},
     {"PushState", "12", "Time date,Type string,Container string,Value string"},
     {"PopState", "13", "Time date,Type string,Container string"},
     {"StartLink", "15",
@@ -31,22 +34,12 @@ static const char types[] = "0 H 0 HOST\n"
                             "4 L 0 P P MPI_LINK\n"
                             "5 PTP L PTP \"0 0 0\"\n";
 
-/* Okabe and Ito's palette, which colour-blind people can tell apart. */
-static const char *const colours[][2] = {
-    {"mpi-point-to-point", "0.00 0.45 0.70"},
-    {"mpi-completion", "0.84 0.37 0.00"},
-    {"mpi-collective", "0.90 0.62 0.00"},
-    {"mpi-one-sided", "0.80 0.47 0.65"},
-    {"mpi-io", "0.00 0.62 0.45"},
-    {"taut", "0.60 0.60 0.60"},
-    {NULL, "0.34 0.71 0.91"},
-};
-
 struct paje {
     struct sink sink;
+    struct export *export;
     const struct run *run;
     struct output *output;
-    bool *has_label;
+    bool *has_label, *has_counter;
     gint64 latest, latest_link;
     guint64 late_links;
 };
@@ -55,27 +48,6 @@ struct paje {
 static char *quotable(const char *text)
 {
     return g_strdelimit(g_strdup(*text ? text : "?"), "\"", '\'');
-}
-
-static inline guint8 *put_text(guint8 *out, const char *text)
-{
-    return mempcpy(out, text, strlen(text));
-}
-
-static inline guint8 *put_digits(guint8 *out, guint64 value, int count)
-{
-    for (int i = count; i-- > 0; value /= 10)
-        out[i] = (guint8)('0' + value % 10);
-    return out + count;
-}
-
-static inline guint8 *put_number(guint8 *out, guint64 value)
-{
-    int count = 1;
-
-    for (guint64 rest = value; rest >= 10; rest /= 10)
-        count++;
-    return put_digits(out, value, count);
 }
 
 /* A line's number, time, the text before its thread's alias, and that alias. */
@@ -98,13 +70,11 @@ static void define_label(struct paje *paje, const struct call *call)
 {
     const struct region *region = run_region(paje->run, call->region);
     g_autofree char *name = quotable(region->name);
-    guint colour = 0;
-
-    while (colours[colour][0] && strcmp(colours[colour][0], region->group) != 0)
-        colour++;
+    guint32 colour = export_colour(region);
     paje->has_label[export_label(call)] = true;
-    output_printf(paje->output, "5 v%u S \"%s%s\" \"%s\"\n", export_label(call), name,
-                  export_form_suffixes[call->form], colours[colour][1]);
+    output_printf(paje->output, "5 v%u S \"%s%s\" \"%.2f %.2f %.2f\"\n", export_label(call), name,
+                  export_form_suffixes[call->form], (colour >> 16) / 255.0,
+                  (colour >> 8 & 0xff) / 255.0, (colour & 0xff) / 255.0);
 }
 
 static void enter(struct sink *sink, const struct thread *thread, const struct call *call,
@@ -146,11 +116,30 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
         guint8 *out = put_text(begin_line(paje, "16 ", call->end, " L 0 PTP", thread), " ");
 
         end_line(paje, put_number(out, received[i]->id));
-        output_patch(paje->output, *message_note(received[i], sink), '1');
+        output_patch(paje->output, *message_note(received[i], sink), "1", 1);
         paje->latest_link = call->end;
     }
     end_line(paje, begin_line(paje, "13 ", call->end, " S", thread));
     paje->latest = MAX(paje->latest, call->end);
+}
+
+static void value(struct sink *sink, const struct thread *thread, const struct call *call)
+{
+    struct paje *paje = (struct paje *)sink;
+    char type[16], number[G_ASCII_DTOSTR_BUF_SIZE];
+
+    if (!isfinite(call->value))
+        return;
+    if (!paje->has_counter[call->counter]) {
+        g_autofree char *name = quotable(run_counter(paje->run, call->counter)->name);
+
+        paje->has_counter[call->counter] = true;
+        output_printf(paje->output, "1 c%u P \"%s\" \"0 0 0\"\n", call->counter, name);
+    }
+    g_snprintf(type, sizeof type, " c%u", call->counter);
+    end_line(paje, put_text(put_text(begin_line(paje, "8 ", call->start, type, thread), " "),
+                            g_ascii_dtostr(number, sizeof number, call->value)));
+    paje->latest = MAX(paje->latest, call->start);
 }
 
 static void write_header(struct output *output)
@@ -174,31 +163,40 @@ static void create_containers(const struct run *run, struct output *output)
 
         output_printf(output, "6 0.000000000 h%u H 0 \"%s\"\n", i, name);
     }
-    for (guint i = 0; i < run->threads->len; i++) {
-        const struct thread *thread = run->threads->pdata[i];
+    for (guint i = 0; i < run->lines->len; i++) {
+        const struct thread *thread = run->lines->pdata[i];
         const struct process *process = thread->process;
 
         output_printf(output, "6 0.000000000 r%u P h%u \"rank-%u", i, process->node->index,
                       process->rank);
         if (process->number)
             output_printf(output, ".process-%u", process->number);
-        if (thread != process->main_thread)
+        if (thread->lane != TAUT_LANE_NONE) {
+            g_autofree char *name = g_strdelimit(quotable(thread->name), " ,", '-');
+
+            output_printf(output, ".%s", name);
+        } else if (thread != process->main_thread)
             output_printf(output, ".thread-%u", thread->number);
         output_printf(output, "\"\n");
     }
 }
 
-static struct sink *begin(struct run *run, const struct export_options *options,
-                          struct output *output)
+static struct sink *begin(struct export *export, GError **error)
 {
-    struct paje *paje = g_new(struct paje, 1);
+    const struct run *run = export->run;
+    struct output *output = export_open(export, export->name, error);
 
-    (void)options;
+    if (!output)
+        return NULL;
+
+    struct paje *paje = g_new(struct paje, 1);
     *paje = (struct paje){
-        .sink = {enter, leave, 0},
+        .sink = {enter, leave, value, 0},
+        .export = export,
         .run = run,
         .output = output,
         .has_label = g_new0(bool, (gsize)run->regions->len *CALL_FORM_COUNT),
+        .has_counter = g_new0(bool, run->counters->len),
         .latest = run->elapsed,
     };
     write_header(output);
@@ -206,21 +204,23 @@ static struct sink *begin(struct run *run, const struct export_options *options,
     return &paje->sink;
 }
 
-static char *end(struct sink *sink)
+static bool end(struct sink *sink, G_GNUC_UNUSED bool is_abandoned, G_GNUC_UNUSED GError **error)
 {
     struct paje *paje = (struct paje *)sink;
-    char *remark = paje->late_links ? g_strdup_printf("arrows left out: %s, for time order",
-                                                      units_count(paje->late_links).text)
-                                    : NULL;
+    if (paje->late_links)
+        export_remark(paje->export, "arrows left out: %s, for time order",
+                      units_count(paje->late_links).text);
 
-    for (guint i = 0; i < paje->run->threads->len; i++)
-        end_line(paje, begin_line(paje, "7 ", paje->latest, " P", paje->run->threads->pdata[i]));
+    for (guint i = 0; i < paje->run->lines->len; i++)
+        end_line(paje, begin_line(paje, "7 ", paje->latest, " P", paje->run->lines->pdata[i]));
     for (guint i = 0; i < paje->run->nodes->len; i++)
         output_printf(paje->output, "7 %" G_GINT64_FORMAT ".%09" G_GINT64_FORMAT " H h%u\n",
                       paje->latest / NS_PER_S, paje->latest % NS_PER_S, i);
     g_free(paje->has_label);
+    g_free(paje->has_counter);
     g_free(paje);
-    return remark;
+    return true;
 }
 
-const struct exporter exporter_paje = {"paje", "trace.paje", "ViTE or pj_dump", begin, end};
+const struct exporter exporter_paje = {"paje", "trace.paje", "ViTE or pj_dump", .begin = begin,
+                                       .end = end};

@@ -4,7 +4,8 @@
  */
 #include "tools/export/export.h"
 #include "tools/export/protobuf.h"
-#include "tools/export/thinning.h"
+
+#include "tools/pair_keys.h"
 #include "tools/read/sites.h"
 
 enum { TRACE_PACKET = 1 };
@@ -19,7 +20,14 @@ enum {
     PACKET_DEFAULTS = 59,
     PACKET_TRACK = 60,
 };
-enum { TRACK_UUID = 1, TRACK_NAME = 2, TRACK_PROCESS = 3, TRACK_THREAD = 4 };
+enum {
+    TRACK_UUID = 1,
+    TRACK_NAME = 2,
+    TRACK_PROCESS = 3,
+    TRACK_THREAD = 4,
+    TRACK_PARENT = 5,
+    TRACK_COUNTER = 8
+};
 enum { OWNER_PID = 1, THREAD_TID = 2, THREAD_NAME = 5, PROCESS_NAME = 6 };
 enum {
     EVENT_ANNOTATION = 4,
@@ -28,17 +36,18 @@ enum {
     EVENT_TRACK = 11,
     EVENT_NAME = 23,
     EVENT_LOCATION_ID = 34,
+    EVENT_VALUE = 44,
     EVENT_FLOW = 47,
     EVENT_FLOW_END = 48,
 };
-enum { TYPE_BEGIN = 1, TYPE_END = 2 };
-enum { ANNOTATION_NAME_ID = 1, ANNOTATION_SIGNED = 4, ANNOTATION_NAME = 10 };
+enum { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_COUNTER = 4 };
+enum { ANNOTATION_NAME_ID = 1, ANNOTATION_SIGNED = 4, ANNOTATION_TEXT = 6, ANNOTATION_NAME = 10 };
 enum { INTERNED_NAME = 2, INTERNED_ANNOTATION = 3, INTERNED_LOCATION = 4 };
 enum { INTERNED_ID = 1, INTERNED_TEXT = 2, LOCATION_FUNCTION = 3, LOCATION_LINE = 4 };
 enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_TIME = 2, CLOCK_IS_INCREMENTAL = 3 };
 enum { ABSOLUTE_CLOCK = 6, DELTA_CLOCK = 64, SEQUENCE = 1, STATE_CLEARED = 1 };
 
-enum argument { PEER = 1, ROOT, TAG, BYTES, SENT, RECEIVED, POLLING_NS, ARGUMENT_END };
+enum argument { PEER = 1, ROOT, TAG, BYTES, SENT, RECEIVED, POLLING_NS, PATH, ARGUMENT_END };
 
 static const char *const argument_names[] = {
     [PEER] = "peer",
@@ -48,6 +57,7 @@ static const char *const argument_names[] = {
     [SENT] = "bytes sent",
     [RECEIVED] = "bytes received",
     [POLLING_NS] = "ns inside the polls",
+    [PATH] = "file",
 };
 
 enum {
@@ -58,11 +68,11 @@ enum {
 
 struct perfetto {
     struct sink sink;
+    struct export *export;
     struct run *run;
     struct output *output;
     gint64 time;
-    struct thinning thinning;
-    bool *is_shown; /* by thread: its current call */
+    GHashTable *counter_tracks; /* by thread and counter */
     bool *has_label;
     GArray *has_site;
 };
@@ -174,17 +184,12 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
                   struct message *const *sent, guint count)
 {
     struct perfetto *perfetto = (struct perfetto *)sink;
-    bool is_shown = thinning_shows(&perfetto->thinning, call);
+    const char *path = call->file ? perfetto->run->files->pdata[call->file] : NULL;
     bool is_polling = call->form == CALL_POLLING;
 
-    perfetto->is_shown[thread->index] = is_shown;
-    for (guint i = 0; i < count; i++)
-        *message_note(sent[i], sink) = is_shown;
-    if (!is_shown)
-        return;
     intern_names(perfetto, call);
 
-    guint8 *packet = open_packet(perfetto, (gsize)count * FLOW_ROOM +
+    guint8 *packet = open_packet(perfetto, (gsize)count * FLOW_ROOM + (path ? strlen(path) : 0) +
                                                (is_polling ? polls_room(perfetto, call) : 0));
     guint8 *event = pb_open(put_time(perfetto, packet, call->start), PACKET_EVENT);
     guint8 *out =
@@ -194,6 +199,12 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     if (call->site)
         out = pb_number(out, EVENT_LOCATION_ID, call->site);
     out = G_UNLIKELY(is_polling) ? put_polls(perfetto, out, call) : put_arguments(out, call);
+    if (G_UNLIKELY(path)) {
+        guint8 *body = pb_open(out, EVENT_ANNOTATION);
+
+        out = pb_close(body,
+                       pb_text(pb_number(body, ANNOTATION_NAME_ID, PATH), ANNOTATION_TEXT, path));
+    }
     for (guint i = 0; i < count; i++)
         out = pb_fixed(out, EVENT_FLOW, sent[i]->id);
     close_packet(perfetto, packet, pb_close(event, out));
@@ -205,17 +216,60 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
 {
     struct perfetto *perfetto = (struct perfetto *)sink;
 
-    if (!perfetto->is_shown[thread->index])
-        return;
-
     guint8 *packet = open_packet(perfetto, (gsize)count * FLOW_ROOM);
     guint8 *event = pb_open(put_time(perfetto, packet, call->end), PACKET_EVENT);
     guint8 *out = pb_number(pb_number(event, EVENT_TYPE, TYPE_END), EVENT_TRACK, track_of(thread));
 
     for (guint i = 0; i < count; i++)
-        if (*message_note(received[i], sink))
-            out = pb_fixed(out, EVENT_FLOW_END, received[i]->id);
+        out = pb_fixed(out, EVENT_FLOW_END, received[i]->id);
     close_packet(perfetto, packet, pb_close(event, out));
+}
+
+/* Tracks are numbered: the lines, the processes, the mark of thinning, then the counters. */
+static guint64 process_track(const struct run *run, guint index)
+{
+    return run->lines->len + 1 + index;
+}
+
+static guint64 add_counter_track(struct perfetto *perfetto, const struct thread *thread,
+                                 const struct counter *counter)
+{
+    const struct run *run = perfetto->run;
+    guint64 track =
+        process_track(run, run->processes->len + 1) + g_hash_table_size(perfetto->counter_tracks);
+    g_autoptr(GString) name = g_string_new(counter->name);
+
+    if (*counter->unit)
+        g_string_append_printf(name, " (%s)", counter->unit);
+    if (thread != thread->process->main_thread)
+        g_string_append_printf(name, ", %s", thread->name);
+
+    guint8 *packet = open_packet(perfetto, name->len), *body = pb_open(packet, PACKET_TRACK);
+    guint8 *out = pb_text(pb_number(body, TRACK_UUID, track), TRACK_NAME, name->str);
+
+    out = pb_open(pb_number(out, TRACK_PARENT, process_track(run, thread->process->index)),
+                  TRACK_COUNTER);
+    close_packet(perfetto, packet, pb_close(body, pb_close(out, out)));
+    return track;
+}
+
+static void value(struct sink *sink, const struct thread *thread, const struct call *call)
+{
+    struct perfetto *perfetto = (struct perfetto *)sink;
+    gpointer key = pair_key(thread->index, call->counter);
+    guint64 track = GPOINTER_TO_SIZE(g_hash_table_lookup(perfetto->counter_tracks, key)), bits;
+
+    if (!track) {
+        track = add_counter_track(perfetto, thread, run_counter(perfetto->run, call->counter));
+        g_hash_table_insert(perfetto->counter_tracks, key, GSIZE_TO_POINTER(track));
+    }
+    memcpy(&bits, &call->value, sizeof bits);
+
+    guint8 *packet = open_packet(perfetto, 0);
+    guint8 *event = pb_open(put_time(perfetto, packet, call->start), PACKET_EVENT);
+    guint8 *out = pb_number(pb_number(event, EVENT_TYPE, TYPE_COUNTER), EVENT_TRACK, track);
+
+    close_packet(perfetto, packet, pb_close(event, pb_fixed(out, EVENT_VALUE, bits)));
 }
 
 static guint8 *put_clock(guint8 *out, guint id)
@@ -269,36 +323,42 @@ static void describe_tracks(struct perfetto *perfetto)
     g_autoptr(GHashTable) pids = g_hash_table_new(NULL, NULL);
     g_autofree char *last_rank = g_strdup_printf("%u", MAX(run->rank_count, 1) - 1);
 
-    for (guint i = 0; i < run->processes->len; i++) {
-        const struct process *process = run->processes->pdata[i];
-        guint pid = unique_pid(pids, process);
-        /* The viewer sorts by name. */
-        g_autofree char *name = g_strdup_printf("rank %0*u on %s", (int)strlen(last_rank),
-                                                process->rank, process->node->name);
+    guint pid = 0;
 
-        describe_owner(perfetto, run->threads->len + 1 + i, pid, 0, name);
-        for (guint k = 0; k < process->threads->len; k++) {
-            const struct thread *thread = process->threads->pdata[k];
-            g_autofree char *thread_name = g_strdup_printf("thread %u", thread->number);
+    for (guint i = 0; i < run->lines->len; i++) {
+        const struct thread *thread = run->lines->pdata[i];
+        const struct process *process = thread->process;
+        bool is_first = thread == process->threads->pdata[0];
 
-            describe_owner(perfetto, track_of(thread), pid, k ? 2 * PID_STEP + thread->index : pid,
-                           k ? thread_name : process->program);
+        if (is_first) {
+            /* The viewer sorts by name. */
+            g_autofree char *name = g_strdup_printf("rank %0*u on %s", (int)strlen(last_rank),
+                                                    process->rank, process->node->name);
+
+            pid = unique_pid(pids, process);
+            describe_owner(perfetto, process_track(run, process->index), pid, 0, name);
         }
+        describe_owner(perfetto, track_of(thread), pid, is_first ? pid : 2 * PID_STEP + i,
+                       is_first ? process->program : thread->name);
     }
 }
 
-static struct sink *begin(struct run *run, const struct export_options *options,
-                          struct output *output)
+static struct sink *begin(struct export *export, GError **error)
 {
+    struct output *output = export_open(export, export->name, error);
+
+    if (!output)
+        return NULL;
+
     struct perfetto *perfetto = g_new(struct perfetto, 1);
 
     *perfetto = (struct perfetto){
-        .sink = {enter, leave, 0},
-        .run = run,
+        .sink = {enter, leave, value, 0},
+        .export = export,
+        .run = export->run,
         .output = output,
-        .thinning = thinning_plan(run, options->viewer_calls),
-        .is_shown = g_new0(bool, run->threads->len),
-        .has_label = g_new0(bool, (gsize)run->regions->len *CALL_FORM_COUNT),
+        .counter_tracks = g_hash_table_new(pair_hash, NULL),
+        .has_label = g_new0(bool, (gsize) export->run->regions->len *CALL_FORM_COUNT),
         .has_site = g_array_new(FALSE, TRUE, sizeof(bool)),
     };
     begin_sequence(perfetto);
@@ -309,13 +369,13 @@ static struct sink *begin(struct run *run, const struct export_options *options,
 /* A bar on a track of its own, over the part that is thinned. */
 static void mark_thinning(struct perfetto *perfetto, const char *remark)
 {
-    guint64 track = perfetto->run->threads->len + perfetto->run->processes->len + 1;
+    guint64 track = process_track(perfetto->run, perfetto->run->processes->len);
     guint8 *packet = open_packet(perfetto, 0), *body = pb_open(packet, PACKET_TRACK);
 
     close_packet(perfetto, packet,
                  pb_close(body, pb_text(pb_number(body, TRACK_UUID, track), TRACK_NAME, "Taut")));
     for (guint type = TYPE_BEGIN; type <= TYPE_END; type++) {
-        gint64 time = type == TYPE_BEGIN ? perfetto->thinning.whole_until
+        gint64 time = type == TYPE_BEGIN ? perfetto->export->thinned_from
                                          : MAX(perfetto->time, perfetto->run->elapsed);
 
         packet = open_packet(perfetto, strlen(remark));
@@ -328,19 +388,24 @@ static void mark_thinning(struct perfetto *perfetto, const char *remark)
     }
 }
 
-static char *end(struct sink *sink)
+static bool end(struct sink *sink, G_GNUC_UNUSED bool is_abandoned, G_GNUC_UNUSED GError **error)
 {
     struct perfetto *perfetto = (struct perfetto *)sink;
-    char *remark = thinning_describe(&perfetto->thinning);
 
-    if (remark)
-        mark_thinning(perfetto, remark);
-    g_free(perfetto->is_shown);
+    if (perfetto->export->thinning)
+        mark_thinning(perfetto, perfetto->export->thinning);
+    g_hash_table_unref(perfetto->counter_tracks);
     g_free(perfetto->has_label);
     g_array_unref(perfetto->has_site);
     g_free(perfetto);
-    return remark;
+    return true;
 }
 
-const struct exporter exporter_perfetto = {"perfetto", "trace.pftrace", "https://ui.perfetto.dev",
-                                           begin, end};
+const struct exporter exporter_perfetto = {
+    .name = "perfetto",
+    .file = "trace.pftrace",
+    .viewer = "https://ui.perfetto.dev",
+    .is_thinned = true,
+    .begin = begin,
+    .end = end,
+};

@@ -26,6 +26,7 @@ static void communicator_free(void *data)
     struct communicator *communicator = data;
 
     g_ptr_array_unref(communicator->members);
+    g_array_unref(communicator->member_ranks);
     g_free(communicator->name);
     g_free(communicator);
 }
@@ -35,7 +36,8 @@ static struct identified *append(struct run *run, char *name)
     struct identified *added = g_new0(struct identified, 1);
 
     added->communicator =
-        (struct communicator){run->communicators->len, name, .members = g_ptr_array_new()};
+        (struct communicator){run->communicators->len, name, .members = g_ptr_array_new(),
+                              .member_ranks = g_array_new(FALSE, FALSE, sizeof(gint32))};
     g_ptr_array_add(run->communicators, added);
     return added;
 }
@@ -55,13 +57,20 @@ static void take(struct run *run, struct process *process, struct known_communic
         found->id = key.id;
         found->world = key.world;
         found->communicator.size = (guint)block->size + (guint)block->remote_size;
+        found->communicator.is_world = block->id == TAUT_COMMUNICATOR_WORLD;
+        found->communicator.is_inter = block->remote_size > 0;
+        found->communicator.parent = source_communicator(run, process, block->parent);
+        if (found->communicator.parent->index == 0)
+            found->communicator.parent = NULL;
         g_hash_table_add(run->source->communicators_by_id, found);
     }
 
     GPtrArray *members = found->communicator.members;
 
-    if (members->len == 0 || members->pdata[members->len - 1] != process)
+    if (members->len == 0 || members->pdata[members->len - 1] != process) {
         g_ptr_array_add(members, process);
+        g_array_append_val(found->communicator.member_ranks, block->rank);
+    }
     if (known->name) {
         g_free(found->communicator.name);
         found->communicator.name = g_steal_pointer(&known->name);

@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include "runtime/record/varint.h"
+
 #include "tools/read/source.h"
 
 struct symbol {
     guint64 communicator, bytes;
     gint64 detail;
-    guint32 region, site;
+    guint32 region, site, communicator_index, file, counter;
     gint32 peer;
     guint8 kind;
 };
@@ -24,6 +25,10 @@ void decoder_init(struct decoder *decoder, const struct run *run, const struct t
         .time = thread->start,
         .ended = thread->source->chunks->len == 0,
     };
+    if (run->source->trace.importer && thread->event_count) {
+        decoder->cursor = run->source->trace.importer->begin(run->source->trace.data, thread);
+        decoder->is_diverted = true;
+    }
 }
 
 void decoder_clear(struct decoder *decoder)
@@ -31,13 +36,32 @@ void decoder_clear(struct decoder *decoder)
     g_clear_pointer(&decoder->payload, g_byte_array_unref);
     g_clear_pointer(&decoder->polls, g_array_unref);
     g_clear_pointer(&decoder->symbols, g_free);
-    g_clear_pointer(&decoder->operations, g_free);
+    if (decoder->cursor)
+        decoder->run->source->trace.importer->end(g_steal_pointer(&decoder->cursor));
+    else
+        g_free(decoder->call.operations);
+    decoder->call.operations = NULL;
+    g_clear_pointer(&decoder->scopes, g_array_unref);
+    g_clear_pointer(&decoder->inside, g_array_unref);
+    g_clear_pointer(&decoder->queue, g_array_unref);
+}
+
+struct scope {
+    gint64 start;
+    guint32 region, site;
+};
+
+static void forget_inside(struct decoder *decoder)
+{
+    if (decoder->inside)
+        g_array_set_size(decoder->inside, 0);
 }
 
 static void begin_gap(struct decoder *decoder)
 {
+    forget_inside(decoder);
     decoder->in_gap = true;
-    decoder->operation_count = 0;
+    decoder->call.operation_count = 0;
     decoder->at = decoder->end;
 }
 
@@ -72,6 +96,7 @@ static bool load_chunk(struct decoder *decoder)
         decoder->times = decoder->payload->data + block.length;
         decoder->end = decoder->times - block.count * sizeof(struct taut_times);
         decoder->symbol_count = 0;
+        forget_inside(decoder);
         decoder->request = 0;
         return true;
     }
@@ -81,13 +106,13 @@ static bool load_chunk(struct decoder *decoder)
 
 static inline struct operation *add_operation(struct decoder *decoder, enum operation_type type)
 {
-    if (G_UNLIKELY(decoder->operation_count == decoder->operation_room)) {
+    if (G_UNLIKELY(decoder->call.operation_count == decoder->operation_room)) {
         decoder->operation_room = 2 * decoder->operation_room + 2;
-        decoder->operations =
-            g_renew(struct operation, decoder->operations, decoder->operation_room);
+        decoder->call.operations =
+            g_renew(struct operation, decoder->call.operations, decoder->operation_room);
     }
 
-    struct operation *operation = &decoder->operations[decoder->operation_count++];
+    struct operation *operation = &decoder->call.operations[decoder->call.operation_count++];
 
     operation->type = type;
     return operation;
@@ -108,16 +133,43 @@ static void read_definition(struct decoder *decoder)
     const struct process *process = decoder->thread->process;
     struct symbol symbol = {0};
 
-    symbol.region = source_region(decoder->run, process, (guint32)get(decoder));
+    guint32 number = (guint32)get(decoder);
+
     symbol.kind = (guint8)get(decoder);
     symbol.site = source_site(decoder->run, process, get(decoder));
     symbol.communicator = get(decoder);
+    symbol.region = source_region_at(decoder->run, process, number, symbol.site);
+    if (symbol.kind > TAUT_KIND_SCOPE && symbol.kind < TAUT_KIND_PART)
+        symbol.counter = source_counter(process, number);
+    else if (symbol.kind == TAUT_KIND_FILE)
+        symbol.file = source_file(process, symbol.communicator);
+    else
+        symbol.communicator_index =
+            source_communicator(decoder->run, process, symbol.communicator)->index;
     symbol.peer = (gint32)get_signed(decoder);
     if (decoder->symbol_count == decoder->symbol_room) {
         decoder->symbol_room = 2 * decoder->symbol_room + 8;
         decoder->symbols = g_renew(struct symbol, decoder->symbols, decoder->symbol_room);
     }
     decoder->symbols[decoder->symbol_count++] = symbol;
+}
+
+static enum step read_inside(struct decoder *decoder)
+{
+    const struct process *process = decoder->thread->process;
+    guint32 number = (guint32)get(decoder);
+    guint64 address = get(decoder);
+
+    if (!decoder->in_gap)
+        return STEP_MORE;
+    if (!decoder->inside)
+        decoder->inside = g_array_new(FALSE, FALSE, sizeof(struct scope));
+
+    struct scope scope = {.site = source_site(decoder->run, process, address)};
+
+    scope.region = source_region_at(decoder->run, process, number, scope.site);
+    g_array_append_val(decoder->inside, scope);
+    return decoder->inside->len <= TAUT_MAX_DEPTH ? STEP_MORE : STEP_DAMAGED;
 }
 
 static void read_sum(struct decoder *decoder)
@@ -153,7 +205,7 @@ static enum step read_record(struct decoder *decoder, guint64 token)
         decoder->request = get(decoder);
         break;
     case TAUT_TOKEN_COMPLETE_SHORT:
-        read_request(decoder, OPERATION_COMPLETE)->value = get(decoder);
+        read_request(decoder, OPERATION_COMPLETE_SHORT)->value = get(decoder);
         break;
     case TAUT_TOKEN_COMPLETE_WILD:
         operation = read_request(decoder, OPERATION_COMPLETE_WILD);
@@ -170,6 +222,8 @@ static enum step read_record(struct decoder *decoder, guint64 token)
     case TAUT_TOKEN_LOST_ORDER:
         add_operation(decoder, OPERATION_LOST_ORDER);
         break;
+    case TAUT_TOKEN_INSIDE:
+        return read_inside(decoder);
     default:
         return STEP_DAMAGED;
     }
@@ -219,6 +273,23 @@ static inline guint64 read_time(struct decoder *decoder, guint16 stored)
     return G_LIKELY(stored != TAUT_TIME_ESCAPE) ? stored : (guint64)get_signed(decoder);
 }
 
+/* The symbol of TAUT_TOKEN_LEAVE. */
+static const struct symbol leaving = {.kind = TAUT_KIND_SCOPE, .peer = TAUT_NO_PEER};
+
+static inline void take_instant(struct call *call, const struct symbol *symbol)
+{
+    call->type = symbol->kind != TAUT_KIND_SCOPE ? CALL_VALUE
+                 : symbol == &leaving            ? CALL_CLOSES
+                                                 : CALL_OPENS;
+    call->form = CALL_WHOLE;
+    call->end = call->start;
+    call->counter = symbol->counter;
+    memcpy(&call->value, &symbol->bytes, sizeof call->value);
+    call->bytes = 0;
+    call->detail = 0;
+    call->operation_count = 0;
+}
+
 static inline enum step read_call(struct decoder *decoder, const struct symbol *symbol)
 {
     struct call *call = &decoder->call;
@@ -238,6 +309,11 @@ static inline enum step read_call(struct decoder *decoder, const struct symbol *
     call->site = symbol->site;
     call->kind = symbol->kind;
     call->form = CALL_WHOLE;
+    call->type = CALL_LEAF;
+    call->depth = decoder->depth;
+    call->communicator = symbol->communicator_index;
+    call->file = symbol->file;
+    call->request = decoder->request;
     call->peer = symbol->peer;
     call->bytes = symbol->bytes;
     call->detail = symbol->detail;
@@ -249,6 +325,8 @@ static inline enum step read_call(struct decoder *decoder, const struct symbol *
 
     call->start = MAX(start_time, decoder->time);
     call->end = MAX(end_time, call->start);
+    if (G_UNLIKELY(symbol->kind >= TAUT_KIND_SCOPE))
+        take_instant(call, symbol);
     return step;
 }
 
@@ -274,6 +352,7 @@ static inline enum step read_symbol(struct decoder *decoder, guint64 token)
         operation->peer = symbol->peer;
         operation->tag = symbol->detail;
         operation->communicator = symbol->communicator;
+        operation->communicator_index = symbol->communicator_index;
         operation->value = symbol->bytes;
         operation->request = starts ? decoder->request : 0;
     }
@@ -295,6 +374,8 @@ static bool read_next_call(struct decoder *decoder)
             step = read_symbol(decoder, token - TAUT_TOKEN_FIRST_SYMBOL);
         else if (token == TAUT_TOKEN_COMPLETE)
             read_request(decoder, OPERATION_COMPLETE);
+        else if (token == TAUT_TOKEN_LEAVE)
+            step = read_call(decoder, &leaving);
         else
             step = read_record(decoder, token);
         if (G_UNLIKELY(step == STEP_DAMAGED || decoder->at > decoder->end)) {
@@ -320,46 +401,125 @@ static bool read_open_call(struct decoder *decoder)
         .end = MAX(decoder->thread->end, decoder->time),
         .region = open->region,
         .site = open->site,
-        .kind = open->kind,
+        .kind = open->kind < TAUT_KIND_SCOPE ? open->kind : TAUT_KIND_PLAIN,
         .form = CALL_UNFINISHED,
         .peer = open->peer,
+        .communicator = open->communicator->index,
+        .operations = decoder->call.operations,
+        .operation_count = decoder->call.operation_count,
         .detail = kind_is_message(open->kind) ? open->detail : 0,
     };
     return true;
 }
 
-/* A gap's end is known only from the call after it, which waits its turn meanwhile. */
-static void put_gap_first(struct decoder *decoder, bool has_call)
+/* Gives the call its place among the scopes; false if it has none, which only damage causes. */
+static inline bool nest(struct decoder *decoder, struct call *call)
 {
-    gint64 end = has_call ? decoder->call.start : MAX(decoder->thread->end, decoder->time);
+    if (call->type == CALL_OPENS) {
+        if (G_UNLIKELY(decoder->depth == TAUT_MAX_DEPTH))
+            return false;
+        if (G_UNLIKELY(!decoder->scopes))
+            decoder->scopes = g_array_new(FALSE, FALSE, sizeof(struct scope));
+        if (G_UNLIKELY(decoder->depth == decoder->scopes->len))
+            g_array_set_size(decoder->scopes, decoder->depth + 1u);
+        g_array_index(decoder->scopes, struct scope, decoder->depth) =
+            (struct scope){call->start, call->region, call->site};
+        call->depth = decoder->depth++;
+    } else if (call->type == CALL_CLOSES) {
+        if (G_UNLIKELY(decoder->depth == 0))
+            return false;
+        call->depth = --decoder->depth;
 
+        const struct scope *scope = &g_array_index(decoder->scopes, struct scope, call->depth);
+
+        call->start = scope->start;
+        call->region = scope->region;
+        call->site = scope->site;
+    } else {
+        call->depth = decoder->depth;
+    }
+    return true;
+}
+
+static void enqueue(struct decoder *decoder, struct call call)
+{
+    if (!decoder->queue)
+        decoder->queue = g_array_new(FALSE, FALSE, sizeof call);
+    call.operations = decoder->call.operations;
+    if (nest(decoder, &call)) {
+        g_array_append_val(decoder->queue, call);
+        decoder->time = call.end;
+        decoder->is_diverted = true;
+    }
+}
+
+static struct call edge_of_scope(enum call_type type, enum call_form form, gint64 time)
+{
+    return (struct call){time,         time,         .kind = TAUT_KIND_SCOPE,
+                         .form = form, .type = type, .peer = TAUT_NO_PEER};
+}
+
+static void close_scopes(struct decoder *decoder, gint64 time)
+{
+    while (decoder->depth)
+        enqueue(decoder, edge_of_scope(CALL_CLOSES, CALL_UNFINISHED, time));
+}
+
+/* A gap's end is known only from the call after it, which waits its turn meanwhile. */
+static void enqueue_gap(struct decoder *decoder, gint64 end)
+{
     decoder->in_gap = false;
-    decoder->has_after_gap = has_call;
-    decoder->after_gap = decoder->call;
-    decoder->operations_after_gap = decoder->operation_count;
-    decoder->operation_count = 0;
-    decoder->call = (struct call){decoder->time, end, REGION_NOT_TRACED, .peer = TAUT_NO_PEER};
+    close_scopes(decoder, decoder->time);
+    enqueue(decoder, (struct call){decoder->time, end, REGION_NOT_TRACED, .peer = TAUT_NO_PEER});
+    for (guint i = 0; decoder->inside && i < decoder->inside->len; i++) {
+        struct call call = edge_of_scope(CALL_OPENS, CALL_CONTINUED, end);
+
+        call.region = g_array_index(decoder->inside, struct scope, i).region;
+        call.site = g_array_index(decoder->inside, struct scope, i).site;
+        enqueue(decoder, call);
+    }
+}
+
+/* Queues the call that was just read, if any, with what a gap or the thread's end adds to it. */
+static void enqueue_irregular(struct decoder *decoder)
+{
+    bool has_call = !decoder->ended || read_open_call(decoder);
+    gint64 last = MAX(decoder->thread->end, decoder->time);
+
+    if (decoder->in_gap)
+        enqueue_gap(decoder, has_call ? decoder->call.start : last);
+    if (has_call)
+        enqueue(decoder, decoder->call);
+    if (decoder->ended)
+        close_scopes(decoder, MAX(last, decoder->time));
+}
+
+static bool next_diverted(struct decoder *decoder)
+{
+    if (decoder->cursor)
+        return decoder->run->source->trace.importer->next(decoder->cursor, &decoder->call);
+    decoder->call = g_array_index(decoder->queue, struct call, decoder->queue_next++);
+    if (decoder->queue_next == decoder->queue->len) {
+        g_array_set_size(decoder->queue, 0);
+        decoder->queue_next = 0;
+        decoder->is_diverted = false;
+    }
+    return true;
 }
 
 bool decoder_next(struct decoder *decoder)
 {
-    if (G_UNLIKELY(decoder->has_after_gap)) {
-        decoder->has_after_gap = false;
-        decoder->call = decoder->after_gap;
-        decoder->operation_count = decoder->operations_after_gap;
-    } else {
+    while (G_LIKELY(!decoder->is_diverted)) {
         if (G_UNLIKELY(decoder->ended))
             return false;
-        decoder->operation_count = 0;
+        decoder->call.operation_count = 0;
         decoder->ended = !read_next_call(decoder);
-
-        bool has_call = !decoder->ended || read_open_call(decoder);
-
-        if (G_UNLIKELY(decoder->in_gap))
-            put_gap_first(decoder, has_call);
-        else if (G_UNLIKELY(!has_call))
-            return false;
+        if (G_UNLIKELY(decoder->ended || decoder->in_gap)) {
+            enqueue_irregular(decoder);
+        } else if (G_LIKELY(decoder->call.type == CALL_LEAF) || nest(decoder, &decoder->call)) {
+            decoder->time = decoder->call.end;
+            return true;
+        }
     }
-    decoder->time = decoder->call.end;
-    return true;
+    return next_diverted(decoder);
 }

@@ -24,10 +24,7 @@ static struct node_source *node_of_file(struct indexer *indexer, const char *fil
     struct node_source *node = g_hash_table_lookup(indexer->nodes, name);
 
     if (!node) {
-        node = g_new0(struct node_source, 1);
-        node->node = (struct node){g_steal_pointer(&name), .index = indexer->run->nodes->len};
-        node->task_ends = g_array_new(FALSE, FALSE, sizeof(struct taut_task_end));
-        g_ptr_array_add(indexer->run->nodes, node);
+        node = node_new(indexer->run, name);
         g_hash_table_insert(indexer->nodes, node->node.name, node);
     }
     return node;
@@ -59,7 +56,7 @@ static gboolean is_same_thread(gconstpointer a, gconstpointer b)
     return one->process == other->process && one->number == other->number;
 }
 
-static struct thread_source *thread_of_block(struct indexer *indexer)
+static struct thread *thread_of_block(struct indexer *indexer)
 {
     struct thread key = {.process = process_of_block(indexer), .number = indexer->block.thread};
     struct thread *thread = g_hash_table_lookup(indexer->threads, &key);
@@ -68,7 +65,7 @@ static struct thread_source *thread_of_block(struct indexer *indexer)
         thread = thread_new(key.process, key.number);
         g_hash_table_add(indexer->threads, thread);
     }
-    return thread->source;
+    return thread;
 }
 
 static void take_process(struct indexer *indexer, const void *payload)
@@ -85,27 +82,36 @@ static void take_process(struct indexer *indexer, const void *payload)
     process->block = *block;
 }
 
-static void set_region(GArray *regions, guint32 number, guint32 index)
-{
-    if (regions->len <= number)
-        g_array_set_size(regions, number + 1);
-    g_array_index(regions, guint32, number) = index;
-}
-
 static void take_regions(struct indexer *indexer, const void *payload)
 {
-    GArray *regions = process_of_block(indexer)->source->regions;
+    struct process *process = process_of_block(indexer);
     const char *at = (const char *)payload + sizeof(guint32);
     const char *end = (const char *)payload + indexer->block.length;
 
     for (guint32 number = *(const guint32 *)payload; at < end && number <= G_MAXUINT16; number++) {
         const char *name = at + strlen(at) + 1;
-        guint32 index = source_add_region(indexer->run, at, name);
 
-        set_region(regions, number, index);
-        set_region(indexer->run->source->any_regions, number, index);
+        source_take_name(indexer->run, process, number, at, name);
         at = name + strlen(name) + 1;
     }
+}
+
+static void take_thread(struct indexer *indexer, const void *payload)
+{
+    const struct taut_thread_block *block = payload;
+    const char *name = (const char *)(block + 1);
+    struct thread *thread = thread_of_block(indexer);
+
+    thread->lane = MIN(block->lane, TAUT_LANE_READINGS);
+    thread->source->owner = block->owner;
+    g_free(thread->name);
+    thread->name = *name ? run_clean_text(name, G_MAXSIZE) : NULL;
+}
+
+static void take_metadata(struct indexer *indexer, const void *payload)
+{
+    import_attribute(process_of_block(indexer), payload,
+                     (const char *)payload + strlen(payload) + 1);
 }
 
 static void take_module(struct indexer *indexer, const void *payload)
@@ -139,8 +145,7 @@ static void take_communicator(struct indexer *indexer, const void *payload)
 static void take_profile(struct indexer *indexer, const void *payload)
 {
     const struct taut_profile_block *profile = payload;
-    const struct taut_entry *entries = (const void *)(profile + 1);
-    struct thread_source *thread = thread_of_block(indexer);
+    struct thread_source *thread = thread_of_block(indexer)->source;
     bool is_final = indexer->block.flags & TAUT_BLOCK_LAST;
 
     node_clock_add(&indexer->node->clock, &profile->saved);
@@ -151,13 +156,6 @@ static void take_profile(struct indexer *indexer, const void *payload)
     thread->has_final_profile = is_final;
     thread->profile_at = indexer->at;
     thread->profile = *profile;
-    if (profile->open_entry > indexer->block.count)
-        thread->profile.open_entry = 0;
-    guint64 polled = (guint64)TAUT_LAST_POLL - (guint64)profile->open_detail;
-
-    thread->polled_last = !thread->profile.open_entry && polled < indexer->block.count;
-    if (thread->profile.open_entry || thread->polled_last)
-        thread->open_entry = entries[thread->polled_last ? polled : profile->open_entry - 1];
 }
 
 static void take_clock(struct indexer *indexer, const void *payload)
@@ -190,12 +188,13 @@ static const struct {
     [TAUT_BLOCK_REGIONS] = {take_regions, sizeof(guint32), 0},
     [TAUT_BLOCK_MODULE] = {take_module, sizeof(struct taut_module_block), 0},
     [TAUT_BLOCK_COMMUNICATOR] = {take_communicator, sizeof(struct taut_communicator_block), 0},
-    [TAUT_BLOCK_PROFILE] = {take_profile, sizeof(struct taut_profile_block),
-                            sizeof(struct taut_entry)},
+    [TAUT_BLOCK_PROFILE] = {take_profile, sizeof(struct taut_profile_block), TAUT_ENTRY_BYTES_1},
     [TAUT_BLOCK_CLOCK] = {take_clock, sizeof(struct taut_clock_sample), 0},
     [TAUT_BLOCK_NODE_END] = {take_node_end, sizeof(struct taut_clock_sample),
                              sizeof(struct taut_task_end)},
     [TAUT_BLOCK_NOTE] = {take_note, 0, 0},
+    [TAUT_BLOCK_THREAD] = {take_thread, sizeof(struct taut_thread_block), 0},
+    [TAUT_BLOCK_METADATA] = {take_metadata, 0, 0},
 };
 
 /* False if the block is damaged. Events are checked only when they are read. */
@@ -208,7 +207,7 @@ static bool take_block(struct indexer *indexer, int fd)
         struct chunk_location chunk = {indexer->at, block->sequence,
                                        MIN(block->count, TAUT_CHUNK_BYTES), block->flags};
 
-        g_array_append_val(thread_of_block(indexer)->chunks, chunk);
+        g_array_append_val(thread_of_block(indexer)->source->chunks, chunk);
     } else if (type < G_N_ELEMENTS(takers) && takers[type].take) {
         if (!block_load(fd, indexer->at.offset, block, indexer->payload) ||
             block->length < takers[type].fixed_size + block->count * takers[type].item_size)

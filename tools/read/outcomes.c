@@ -95,6 +95,7 @@ static void learn(struct outcomes *outcomes, struct table *table, GHashTable *ca
             (struct outcome){OUTCOME_MATCHED, operation->peer, (gint32)operation->tag});
         break;
     case OPERATION_COMPLETE:
+    case OPERATION_COMPLETE_SHORT:
         break;
     default:
         return;
@@ -117,8 +118,8 @@ static struct table *look_ahead(struct outcomes *outcomes, const struct run *run
 
         decoder_init(&decoder, run, process->threads->pdata[i]);
         while (decoder_next(&decoder))
-            for (guint k = 0; k < decoder.operation_count; k++)
-                learn(outcomes, table, cancelling, &decoder.operations[k]);
+            for (guint k = 0; k < decoder.call.operation_count; k++)
+                learn(outcomes, table, cancelling, &decoder.call.operations[k]);
         decoder_clear(&decoder);
     }
     g_hash_table_iter_init(&unsettled, cancelling);

@@ -16,7 +16,7 @@ struct unsettled {
 struct member {
     struct party party;
     const struct process *process;
-    guint running_threads;
+    guint mpi_threads, running_threads;
     bool has_outcomes;
     bool is_spoilt; /* none of its later messages can be paired */
     GArray *unsettled;
@@ -39,9 +39,19 @@ struct pairing {
 static bool has_untraced_thread(const struct process *process)
 {
     for (guint i = 0; i < process->threads->len; i++)
-        if (((const struct thread *)process->threads->pdata[i])->event_count == 0)
+        if (((const struct thread *)process->threads->pdata[i])->uses_mpi &&
+            ((const struct thread *)process->threads->pdata[i])->event_count == 0)
             return true;
     return false;
+}
+
+static guint count_mpi_threads(const struct process *process)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < process->threads->len; i++)
+        count += ((const struct thread *)process->threads->pdata[i])->uses_mpi;
+    return count;
 }
 
 struct pairing *pairing_new(const struct run *run, guint note_count, struct replay_totals *totals,
@@ -58,7 +68,7 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
         .members = g_new0(struct member, run->processes->len),
         .member_count = run->processes->len,
         .channels = channel_table_new(),
-        .blocking = g_new0(struct endpoint *, run->threads->len),
+        .blocking = g_new0(struct endpoint *, run->lines->len),
         .pool.size = sizeof(struct endpoint) + note_count * sizeof(guint64),
         .pool.blocks = g_ptr_array_new_with_free_func(g_free),
         .outcomes = outcomes,
@@ -70,7 +80,7 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
         struct member *member = &pairing->members[i];
 
         member->process = process;
-        member->running_threads = process->threads->len;
+        member->running_threads = member->mpi_threads = count_mpi_threads(process);
         member->has_outcomes = outcomes_exist(outcomes, process);
         member->is_spoilt =
             !process->uses_mpi || process->has_unseen_messages || has_untraced_thread(process);
@@ -189,6 +199,7 @@ static inline void enter_send(struct pairing *pairing, struct member *member,
         .sent_at = time,
         .bytes = operation->value,
         .tag = operation->tag,
+        .receiver = operation->peer,
     };
     list_add(&pairing->list, &send->message);
 }
@@ -261,7 +272,7 @@ static void enter_other(struct pairing *pairing, struct member *member,
 {
     /* Threads share their process's sums, and store them in no particular order. */
     if (operation->type == OPERATION_SUM && operation->direction <= TAUT_RECEIVED &&
-        member->process->threads->len == 1)
+        member->mpi_threads == 1)
         channel_learn_sum(channel_of(pairing, member, operation->direction, operation->communicator,
                                      operation->peer),
                           operation->direction, operation->value);
@@ -274,13 +285,13 @@ static void enter_other(struct pairing *pairing, struct member *member,
 }
 
 const struct message_list *pairing_enter(struct pairing *pairing, const struct thread *thread,
-                                         const struct decoder *decoder, gint64 time)
+                                         const struct call *call, gint64 time)
 {
     struct member *member = &pairing->members[thread->process->index];
 
     pairing->list.count = 0;
-    for (guint i = 0; i < decoder->operation_count; i++) {
-        const struct operation *operation = &decoder->operations[i];
+    for (guint i = 0; i < call->operation_count; i++) {
+        const struct operation *operation = &call->operations[i];
 
         if (operation->type == OPERATION_SEND)
             enter_send(pairing, member, thread, operation, time);
@@ -302,6 +313,7 @@ static inline struct endpoint *ended_by(struct pairing *pairing, const struct th
     case OPERATION_POST:
         return operation->request ? NULL : take ? g_steal_pointer(blocking) : *blocking;
     case OPERATION_COMPLETE:
+    case OPERATION_COMPLETE_SHORT:
     case OPERATION_COMPLETE_WILD:
     case OPERATION_CANCELLED:
         return posted_find(&pairing->members[thread->process->index].posted, operation->request,
@@ -311,12 +323,12 @@ static inline struct endpoint *ended_by(struct pairing *pairing, const struct th
     }
 }
 
-bool pairing_is_ready(struct pairing *pairing, const struct thread *thread,
-                      const struct decoder *decoder, gint64 *sent_at)
+bool pairing_is_ready(struct pairing *pairing, const struct thread *thread, const struct call *call,
+                      gint64 *sent_at)
 {
     /* From the last, whose send tends to come last, so that a call seldom waits twice. */
-    for (guint i = decoder->operation_count; i-- > 0;) {
-        struct endpoint *receive = ended_by(pairing, thread, &decoder->operations[i], false);
+    for (guint i = call->operation_count; i-- > 0;) {
+        struct endpoint *receive = ended_by(pairing, thread, &call->operations[i], false);
 
         if (!receive)
             continue;
@@ -336,11 +348,11 @@ bool pairing_is_ready(struct pairing *pairing, const struct thread *thread,
 }
 
 const struct message_list *pairing_leave(struct pairing *pairing, const struct thread *thread,
-                                         const struct decoder *decoder, gint64 time)
+                                         const struct call *call, gint64 time)
 {
     pairing->list.count = 0;
-    for (guint i = 0; i < decoder->operation_count; i++) {
-        struct endpoint *receive = ended_by(pairing, thread, &decoder->operations[i], true);
+    for (guint i = 0; i < call->operation_count; i++) {
+        struct endpoint *receive = ended_by(pairing, thread, &call->operations[i], true);
 
         if (!receive)
             continue;
@@ -366,7 +378,7 @@ void pairing_gap_begins(struct pairing *pairing, const struct thread *thread)
     struct member *member = &pairing->members[thread->process->index];
 
     member->party.is_traced = false;
-    member->is_spoilt |= member->process->threads->len > 1;
+    member->is_spoilt |= member->mpi_threads > 1;
 }
 
 void pairing_gap_ends(struct pairing *pairing, const struct thread *thread)

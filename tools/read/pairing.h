@@ -17,22 +17,22 @@ void pairing_free(struct pairing *pairing);
 /* A thread that pairing_is_ready turned away, and whose send has now come; or NULL. */
 const struct thread *pairing_take_woken(struct pairing *pairing);
 
-/* At the start of the decoder's call. Returns the sends that may yet be paired. */
+/* At the start of the call. Returns the sends that may yet be paired. */
 const struct message_list *pairing_enter(struct pairing *pairing, const struct thread *thread,
-                                         const struct decoder *decoder, gint64 time);
+                                         const struct call *call, gint64 time);
 
 /*
  * Whether every message that the call receives has been sent, or will never be seen to be.
  * If so, `sent_at` is raised to the time of the latest send.
  */
-bool pairing_is_ready(struct pairing *pairing, const struct thread *thread,
-                      const struct decoder *decoder, gint64 *sent_at);
+bool pairing_is_ready(struct pairing *pairing, const struct thread *thread, const struct call *call,
+                      gint64 *sent_at);
 
 /* At its end. Returns the messages that it received and that were paired. */
 const struct message_list *pairing_leave(struct pairing *pairing, const struct thread *thread,
-                                         const struct decoder *decoder, gint64 time);
+                                         const struct call *call, gint64 time);
 
-/* The thread's trace goes into a gap, comes out of it, or ends. */
+/* The trace of a thread that uses MPI goes into a gap, comes out of it, or ends. */
 void pairing_gap_begins(struct pairing *pairing, const struct thread *thread);
 void pairing_gap_ends(struct pairing *pairing, const struct thread *thread);
 void pairing_thread_ends(struct pairing *pairing, const struct thread *thread);

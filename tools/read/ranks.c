@@ -7,8 +7,6 @@
 
 enum { MAX_RANKS = 1 << 24, POLLING_NS = 200 * 1000 * 1000 };
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static const struct taut_process_block *block_of(const struct process *process)
 {
     return &process->source->block;
@@ -195,10 +193,11 @@ static void place_open_call(const struct run *run, struct thread *thread)
     const struct process *process = thread->process;
     gint64 start = clock_time(&process->source->clock, profile->open_start);
     struct open_call *call = &thread->open_call;
+    guint32 site = source_site(run, process, entry->site);
 
     *call = (struct open_call){
-        .region = source_region(run, process, entry->region),
-        .site = source_site(run, process, entry->site),
+        .region = source_region_at(run, process, entry->region, site),
+        .site = site,
         .kind = entry->kind,
         .peer = entry->peer,
         .detail = thread->has_open_call ? profile->open_detail : TAUT_ANY,
@@ -210,6 +209,34 @@ static void place_open_call(const struct run *run, struct thread *thread)
     memcpy(call->awaited, profile->awaited, sizeof call->awaited);
 }
 
+/* Takes from the profile what must be known before any more is read. */
+static void survey_entries(struct run *run, struct thread *thread)
+{
+    struct thread_source *source = thread->source;
+    g_autoptr(GArray) entries = source_load_entries(run, thread);
+    guint64 polled = (guint64)TAUT_LAST_POLL - (guint64)source->profile.open_detail;
+
+    thread->has_scopes = !source->has_final_profile;
+    thread->uses_mpi = !source->has_profile && thread->lane == TAUT_LANE_NONE;
+    for (guint i = 0; i < entries->len; i++) {
+        const struct taut_entry *entry = &g_array_index(entries, struct taut_entry, i);
+        const struct region *region =
+            run_region(run, source_region(run, thread->process, entry->region));
+
+        thread->has_scopes |= entry->kind == TAUT_KIND_SCOPE;
+        thread->uses_mpi |= region->role == REGION_MPI || region->role == REGION_MPI_LIFETIME ||
+                            kind_is_message(entry->kind & ~TAUT_KIND_PART);
+        source_name_by_site(run, thread->process, entry);
+    }
+    if (source->profile.open_entry > entries->len)
+        source->profile.open_entry = 0;
+    source->polled_last = !source->profile.open_entry && polled < entries->len;
+    if (source->profile.open_entry || source->polled_last)
+        source->open_entry =
+            g_array_index(entries, struct taut_entry,
+                          source->polled_last ? polled : source->profile.open_entry - 1);
+}
+
 static void place_thread(struct run *run, struct thread *thread)
 {
     const struct thread_source *source = thread->source;
@@ -217,10 +244,8 @@ static void place_thread(struct run *run, struct thread *thread)
     struct process *process = thread->process;
     const struct clock_line *clock = &process->source->clock;
 
-    thread->index = run->threads->len;
-    g_ptr_array_add(run->threads, thread);
     survey_chunks(thread);
-    run->event_count += thread->event_count;
+    survey_entries(run, thread);
     thread->is_whole = source->has_final_profile;
     thread->start = thread->number == 0 || !source->has_profile
                         ? process->start
@@ -239,9 +264,18 @@ static void place_thread(struct run *run, struct thread *thread)
     thread->is_polling = source->polled_last && thread->end - thread->open_call.start < POLLING_NS;
 }
 
-static int by_number(gconstpointer a, gconstpointer b)
+static void set_lanes_apart(struct process *process)
 {
-    return COMPARE((*(struct thread *const *)a)->number, (*(struct thread *const *)b)->number);
+    struct thread **all = (struct thread **)process->threads->pdata;
+    guint kept = 0;
+
+    for (guint i = 0; i < process->threads->len; i++) {
+        if (all[i]->lane == TAUT_LANE_NONE)
+            all[kept++] = all[i];
+        else
+            g_ptr_array_add(process->lanes, all[i]);
+    }
+    process->threads->len = kept;
 }
 
 static void place_process(struct run *run, struct process *process, guint64 origin)
@@ -256,9 +290,12 @@ static void place_process(struct run *run, struct process *process, guint64 orig
         node_clock_ticks(&node->clock, block->started.is_counter, origin - node->shift);
     process->start = MAX(clock_time(clock, block->started.ticks), 0);
     set_ending(process, &monotonic);
+    process_sort_threads(process);
+    set_lanes_apart(process);
     if (process->threads->len == 0)
         thread_new(process, 0);
-    g_ptr_array_sort(process->threads, by_number);
+    for (guint i = 0; i < process->lanes->len; i++)
+        place_thread(run, process->lanes->pdata[i]);
     process->main_thread = process->threads->pdata[0];
     for (guint i = 0; i < process->threads->len; i++) {
         struct thread *thread = process->threads->pdata[i];
@@ -287,4 +324,5 @@ void source_arrange(struct run *run)
     run->started_unix = (gint64)origin;
     for (guint i = 0; i < run->processes->len; i++)
         place_process(run, run->processes->pdata[i], origin);
+    source_list_lines(run);
 }

@@ -22,6 +22,8 @@ struct cursor {
     gint64 delayed_since; /* the uncorrected time at which `delay` held */
     const struct thread *thread;
     struct decoder decoder;
+    gint64 *opened; /* when each open scope began, as corrected */
+    guint opened_room;
 };
 
 struct entrant {
@@ -34,6 +36,7 @@ struct merge {
     struct replay *replay;
     struct pairing *pairing;
     struct cursor *cursors;
+    guint count;
     gsize leaves;
     struct entrant *tree; /* a tournament: each node has the earlier of its two children */
     guint waiting;
@@ -68,14 +71,15 @@ static void wake(struct merge *merge, struct cursor *cursor)
 /* When a trace stops, the sends that others wait for may be among those that it lacks. */
 static void wake_all(struct merge *merge)
 {
-    for (guint i = 0; merge->waiting && i < merge->run->threads->len; i++)
+    for (guint i = 0; merge->waiting && i < merge->count; i++)
         wake(merge, &merge->cursors[i]);
 }
 
 static void end_trace(struct merge *merge, struct cursor *cursor)
 {
-    if (!cursor->has_ended)
-        pairing_thread_ends(merge->pairing, cursor->thread);
+    if (cursor->has_ended || !cursor->thread->uses_mpi)
+        return;
+    pairing_thread_ends(merge->pairing, cursor->thread);
     cursor->has_ended = true;
     wake_all(merge);
 }
@@ -105,11 +109,18 @@ static void advance(struct merge *merge, struct cursor *cursor)
         schedule(merge, cursor->thread->index, NEVER);
         return;
     }
+    if (G_UNLIKELY(call->type == CALL_CLOSES)) {
+        call->start = cursor->opened[call->depth];
+        call->end = delayed(cursor, call->end);
+        cursor->phase = IN_CALL;
+        schedule(merge, cursor->thread->index, call->end);
+        return;
+    }
     if (G_UNLIKELY(cursor->delay)) {
         call->start = delayed(cursor, call->start);
         call->end = delayed(cursor, call->end);
     }
-    if (G_UNLIKELY(call->region == REGION_NOT_TRACED)) {
+    if (G_UNLIKELY(call->region == REGION_NOT_TRACED) && cursor->thread->uses_mpi) {
         pairing_gap_begins(merge->pairing, cursor->thread);
         wake_all(merge);
     }
@@ -126,6 +137,15 @@ static void count_call(struct merge *merge, const struct call *call)
         totals->calls += call->polls[i].calls;
 }
 
+static void note_opening(struct cursor *cursor, const struct call *call)
+{
+    if (G_UNLIKELY(call->depth >= cursor->opened_room)) {
+        cursor->opened_room = 2 * call->depth + 8;
+        cursor->opened = g_renew(gint64, cursor->opened, cursor->opened_room);
+    }
+    cursor->opened[call->depth] = call->start;
+}
+
 static void enter(struct merge *merge, struct cursor *cursor)
 {
     static const struct message_list none;
@@ -133,8 +153,8 @@ static void enter(struct merge *merge, struct cursor *cursor)
     const struct message_list *sent = &none;
     const struct thread *woken;
 
-    if (cursor->decoder.operation_count) {
-        sent = pairing_enter(merge->pairing, cursor->thread, &cursor->decoder, call->start);
+    if (call->operation_count) {
+        sent = pairing_enter(merge->pairing, cursor->thread, call, call->start);
         while (G_UNLIKELY(merge->waiting) && (woken = pairing_take_woken(merge->pairing)))
             wake(merge, &merge->cursors[woken->index]);
     }
@@ -146,9 +166,30 @@ static void enter(struct merge *merge, struct cursor *cursor)
     /* A message that such a call had sent is not in the trace, so none must wait for it. */
     if (G_UNLIKELY(call->form == CALL_UNFINISHED))
         end_trace(merge, cursor);
-    count_call(merge, call);
+    if (cursor->thread->lane == TAUT_LANE_NONE || cursor->thread->lane == TAUT_LANE_DEVICE)
+        count_call(merge, call);
+    if (call->type == CALL_OPENS) {
+        note_opening(cursor, call);
+        advance(merge, cursor);
+        return;
+    }
     cursor->phase = IN_CALL;
     schedule(merge, cursor->thread->index, call->end);
+}
+
+/* A lane of readings has nothing else to show, not even its gaps. */
+static void give_value(struct merge *merge, struct cursor *cursor)
+{
+    const struct thread *thread = cursor->thread;
+
+    for (guint i = 0; i < merge->replay->sink_count; i++) {
+        struct sink *sink = merge->replay->sinks[i];
+
+        if (sink->value && cursor->decoder.call.type == CALL_VALUE)
+            sink->value(sink, thread->lane == TAUT_LANE_READINGS ? thread->owner : thread,
+                        &cursor->decoder.call);
+    }
+    advance(merge, cursor);
 }
 
 static void stretch(struct merge *merge, struct cursor *cursor, gint64 end)
@@ -173,7 +214,8 @@ static bool may_leave(struct merge *merge, struct cursor *cursor)
         merge->waiting--;
         return true;
     }
-    if (G_UNLIKELY(!pairing_is_ready(merge->pairing, cursor->thread, &cursor->decoder, &sent_at))) {
+    if (G_UNLIKELY(
+            !pairing_is_ready(merge->pairing, cursor->thread, &cursor->decoder.call, &sent_at))) {
         merge->waiting++;
         cursor->phase = WAITING;
         schedule(merge, cursor->thread->index, end + merge->patience);
@@ -190,17 +232,17 @@ static bool leave(struct merge *merge, struct cursor *cursor)
     const struct call *call = &cursor->decoder.call;
     const struct message_list *received = &none;
 
-    if (cursor->decoder.operation_count) {
+    if (call->operation_count) {
         if (!may_leave(merge, cursor))
             return false;
-        received = pairing_leave(merge->pairing, cursor->thread, &cursor->decoder, call->end);
+        received = pairing_leave(merge->pairing, cursor->thread, call, call->end);
     }
     for (guint i = 0; i < merge->replay->sink_count; i++) {
         struct sink *sink = merge->replay->sinks[i];
 
         sink->leave(sink, cursor->thread, call, received->items, received->count);
     }
-    if (G_UNLIKELY(call->region == REGION_NOT_TRACED))
+    if (G_UNLIKELY(call->region == REGION_NOT_TRACED) && cursor->thread->uses_mpi)
         pairing_gap_ends(merge->pairing, cursor->thread);
     advance(merge, cursor);
     return true;
@@ -214,7 +256,10 @@ static bool play(struct merge *merge, GError **error)
     while (merge->tree[1].time != NEVER) {
         struct cursor *cursor = &merge->cursors[merge->tree[1].cursor];
 
-        if (cursor->phase == BEFORE_CALL)
+        if (G_UNLIKELY(cursor->decoder.call.type == CALL_VALUE ||
+                       merge->tree[1].cursor >= merge->run->lines->len))
+            give_value(merge, cursor);
+        else if (cursor->phase == BEFORE_CALL)
             enter(merge, cursor);
         else if (leave(merge, cursor) && G_UNLIKELY(++calls % PROGRESS_CALLS == 0) &&
                  replay->progress &&
@@ -236,11 +281,12 @@ static gint64 patience_for(const struct run *run)
 
 bool replay_run(struct run *run, struct replay *replay, GError **error)
 {
-    guint count = run->threads->len;
+    guint lines = run->lines->len, count = lines + run->readings->len;
     struct merge merge = {
         .run = run,
         .replay = replay,
-        .pairing = pairing_new(run, replay->sink_count, &replay->totals, error),
+        .pairing = pairing_new(run, 2 * replay->sink_count, &replay->totals, error),
+        .count = count,
         .leaves = (gsize)1 << g_bit_storage(MAX(count, 2) - 1),
         .patience = patience_for(run),
     };
@@ -249,21 +295,24 @@ bool replay_run(struct run *run, struct replay *replay, GError **error)
         return false;
     replay->totals = (struct replay_totals){0};
     for (guint i = 0; i < replay->sink_count; i++)
-        replay->sinks[i]->number = i;
+        replay->sinks[i]->number = 2 * i;
     merge.cursors = g_new0(struct cursor, count);
     merge.tree = g_new0(struct entrant, 2 * merge.leaves);
     for (gsize i = 0; i < 2 * merge.leaves; i++)
         merge.tree[i] = (struct entrant){.time = NEVER};
     for (guint i = 0; i < count; i++) {
-        merge.cursors[i].thread = run->threads->pdata[i];
+        merge.cursors[i].thread =
+            i < lines ? run->lines->pdata[i] : run->readings->pdata[i - lines];
         decoder_init(&merge.cursors[i].decoder, run, merge.cursors[i].thread);
         advance(&merge, &merge.cursors[i]);
     }
 
     bool played = play(&merge, error);
 
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++) {
         decoder_clear(&merge.cursors[i].decoder);
+        g_free(merge.cursors[i].opened);
+    }
     g_free(merge.tree);
     g_free(merge.cursors);
     pairing_free(merge.pairing);

@@ -10,6 +10,7 @@ struct message {
     gint64 sent_at; /* the start of the call that sent it */
     guint64 bytes;
     gint64 tag;
+    gint32 receiver; /* its rank */
 };
 
 /*
@@ -19,13 +20,19 @@ struct message {
  * that waited in vain for its send, which comes late, with its true time.
  *
  * A message that `enter` is given comes to `leave` only if it is paired.
+ *
+ * A scope comes to `enter` as CALL_OPENS and to `leave` as CALL_CLOSES, with its calls between.
+ * `thread` is always one of the run's lines: a lane of readings gives its values as its owner's,
+ * which may be inside a call then.
  */
 struct sink {
     void (*enter)(struct sink *sink, const struct thread *thread, const struct call *call,
                   struct message *const *sent, guint count);
     void (*leave)(struct sink *sink, const struct thread *thread, const struct call *call,
                   struct message *const *received, guint count);
-    guint number; /* set by the replay */
+    void (*value)(struct sink *sink, const struct thread *thread,
+                  const struct call *call); /* or NULL */
+    guint number; /* set by the replay, which leaves the next one free for a sink behind this */
 };
 
 /* A word that is the sink's own from the sending of a message to its receipt. */

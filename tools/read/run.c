@@ -60,56 +60,6 @@ bool source_load(const struct run *run, struct location at, struct taut_block *b
     return block_load(*fd, at.offset, block, payload);
 }
 
-static enum region_role role_of(const char *group, const char *name)
-{
-    if (strcmp(group, "taut") == 0)
-        return REGION_OVERHEAD;
-    if (!g_str_has_prefix(group, "mpi-"))
-        return REGION_OTHER;
-    return g_strv_contains((const char *[]){"MPI_Init", "MPI_Init_thread", "MPI_Finalize", NULL},
-                           name)
-               ? REGION_MPI_LIFETIME
-               : REGION_MPI;
-}
-
-static void append_region(struct run *run, const char *group, const char *name,
-                          enum region_role role)
-{
-    struct region *region = g_new(struct region, 1);
-
-    *region =
-        (struct region){run_clean_text(name, G_MAXSIZE), run_clean_text(group, G_MAXSIZE), role};
-    g_ptr_array_add(run->regions, region);
-}
-
-guint32 source_add_region(struct run *run, const char *group, const char *name)
-{
-    guint32 index = GPOINTER_TO_UINT(g_hash_table_lookup(run->source->regions_by_name, name));
-
-    if (!index) {
-        index = run->regions->len;
-        append_region(run, group, name, role_of(group, name));
-        g_hash_table_insert(run->source->regions_by_name, g_strdup(name), GUINT_TO_POINTER(index));
-    }
-    return index;
-}
-
-enum { UNNAMED_REGION = REGION_NOT_TRACED + 1 };
-
-static guint32 region_in(const GArray *regions, guint32 number)
-{
-    return number < regions->len ? g_array_index(regions, guint32, number) : 0;
-}
-
-guint32 source_region(const struct run *run, const struct process *process, guint32 number)
-{
-    guint32 index = region_in(process->source->regions, number);
-
-    if (!index)
-        index = region_in(run->source->any_regions, number);
-    return index ? index : UNNAMED_REGION;
-}
-
 guint32 source_site(const struct run *run, const struct process *process, guint64 address)
 {
     const GArray *modules = process->source->modules;
@@ -135,6 +85,7 @@ struct thread *thread_new(struct process *process, guint number)
     thread->process = process;
     thread->number = number;
     thread->source = g_new0(struct thread_source, 1);
+    thread->source->number = number;
     thread->source->chunks = g_array_new(FALSE, FALSE, sizeof(struct chunk_location));
     g_ptr_array_add(process->threads, thread);
     return thread;
@@ -146,6 +97,7 @@ static void thread_free(void *data)
 
     g_array_unref(thread->source->chunks);
     g_free(thread->source);
+    g_free(thread->name);
     g_free(thread);
 }
 
@@ -154,19 +106,40 @@ static void clear_known(void *data)
     g_free(((struct known_communicator *)data)->name);
 }
 
+static void clear_attribute(void *data)
+{
+    g_free(((struct attribute *)data)->key);
+    g_free(((struct attribute *)data)->value);
+}
+
 struct process *process_new(struct node *node, guint64 id)
 {
     struct process *process = g_new0(struct process, 1);
 
     process->node = node;
     process->threads = g_ptr_array_new_with_free_func(thread_free);
+    process->lanes = g_ptr_array_new_with_free_func(thread_free);
+    process->metadata = g_array_new(FALSE, FALSE, sizeof(struct attribute));
+    g_array_set_clear_func(process->metadata, clear_attribute);
     process->source = g_new0(struct process_source, 1);
     process->source->id = id;
     process->source->regions = g_array_new(FALSE, TRUE, sizeof(guint32));
+    process->source->counters = g_array_new(FALSE, TRUE, sizeof(guint32));
+    process->source->files = g_array_new(FALSE, TRUE, sizeof(guint32));
     process->source->modules = g_array_new(FALSE, FALSE, sizeof(struct mapped_module));
     process->source->communicators = g_array_new(FALSE, FALSE, sizeof(struct known_communicator));
     g_array_set_clear_func(process->source->communicators, clear_known);
     return process;
+}
+
+static int by_number(gconstpointer a, gconstpointer b)
+{
+    return COMPARE((*(struct thread *const *)a)->number, (*(struct thread *const *)b)->number);
+}
+
+void process_sort_threads(struct process *process)
+{
+    g_ptr_array_sort(process->threads, by_number);
 }
 
 void process_free(void *data)
@@ -176,10 +149,14 @@ void process_free(void *data)
     if (!process)
         return;
     g_array_unref(process->source->regions);
+    g_array_unref(process->source->counters);
+    g_array_unref(process->source->files);
     g_array_unref(process->source->modules);
     g_array_unref(process->source->communicators);
     g_free(process->source);
     g_ptr_array_unref(process->threads);
+    g_ptr_array_unref(process->lanes);
+    g_array_unref(process->metadata);
     g_free(process->program);
     g_free(process);
 }
@@ -193,53 +170,81 @@ static void node_free(void *data)
     g_free(node);
 }
 
-static void region_free(void *data)
+struct node_source *node_new(struct run *run, const char *name)
 {
-    struct region *region = data;
+    struct node_source *node = g_new0(struct node_source, 1);
 
-    g_free(region->name);
-    g_free(region->group);
-    g_free(region);
+    node->node = (struct node){g_strdup(name), .index = run->nodes->len};
+    node->task_ends = g_array_new(FALSE, FALSE, sizeof(struct taut_task_end));
+    g_ptr_array_add(run->nodes, node);
+    return node;
 }
 
-struct run *run_open(const char *dir, GError **error)
+const char *process_attribute(const struct process *process, const char *key)
 {
-    g_autoptr(Run) run = g_new0(struct run, 1);
+    for (guint i = 0; i < process->metadata->len; i++)
+        if (strcmp(g_array_index(process->metadata, struct attribute, i).key, key) == 0)
+            return g_array_index(process->metadata, struct attribute, i).value;
+    return NULL;
+}
+
+struct run *run_new(const char *dir)
+{
+    struct run *run = g_new0(struct run, 1);
 
     run->dir = g_strdup(dir);
     run->nodes = g_ptr_array_new_with_free_func(node_free);
     run->processes = g_ptr_array_new_with_free_func(process_free);
     run->threads = g_ptr_array_new();
-    run->regions = g_ptr_array_new_with_free_func(region_free);
+    run->lines = g_ptr_array_new();
+    run->readings = g_ptr_array_new();
     run->notes = g_ptr_array_new_with_free_func(g_free);
     run->sites = sites_new(run);
     run->source = g_new0(struct run_source, 1);
     run->source->paths = g_ptr_array_new_with_free_func(g_free);
     run->source->fds = g_array_new(FALSE, FALSE, sizeof(int));
-    run->source->regions_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    run->source->any_regions = g_array_new(FALSE, TRUE, sizeof(guint32));
-    append_region(run, "application", "(application)", REGION_APPLICATION);
-    append_region(run, "taut", "(not traced)", REGION_NOT_TRACED);
-    append_region(run, "unknown", "(name lost)", REGION_OTHER);
+    run->source->dropped = g_ptr_array_new_with_free_func(process_free);
+    source_begin_names(run);
+    return run;
+}
+
+struct run *run_open(const char *path, GError **error)
+{
+    g_autofree char *record = g_build_filename(path, "record", NULL);
+
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(record, G_FILE_TEST_IS_DIR))
+        return import_open((const char *[]){path, NULL}, NULL, error);
+
+    g_autoptr(Run) run = run_new(path);
+
     if (!source_index(run, error))
         return NULL;
     source_arrange(run);
     return g_steal_pointer(&run);
 }
 
+static void release(const struct imported *imported)
+{
+    if (imported->importer)
+        imported->importer->free(imported->data);
+}
+
 void run_free(struct run *run)
 {
+    release(&run->source->profile);
+    release(&run->source->trace);
     source_free_communicators(run);
+    source_free_names(run);
     close_files(run->source);
     g_ptr_array_unref(run->source->paths);
     g_array_unref(run->source->fds);
-    g_hash_table_unref(run->source->regions_by_name);
-    g_array_unref(run->source->any_regions);
+    g_ptr_array_unref(run->source->dropped);
     g_free(run->source);
     sites_free(run->sites);
     g_ptr_array_unref(run->notes);
-    g_ptr_array_unref(run->regions);
     g_ptr_array_unref(run->threads);
+    g_ptr_array_unref(run->lines);
+    g_ptr_array_unref(run->readings);
     g_ptr_array_unref(run->processes);
     g_ptr_array_unref(run->nodes);
     g_free(run->dir);

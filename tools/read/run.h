@@ -9,12 +9,20 @@
 #include "runtime/record/format.h"
 #include "tools/error.h"
 
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 enum region_role {
     REGION_APPLICATION, /* a thread's time outside every other region */
     REGION_NOT_TRACED,  /* a gap in the trace */
     REGION_OVERHEAD,    /* Taut's own writing */
     REGION_MPI,
     REGION_MPI_LIFETIME, /* MPI_Init and MPI_Finalize */
+    REGION_PARALLEL,     /* a thread's share of a parallel region */
+    REGION_THREAD_WAIT,  /* for another thread: a barrier, a lock, a join */
+    REGION_IO,
+    REGION_PHASE,
+    REGION_SAMPLE,   /* a function that a sample found, in a lane of samples */
+    REGION_CATEGORY, /* in a lane of categories */
     REGION_OTHER,
 };
 
@@ -22,6 +30,18 @@ enum region_role {
 struct region {
     char *name, *group;
     enum region_role role;
+    char *file; /* where it is defined; "" if that is not known */
+    int line;
+};
+
+/* A quantity that was read: one of the user's, memory, or an event that a meter counts. */
+struct counter {
+    char *name, *unit; /* the unit may be "" */
+    bool is_total;     /* its readings in the trace are running totals */
+};
+
+struct attribute {
+    char *key, *value;
 };
 
 struct node {
@@ -48,10 +68,13 @@ static inline bool kind_is_collective(guint kind)
 }
 
 struct communicator {
-    guint index;        /* in the run; 0 stands for none */
-    char *name;         /* the program's, or else its number and the call that made it */
-    guint size;         /* both groups', if it has two */
-    GPtrArray *members; /* the processes that recorded it */
+    guint index;          /* in the run; 0 stands for none */
+    char *name;           /* the program's, or else its number and the call that made it */
+    guint size;           /* both groups', if it has two */
+    GPtrArray *members;   /* the processes that recorded it */
+    GArray *member_ranks; /* gint32: each one's rank in its own group */
+    bool is_world, is_inter;
+    const struct communicator *parent; /* or NULL */
 };
 
 /* A call that was in progress when its thread was last seen. */
@@ -65,10 +88,16 @@ struct open_call {
     struct taut_awaited awaited[TAUT_MAX_AWAITED]; /* the first few that a Wait was given */
 };
 
+/* A thread of the program, or a lane beside one: its samples, its categories, a device's queue. */
 struct thread {
     struct process *process;
-    guint index;  /* in the run */
-    guint number; /* in the process; 0 is the first that made a measured call */
+    guint index;  /* in the run's lines, or past their end for a lane of readings */
+    guint number; /* in the process, without gaps: from the first that was measured, then lanes */
+    enum taut_lane lane;
+    struct thread *owner;                  /* of a lane */
+    struct thread *first_lane, *next_lane; /* those that it owns; its owner's next */
+    char *name; /* for a line's label, such as "thread 2" or "samples of thread 0" */
+    bool uses_mpi, has_scopes;
     gint64 start, end;
     bool is_whole;   /* its profile covers its life */
     guint gap_count; /* in its trace */
@@ -92,6 +121,7 @@ struct process {
     gint64 start, end;
     enum ending ending;
     int ending_code;    /* the exit status, or the signal */
+    bool is_left_out;   /* by run_keep_ranks; only communicators still list it */
     bool is_incidental; /* a worker or tool, in a task that went on to its own end */
 
     /* A rank has a shell or wrapper as its process only for want of a program. */
@@ -102,7 +132,9 @@ struct process {
     bool has_unseen_messages;
     gint64 work_start, work_end; /* from MPI_Init to MPI_Finalize, or else its life */
     struct thread *main_thread;  /* the one that called MPI_Init, or else the first */
-    GPtrArray *threads;          /* never empty */
+    GPtrArray *threads;          /* the program's; never empty */
+    GPtrArray *lanes;
+    GArray *metadata; /* struct attribute */
     struct process_source *source;
 };
 
@@ -110,8 +142,12 @@ struct run {
     char *dir;
     GPtrArray *nodes;
     GPtrArray *processes; /* by rank, then number */
-    GPtrArray *threads;   /* in the same order */
+    GPtrArray *threads;   /* the program's, in the same order */
+    GPtrArray *lines;     /* what a timeline draws: each process's threads, then its lanes */
+    GPtrArray *readings;  /* the lanes that hold only values, and are no lines */
     GPtrArray *regions;
+    GPtrArray *counters; /* 0 stands for one whose name was lost */
+    GPtrArray *files;    /* their paths; 0 stands for none */
     GPtrArray *communicators;
     struct sites *sites;
     guint rank_count;    /* including those that left no record */
@@ -119,12 +155,19 @@ struct run {
     gint64 elapsed;
     guint64 event_count;
     bool is_damaged;
+    bool is_imported; /* another tool recorded it */
     GPtrArray *notes; /* what the user must be told, each once */
     struct run_source *source;
 };
 
-/* Reads a results directory's record/. What is damaged or missing becomes a note. */
-struct run *run_open(const char *dir, GError **error);
+/*
+ * Reads a results directory's record/, or else the TAU data that `path` holds or is. What is
+ * damaged or missing becomes a note.
+ */
+struct run *run_open(const char *path, GError **error);
+
+/* Leaves out all other ranks. `ranks` is as ranks_normalise gives it. Fails if none is left. */
+bool run_keep_ranks(struct run *run, const char *ranks, GError **error);
 
 void run_free(struct run *run);
 typedef struct run Run;
@@ -134,6 +177,14 @@ static inline const struct region *run_region(const struct run *run, guint32 reg
 {
     return run->regions->pdata[region];
 }
+
+static inline const struct counter *run_counter(const struct run *run, guint32 counter)
+{
+    return run->counters->pdata[counter];
+}
+
+/* NULL if the process has none of that key. */
+const char *process_attribute(const struct process *process, const char *key);
 
 void run_note(struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

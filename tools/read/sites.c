@@ -10,7 +10,8 @@
 
 struct module {
     char *path;
-    char *key; /* the build id in hexadecimal, or else the path */
+    char *key;   /* the build id in hexadecimal, or else the path */
+    char *label; /* for its code that has no symbol */
     GBytes *build_id;
     GHashTable *sites; /* by offset */
     bool tried;
@@ -22,6 +23,7 @@ struct site {
     guint64 offset;
     guint32 index;
     struct site_name name;
+    bool has_symbol;
 };
 
 struct sites {
@@ -39,6 +41,7 @@ static void module_free(void *data)
     binary_close(module->binary);
     g_hash_table_unref(module->sites);
     g_bytes_unref(module->build_id);
+    g_free(module->label);
     g_free(module->key);
     g_free(module->path);
     g_free(module);
@@ -175,6 +178,12 @@ static void name_site(struct sites *sites, struct site *site)
 
     site->name.function = run_clean_text(*function ? function : place, G_MAXSIZE);
     site->name.file = run_clean_text(file, G_MAXSIZE);
+    site->has_symbol = *function;
+    if (!site->module->label) {
+        g_autofree char *label = g_strdup_printf("[%s]", base);
+
+        site->module->label = run_clean_text(label, G_MAXSIZE);
+    }
 }
 
 const struct site_name *sites_name(struct sites *sites, guint32 index)
@@ -184,6 +193,14 @@ const struct site_name *sites_name(struct sites *sites, guint32 index)
     if (!site->name.function)
         name_site(sites, site);
     return &site->name;
+}
+
+const char *sites_function(struct sites *sites, guint32 index)
+{
+    const struct site_name *name = sites_name(sites, index);
+    const struct site *site = sites->list->pdata[index];
+
+    return site->has_symbol || !site->module ? name->function : site->module->label;
 }
 
 char *sites_describe(struct sites *sites, guint32 site)

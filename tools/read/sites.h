@@ -26,6 +26,9 @@ guint32 sites_add(struct sites *sites, guint32 module, guint64 offset);
 
 const struct site_name *sites_name(struct sites *sites, guint32 index);
 
+/* The function alone; where there is no symbol, one name for all of the site's file. */
+const char *sites_function(struct sites *sites, guint32 index);
+
 /* "function (file.c:12)". Free it. */
 char *sites_describe(struct sites *sites, guint32 site);
 

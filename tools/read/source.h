@@ -4,7 +4,7 @@
 
 #include "tools/read/blocks.h"
 #include "tools/read/clocks.h"
-#include "tools/read/run.h"
+#include "tools/read/import.h"
 
 struct location {
     guint64 offset;
@@ -24,6 +24,7 @@ struct thread_source {
     struct taut_profile_block profile;
     bool polled_last;
     struct taut_entry open_entry; /* or that poll's */
+    guint32 number, owner;        /* as recorded */
 };
 
 struct mapped_module {
@@ -42,7 +43,8 @@ struct process_source {
     bool is_leader; /* the task itself, whose ending is the one that Slurm reports */
     guint32 block_sequence;
     struct taut_process_block block;
-    GArray *regions; /* its numbers to the run's; 0 where it named none */
+    GArray *regions, *counters, *files; /* its numbers to the run's; 0 where it named none */
+
     GArray *modules;
     GArray *communicators;
     struct clock_line clock;
@@ -58,14 +60,27 @@ struct node_source {
     bool is_damaged;          /* since packing */
 };
 
+struct imported {
+    const struct importer *importer; /* or NULL */
+    void *data;
+};
+
 struct run_source {
     GPtrArray *paths;
     GArray *fds;
     guint open_count;
-    GHashTable *regions_by_name;
+    GHashTable *regions_by_name, *counters_by_name, *files_by_path;
+    GHashTable *patterns;        /* by region: a name that its entries' sites complete */
+    GHashTable *regions_by_site; /* by such a region and a site */
     GHashTable *communicators_by_id;
-    GArray *any_regions; /* the names that some process gave to each number */
+    GArray *any_regions; /* the names that some process gave to each fixed number */
+    GPtrArray *dropped;  /* processes of ranks that were left out */
+    struct imported profile, trace;
+    GHashTable *imported_processes, *imported_threads, *imported_nodes;
 };
+
+/* run.c: an empty run. */
+struct run *run_new(const char *dir);
 
 /* index.c: fills the run with all that the files hold, in no order. */
 bool source_index(struct run *run, GError **error);
@@ -89,12 +104,33 @@ const struct communicator *source_communicator(const struct run *run, const stru
 bool source_load(const struct run *run, struct location at, struct taut_block *block,
                  GByteArray *payload);
 
-guint32 source_add_region(struct run *run, const char *group, const char *name);
+/* rows.c: the entries of the thread's profile, in today's layout; none if it has no profile. */
+GArray *source_load_entries(const struct run *run, const struct thread *thread);
+
+/* lines.c: numbers and names every process's threads and lanes, and lists them in the run. */
+void source_list_lines(struct run *run);
+
+/* names.c: the run's regions, counters and files, and each process's numbers for them. */
+void source_begin_names(struct run *run);
+void source_free_names(struct run *run);
+void source_take_name(struct run *run, struct process *process, guint32 number, const char *group,
+                      const char *name);
 guint32 source_region(const struct run *run, const struct process *process, guint32 number);
+guint32 source_counter(const struct process *process, guint32 number);
+guint32 source_file(const struct process *process, guint64 number);
+
+/* The same as source_region, but for a region that is named after a site that was met in a profile.
+ */
+guint32 source_region_at(const struct run *run, const struct process *process, guint32 number,
+                         guint32 site);
+void source_name_by_site(struct run *run, const struct process *process,
+                         const struct taut_entry *entry);
 guint32 source_site(const struct run *run, const struct process *process, guint64 address);
 
+struct node_source *node_new(struct run *run, const char *name);
 struct thread *thread_new(struct process *process, guint number);
 struct process *process_new(struct node *node, guint64 id);
+void process_sort_threads(struct process *process);
 void process_free(void *data);
 
 #endif

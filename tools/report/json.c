@@ -83,10 +83,9 @@ static json_t *trace_json(const struct summary *summary)
     for (guint i = 0; i < summary->files->len; i++) {
         const struct exported *file = &g_array_index(summary->files, struct exported, i);
 
-        json_array_append_new(files,
-                              json_pack("{ss ss so}", "format", file->exporter->name, "file",
-                                        file->exporter->file, "left_out",
-                                        file->remark ? json_string(file->remark) : json_null()));
+        json_array_append_new(
+            files, json_pack("{ss ss so}", "format", file->exporter->name, "file", file->file,
+                             "left_out", file->remark ? json_string(file->remark) : json_null()));
     }
     return json_pack("{sI sI sI sI sf so}", "calls", (json_int_t)trace->calls, "messages",
                      (json_int_t)trace->sends, "paired", (json_int_t)trace->paired, "stretched",

@@ -35,8 +35,8 @@ struct summary *summary_open(const char *dir, GError **error)
     struct summary *summary = g_new0(struct summary, 1);
 
     summary->run = run;
-    summary->plan = plan_read(dir, &trouble);
-    if (!summary->plan)
+    summary->plan = run->is_imported ? NULL : plan_read(dir, &trouble);
+    if (trouble)
         run_note(run, "%s", trouble->message);
     summary->profile = profile_reduce(run);
     qualify_efficiency(run, &summary->profile->efficiency);

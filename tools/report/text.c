@@ -172,8 +172,7 @@ static void append_trace(GString *text, const struct summary *summary)
     for (guint i = 0; i < summary->files->len; i++) {
         const struct exported *file = &g_array_index(summary->files, struct exported, i);
 
-        g_string_append_printf(text, "  %s opens in %s\n", file->exporter->file,
-                               file->exporter->viewer);
+        g_string_append_printf(text, "  %s opens in %s\n", file->file, file->exporter->viewer);
         if (file->remark)
             g_string_append_printf(text, "    %s\n", file->remark);
     }

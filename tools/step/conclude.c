@@ -11,7 +11,7 @@
 #include "tools/step/owner.h"
 #include "tools/step/phases.h"
 #include "tools/step/results.h"
-#include "tools/step/tree.h"
+#include "tools/tree.h"
 
 enum { NODE_WAIT_S = 10, NODE_POLL_US = 20000, JOB_END_MARGIN_S = 2 };
 

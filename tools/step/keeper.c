@@ -15,7 +15,7 @@
 #include "tools/step/probe.h"
 #include "tools/step/slurm.h"
 #include "tools/step/sweep.h"
-#include "tools/step/tree.h"
+#include "tools/tree.h"
 
 #define PROLOG_PATH "libexec/taut/srun-prolog"
 #define ENV_OFFER "TAUT_KEEPERS" /* "HOST KEY LIFELINE FAREWELL", the last two as paths */

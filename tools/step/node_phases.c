@@ -8,7 +8,7 @@
 #include "tools/step/owner.h"
 #include "tools/step/phases.h"
 #include "tools/step/probe.h"
-#include "tools/step/tree.h"
+#include "tools/tree.h"
 
 #define RESCUE_FAILURE_FILE "rescue-failed.txt"
 

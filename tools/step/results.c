@@ -11,7 +11,7 @@
 #include "tools/output.h"
 #include "tools/pack/reserve.h"
 #include "tools/step/owner.h"
-#include "tools/step/tree.h"
+#include "tools/tree.h"
 
 #define EXPERIMENT_FILE "experiment.yaml"
 

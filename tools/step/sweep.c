@@ -12,7 +12,7 @@
 #include "tools/step/phases.h"
 #include "tools/step/probe.h"
 #include "tools/step/slurm.h"
-#include "tools/step/tree.h"
+#include "tools/tree.h"
 
 #define LIVE_PARENT "/dev/shm"
 #define STEP_PATIENCE_SECONDS "60"

@@ -80,8 +80,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_assert_no_error(error);
 
-    GArray *files = export_run(summary->run, (char *const *)export_names(), ".",
-                               &(struct export_options){VIEWER_CALLS}, &replay, &error);
+    GArray *files =
+        export_run(summary->run, (char *const *)export_names(), ".",
+                   &(struct export_options){.viewer_calls = VIEWER_CALLS}, &replay, &error);
 
     g_assert_no_error(error);
     g_assert_true(replay.totals.paired <= replay.totals.sends);

@@ -1,4 +1,4 @@
-#include "tools/step/tree.h"
+#include "tools/tree.h"
 
 #include <ftw.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Directory trees of the user's own. */
-#ifndef TAUT_STEP_TREE_H
-#define TAUT_STEP_TREE_H
+#ifndef TAUT_TOOLS_TREE_H
+#define TAUT_TOOLS_TREE_H
 
 #include <glib.h>
 

@@ -1,0 +1,10 @@
+/* Not written yet. */
+#include "tools/export/export.h"
+
+static bool write_files(struct export *export, G_GNUC_UNUSED GError **error)
+{
+    export_remark(export, "this format is not written yet");
+    return true;
+}
+
+const struct exporter exporter_slog2 = {"slog2", "trace.slog2", "Jumpshot", .write = write_files};

@@ -1,0 +1,13 @@
+/* Not written yet. */
+#include "tools/export/export.h"
+
+static bool write_files(struct export *export, G_GNUC_UNUSED GError **error)
+{
+    export_remark(export, "this format is not written yet");
+    return true;
+}
+
+const struct exporter exporter_tau = {"tau", "tau.trc", "TAU's tools", .write = write_files};
+
+const struct exporter exporter_tau_threads = {"tautrace", "tautrace.N.C.T.trc", "TAU's tools",
+                                              .write = write_files};
