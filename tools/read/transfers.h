@@ -16,8 +16,7 @@ enum transfer_stage {
     TRANSFER_CANCELLED,
 };
 
-/* A receive that has only begun may have TAUT_ANY as its peer or tag, and its bytes are its room.
- */
+/* A receive that is only begun may have TAUT_ANY as its peer or tag; its bytes are its room. */
 struct transfer {
     guint8 type, stage;
     gint32 peer; /* a rank in MPI_COMM_WORLD; a collective's root, or TAUT_NO_PEER */
@@ -36,7 +35,12 @@ void transfers_free(struct transfers *transfers);
 /*
  * To be given each of the process's leaf calls once, in order. Returns the call's transfers, which
  * are valid until the next call. A completion whose beginning the trace lacks yields none. A send
- * that MPI finished at once is begun and never done.
+ * that MPI finished at once is begun and never done. So that those cost no memory, a send that
+ * ends 256 or more requests later may have only its `request`, and TAUT_ANY as its peer and tag;
+ * 131,072 requests later, its end may yield nothing.
+ *
+ * A call that its thread ended in yields only what it had already sent, as MPI_Sendrecv has. The
+ * start of a persistent collective yields nothing.
  */
 const struct transfer *transfers_follow(struct transfers *transfers, const struct call *call,
                                         guint *count);
