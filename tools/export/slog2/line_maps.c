@@ -1,0 +1,89 @@
+#include "tools/export/slog2/line_maps.h"
+
+enum column { RANK, PROCESS, THREAD, RANK_AND_LINE, LINE_ID, COLUMN_COUNT };
+
+/* Jumpshot labels a line with numbers alone. */
+struct row {
+    guint32 labels[COLUMN_COUNT];
+};
+
+struct table {
+    const char *headings[COLUMN_COUNT];
+    struct row *rows;
+    guint count;
+};
+
+/* `columns` has a bit for each that is shown. */
+static void write_map(struct output *output, const struct table *table, const char *title,
+                      guint columns)
+{
+    write_string(output, title);
+    write_32(output, (guint32)__builtin_popcount(columns));
+    for (int column = 0; column < COLUMN_COUNT; column++)
+        if (columns >> column & 1)
+            write_string(output, table->headings[column]);
+    write_32(output, table->count);
+    for (guint i = 0; i < table->count; i++) {
+        write_32(output, i);
+        for (int column = 0; column < COLUMN_COUNT; column++)
+            if (columns >> column & 1)
+                write_32(output, table->rows[i].labels[column]);
+    }
+    write_16(output, 0); /* methods */
+}
+
+/*
+ * Labels each line with its rank times a power of ten, plus its number in the rank. Returns that
+ * power, or 0 if the labels would not fit.
+ */
+static guint64 label_flatly(struct table *table)
+{
+    g_autofree guint64 *numbers = g_new(guint64, table->count);
+    guint64 scale = 1;
+
+    for (guint i = 0; i < table->count; i++) {
+        const guint32 *labels = table->rows[i].labels;
+        bool is_first = i == 0 || labels[RANK] != table->rows[i - 1].labels[RANK];
+
+        numbers[i] = is_first ? labels[THREAD] : MAX(labels[THREAD], numbers[i - 1] + 1);
+        while (scale <= numbers[i] && scale <= G_MAXINT32)
+            scale *= 10;
+    }
+    for (guint i = 0; i < table->count; i++) {
+        guint32 *labels = table->rows[i].labels;
+
+        if (scale > G_MAXINT32 || labels[RANK] * scale + numbers[i] > G_MAXINT32)
+            return 0;
+        labels[RANK_AND_LINE] = (guint32)(labels[RANK] * scale + numbers[i]);
+    }
+    return scale;
+}
+
+struct extent line_maps_write(const struct run *run, struct output *output)
+{
+    g_autofree struct row *rows = g_new(struct row, run->lines->len);
+    struct table table = {{"Rank", "Process", "Thread", NULL, "LineID"}, rows, run->lines->len};
+    guint64 offset = output_offset(output);
+    guint nested = 1 << RANK | 1 << THREAD;
+
+    for (guint i = 0; i < table.count; i++) {
+        const struct thread *thread = run->lines->pdata[i];
+
+        rows[i] =
+            (struct row){{thread->process->rank, thread->process->number, thread->number, 0, i}};
+        if (thread->process->number)
+            nested |= 1 << PROCESS;
+    }
+
+    guint64 scale = label_flatly(&table);
+    g_autofree char *heading = g_strdup_printf("Rank*%" G_GUINT64_FORMAT "+Thread", scale);
+
+    table.headings[RANK_AND_LINE] = scale > 1 ? heading : "Rank";
+    write_32(output, scale ? 3 : 2);
+    /* The first is the default. One of several columns opens with a rank's threads in one heap. */
+    if (scale)
+        write_map(output, &table, "All Lines", 1 << RANK_AND_LINE);
+    write_map(output, &table, "Thread View", nested);
+    write_map(output, &table, "Identity Map", 1 << LINE_ID);
+    return extent_since(output, offset);
+}
