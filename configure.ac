@@ -22,6 +22,11 @@ AC_CHECK_DECL([OTF2_COMM_FLAG_NONE], [
 ], [], [#include <otf2/otf2.h>])
 AC_SUBST([OTF2_LIBS])
 
+dnl A probe's module that needs another project's headers is left out without them.
+AC_DEFUN([TAUT_MODULE], [AC_CHECK_HEADER([$2], [], [LEFT_OUT_MODULES="$LEFT_OUT_MODULES $1"])])
+TAUT_MODULE([papi], [papi.h])
+AC_SUBST([LEFT_OUT_MODULES])
+
 AC_ARG_WITH([slurm],
   [AS_HELP_STRING([--with-slurm=PREFIX], [build the SPANK plugin for the Slurm under PREFIX])],
   [], [with_slurm=check])
@@ -100,5 +105,6 @@ Taut $PACKAGE_VERSION
   Open MPI       $openmpi
   MPICH ABI      $mpich
   OTF2           $otf2
+  left out      ${LEFT_OUT_MODULES:- nothing}
   unit tests     $unit_tests
 SUMMARY

@@ -4,4 +4,4 @@ fold_polls: false
 rank_budget: unlimited
 step_budget: unlimited
 viewer_calls: unlimited
-formats: [perfetto, paje]
+formats: [perfetto, otf2, paje, slog2]

@@ -19,6 +19,15 @@ void taut_put_sum(struct taut_thread *thread, struct taut_sum *sum, uint64_t com
     taut_tokens_commit(thread->live, state, taut_put_varint(out, sum->value));
 }
 
+void taut_lose_order(struct taut_thread *thread, const char *reason)
+{
+    if (taut_process.settings.trace)
+        taut_process_note("some messages have no arrows: %s", reason);
+    taut_process.order_is_lost = true;
+    if (thread->tracing)
+        taut_put_record(thread, TAUT_TOKEN_LOST_ORDER, NULL, 0);
+}
+
 void taut_put_definition(struct taut_thread *thread, struct taut_point *point)
 {
     uint64_t state = thread->live->state;
@@ -34,7 +43,7 @@ void taut_put_definition(struct taut_thread *thread, struct taut_point *point)
     *out++ = TAUT_TOKEN_DEFINE;
     out = taut_put_varint(out, taut_shape_region(point->key.shape));
     out = taut_put_varint(out, taut_shape_kind(point->key.shape));
-    out = taut_put_varint(out, point->key.site);
+    out = taut_put_varint(out, thread->live->entries[point->entry].site);
     out = taut_put_varint(out, point->key.communicator);
     taut_tokens_commit(thread->live, state, taut_put_varint(out, taut_zigzag(point->peer)));
     if (point->sum)

@@ -11,6 +11,7 @@
 
 #include <string.h>
 
+#include "runtime/core/listeners.h"
 #include "runtime/core/points.h"
 #include "runtime/core/service.h"
 #include "runtime/record/clock.h"
@@ -36,6 +37,9 @@ TAUT_EXPORT void taut_put_sum(struct taut_thread *thread, struct taut_sum *sum,
                               uint64_t communicator, int32_t peer);
 TAUT_EXPORT void taut_put_poll(struct taut_thread *thread, struct taut_point *point, uint64_t start,
                                uint64_t end);
+
+/* Something was sent or received that the record does not show, so order no longer pairs. */
+TAUT_EXPORT void taut_lose_order(struct taut_thread *thread, const char *reason);
 
 TAUT_INLINE bool taut_chunk_is_full(uint64_t state)
 {
@@ -116,6 +120,22 @@ TAUT_INLINE void taut_define(struct taut_thread *thread, struct taut_point *poin
         taut_put_definition(thread, point);
 }
 
+/* Appends the times of an event whose tokens end at `out`; returns the state that covers it. */
+TAUT_INLINE uint64_t taut_put_times(struct taut_thread *thread, uint32_t state, uint8_t *out,
+                                    uint64_t start, uint64_t end)
+{
+    struct taut_live *live = thread->live;
+    uint64_t gap = start - thread->last_ticks;
+    struct taut_times times;
+
+    state -= sizeof times << 16;
+    thread->last_ticks = end;
+    times.gap = taut_put_time(&out, gap);
+    times.duration = taut_put_time(&out, end - start);
+    memcpy(live->chunk + taut_state_times(state), &times, sizeof times);
+    return state + (uint32_t)(out - taut_tokens_end(live, state));
+}
+
 /* Appends the call's event, and returns the state that closes the call. */
 TAUT_INLINE uint64_t taut_put_call(const struct taut_call *call)
 {
@@ -123,18 +143,11 @@ TAUT_INLINE uint64_t taut_put_call(const struct taut_call *call)
 
     taut_define(thread, call->point);
 
-    struct taut_live *live = thread->live;
-    uint32_t state = (uint32_t)live->state - (sizeof(struct taut_times) << 16);
-    uint64_t gap = call->start - thread->last_ticks;
-    uint8_t *begin = taut_tokens_end(live, state), *out;
-    struct taut_times times;
+    uint32_t state = (uint32_t)thread->live->state;
+    uint8_t *out = taut_put_symbol(taut_tokens_end(thread->live, state), call->point, call->bytes,
+                                   call->detail);
 
-    thread->last_ticks = call->end;
-    out = taut_put_symbol(begin, call->point, call->bytes, call->detail);
-    times.gap = taut_put_time(&out, gap);
-    times.duration = taut_put_time(&out, call->end - call->start);
-    memcpy(live->chunk + taut_state_times(state), &times, sizeof times);
-    return state + (uint32_t)(out - begin);
+    return taut_put_times(thread, state, out, call->start, call->end);
 }
 
 /* Makes `call->point` the open call. It may be repeated, to correct the point. */
@@ -206,11 +219,18 @@ TAUT_INLINE void taut_call_part(struct taut_thread *thread, struct taut_point *p
         taut_service_flush(thread);
 }
 
+TAUT_INLINE void taut_service_if_due(struct taut_thread *thread, uint64_t state, uint64_t now)
+{
+    if (taut_unlikely(taut_chunk_is_full(state) || now >= thread->service_ticks))
+        taut_service(thread, now);
+}
+
 TAUT_INLINE void taut_call_commit(const struct taut_call *call, uint64_t state)
 {
     taut_live_commit(call->thread->live, state);
-    if (taut_unlikely(taut_chunk_is_full(state) || call->end >= call->thread->service_ticks))
-        taut_service(call->thread, call->end);
+    if (taut_needs_attention(call->thread))
+        taut_attend(call->thread, call->point->entry + 1, call->start);
+    taut_service_if_due(call->thread, state, call->end);
 }
 
 TAUT_INLINE void taut_call_close(const struct taut_call *call, uint64_t sent, uint64_t received)

@@ -5,6 +5,11 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "runtime/record/export.h"
+
+/* More than 0 while this thread is in a slow path, whose calls to libc are not the program's. */
+extern TAUT_EXPORT __thread unsigned taut_visits __attribute__((tls_model("initial-exec")));
+
 struct taut_visit {
     int saved_errno, cancel_state;
 };
@@ -13,6 +18,7 @@ static inline struct taut_visit taut_visit_begin(void)
 {
     struct taut_visit visit = {.saved_errno = errno};
 
+    taut_visits++;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit.cancel_state);
     return visit;
 }
@@ -20,6 +26,7 @@ static inline struct taut_visit taut_visit_begin(void)
 static inline void taut_visit_end(const struct taut_visit *visit)
 {
     pthread_setcancelstate(visit->cancel_state, NULL);
+    taut_visits--;
     errno = visit->saved_errno;
 }
 

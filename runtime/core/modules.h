@@ -17,7 +17,7 @@ struct taut_address_range taut_modules_range(const struct dl_phdr_info *object);
 TAUT_EXPORT struct taut_address_range taut_modules_range_of(const void *address);
 
 /* Records the object that holds `address`, unless that was done. */
-void taut_modules_note(uint64_t address);
+TAUT_EXPORT void taut_modules_note(uint64_t address);
 
 /* For a forked child, whose record starts empty; and when an object has been unloaded. */
 void taut_modules_forget(void);

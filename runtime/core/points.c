@@ -50,14 +50,35 @@ static void make_room(struct taut_thread *thread)
     thread->point_mask = mask;
     for (uint32_t i = 0; i <= old_mask; i++)
         if (old[i].key.shape)
-            *taut_point_place(thread, old[i].key) = old[i];
+            *taut_point_slot(thread, old[i].key) = old[i];
     munmap(old, table_size(old_mask));
+}
+
+static struct taut_point *insert(struct taut_thread *thread, struct taut_point added)
+{
+    if (thread->point_count > thread->point_mask / 2)
+        make_room(thread);
+    thread->point_count++;
+
+    struct taut_point *point = taut_point_slot(thread, added.key);
+
+    *point = added;
+    return point;
+}
+
+static unsigned depth_of(const struct taut_live *live)
+{
+    unsigned depth = 0;
+
+    for (uint32_t scope = live->scope; scope; scope = live->entries[scope - 1].parent)
+        depth++;
+    return depth;
 }
 
 struct taut_point *taut_point_add(struct taut_thread *thread, uint64_t site, uint64_t communicator,
                                   uint64_t shape, int32_t peer, struct taut_sum *sum)
 {
-    struct taut_key key = {site, communicator, shape};
+    TAUT_AS_GUEST;
     struct taut_entry identity = {
         .site = site,
         .communicator = communicator,
@@ -65,18 +86,37 @@ struct taut_point *taut_point_add(struct taut_thread *thread, uint64_t site, uin
         .region = taut_shape_region(shape),
         .kind = taut_shape_kind(shape),
         .size_class = (uint8_t)((shape >> 24) - 1),
+        .parent = thread->live->scope,
+        .category = thread->category,
     };
+
+    if (thread->known_era & TAUT_ERA_PAUSED) {
+        identity = taut_profile_blur(identity, TAUT_REGION_PAUSED);
+        identity.parent = thread->live->scope;
+    } else if (identity.kind == TAUT_KIND_SCOPE && depth_of(thread->live) >= TAUT_MAX_DEPTH) {
+        identity.counters.scope.since = TAUT_UNTIMED;
+        taut_process_note("calls more than %d deep are counted, but not timed", TAUT_MAX_DEPTH);
+    }
+    return insert(thread, (struct taut_point){.key = {site + thread->context, communicator, shape},
+                                              .sum = sum,
+                                              .entry = taut_profile_entry(thread, identity),
+                                              .peer = peer});
+}
+
+struct taut_point *taut_point_add_global(struct taut_thread *thread, uint64_t site, uint32_t parent,
+                                         uint64_t shape)
+{
     TAUT_AS_GUEST;
-    struct taut_entry paused = {
-        .peer = TAUT_NO_PEER, .region = TAUT_REGION_PAUSED, .kind = identity.kind & TAUT_KIND_PART};
-    uint32_t entry = taut_profile_entry(thread, thread->era & TAUT_ERA_PAUSED ? paused : identity);
+    uint32_t entry = taut_profile_exact_entry(thread, (struct taut_entry){
+                                                          .site = site,
+                                                          .peer = TAUT_NO_PEER,
+                                                          .region = taut_shape_region(shape),
+                                                          .kind = taut_shape_kind(shape),
+                                                          .parent = parent,
+                                                      });
 
-    if (thread->point_count > thread->point_mask / 2)
-        make_room(thread);
-    thread->point_count++;
-
-    struct taut_point *point = taut_point_place(thread, key);
-
-    *point = (struct taut_point){.key = key, .sum = sum, .entry = entry, .peer = peer};
-    return point;
+    return entry ? insert(thread, (struct taut_point){.key = {site, parent, shape},
+                                                      .entry = entry,
+                                                      .peer = TAUT_NO_PEER})
+                 : NULL;
 }

@@ -27,8 +27,8 @@ TAUT_INLINE int32_t taut_shape_peer(uint64_t shape)
     return (int32_t)(shape >> 32);
 }
 
-/* The point for `key`, or else the free one where it would go. */
-TAUT_INLINE struct taut_point *taut_point_place(struct taut_thread *thread, struct taut_key key)
+/* The point for `key`, or else the free one where it would go, whatever scope the thread is in. */
+TAUT_INLINE struct taut_point *taut_point_slot(struct taut_thread *thread, struct taut_key key)
 {
     uint64_t mixed = key.site + key.communicator + key.shape;
 
@@ -42,11 +42,48 @@ TAUT_INLINE struct taut_point *taut_point_place(struct taut_thread *thread, stru
     }
 }
 
+/* The same in the thread's present scope and category. */
+TAUT_INLINE struct taut_point *taut_point_place(struct taut_thread *thread, struct taut_key key)
+{
+    key.site += thread->context;
+    return taut_point_slot(thread, key);
+}
+
+TAUT_INLINE void taut_context_set(struct taut_thread *thread, uint32_t scope)
+{
+    thread->live->scope = scope;
+    thread->context = ((uint64_t)thread->category << 32 | scope) * 0xd6e8feb86659fd93u;
+}
+
 /* Adds a point, which may move or drop all the others. `peer` is the record's; `sum` may be NULL.
  */
 TAUT_EXPORT struct taut_point *taut_point_add(struct taut_thread *thread, uint64_t site,
                                               uint64_t communicator, uint64_t shape, int32_t peer,
                                               struct taut_sum *sum);
+
+/* Finds or adds a point that has no sum. */
+TAUT_INLINE struct taut_point *taut_point_get(struct taut_thread *thread, uint64_t site,
+                                              uint64_t subject, uint64_t shape)
+{
+    struct taut_point *point = taut_point_place(thread, (struct taut_key){site, subject, shape});
+
+    return taut_likely(point->key.shape)
+               ? point
+               : taut_point_add(thread, site, subject, shape, taut_shape_peer(shape), NULL);
+}
+
+/* Adds one that is the same in every scope. NULL if the profile is full. */
+TAUT_EXPORT struct taut_point *taut_point_add_global(struct taut_thread *thread, uint64_t site,
+                                                     uint32_t parent, uint64_t shape);
+
+TAUT_INLINE struct taut_point *taut_point_get_global(struct taut_thread *thread, uint64_t site,
+                                                     uint32_t parent, uint64_t shape)
+{
+    struct taut_point *point = taut_point_slot(thread, (struct taut_key){site, parent, shape});
+
+    return taut_likely(point->key.shape) ? point
+                                         : taut_point_add_global(thread, site, parent, shape);
+}
 
 void taut_points_clear(struct taut_thread *thread);
 

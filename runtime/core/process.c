@@ -10,12 +10,16 @@
 
 #include "runtime/core/guest.h"
 #include "runtime/core/launch.h"
+#include "runtime/core/listeners.h"
 #include "runtime/core/modules.h"
+#include "runtime/core/names.h"
 #include "runtime/core/thread.h"
 #include "runtime/record/clock.h"
 #include "runtime/record/environment.h"
 #include "runtime/record/place.h"
 #include "runtime/record/presence.h"
+
+enum { MAX_ATTRIBUTES = 1000, MAX_ATTRIBUTE_BYTES = 4096 };
 
 struct taut_process taut_process = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -92,7 +96,7 @@ void taut_process_check_write(int result)
     taut_process_note_trouble(TAUT_TROUBLE_RECORD);
 }
 
-static void write_block(struct taut_block block, const struct iovec *payload, int parts)
+void taut_process_write(struct taut_block block, const struct iovec *payload, int parts)
 {
     TAUT_AS_GUEST;
 
@@ -105,7 +109,21 @@ void taut_process_define(enum taut_block_type type, const void *fixed, size_t si
 {
     struct iovec payload[] = {{(void *)fixed, size}, {(void *)text, text_size}};
 
-    write_block((struct taut_block){.type = type}, payload, text ? 2 : 1);
+    taut_process_write((struct taut_block){.type = type}, payload, text ? 2 : 1);
+}
+
+void taut_process_attribute(const char *key, const char *value)
+{
+    static _Atomic unsigned count;
+
+    if (life.phase != MEASURED)
+        return;
+    if (count++ < MAX_ATTRIBUTES)
+        taut_process_define(TAUT_BLOCK_METADATA, key, strlen(key) + 1, value,
+                            strnlen(value, MAX_ATTRIBUTE_BYTES));
+    else
+        taut_process_note("metadata past the first %d items of a process is left out",
+                          MAX_ATTRIBUTES);
 }
 
 void taut_process_name_regions(uint32_t first, const char *names, size_t size)
@@ -121,8 +139,8 @@ void taut_process_save(void)
     block.latest = taut_clock_sample();
     if (life.presence)
         taut_presence_set(life.presence, taut_process.id, sequence, &block);
-    write_block((struct taut_block){.type = TAUT_BLOCK_PROCESS, .sequence = sequence},
-                &(struct iovec){&block, sizeof block}, 1);
+    taut_process_write((struct taut_block){.type = TAUT_BLOCK_PROCESS, .sequence = sequence},
+                       &(struct iovec){&block, sizeof block}, 1);
 }
 
 static void describe(void)
@@ -149,8 +167,11 @@ static bool open_file(void)
 /* A bystander that outlives its step finds the node's file packed, and must not begin another. */
 static bool prepare_end(void)
 {
-    if (life.phase == MEASURED)
+    if (life.phase == MEASURED) {
+        taut_thread_conclude();
+        TAUT_TELL(process_ends);
         taut_threads_rescue_all();
+    }
     return life.phase == MEASURED ||
            (life.phase == BYSTANDER && access(taut_process.file.path, F_OK) == 0 && open_file());
 }
@@ -202,12 +223,15 @@ static void forget_parent(void)
     life.lock = taut_process.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     taut_threads_forget();
     taut_modules_forget();
+    taut_names_unlock();
+    TAUT_TELL(forked);
     if (life.presence)
         munmap(life.presence, sizeof *life.presence);
     life.presence = NULL;
     if (is_worker)
         describe();
     life.phase = is_worker && taut_process.block.rank >= 0 ? BYSTANDER : NOT_STARTED;
+    taut_process.is_program &= life.phase == BYSTANDER;
 }
 
 static bool find_place(void)
@@ -245,9 +269,22 @@ bool taut_process_start(void)
     TAUT_AS_GUEST;
 
     pthread_mutex_lock(&life.lock);
-    if (life.phase == NOT_STARTED || life.phase == BYSTANDER)
+    bool is_first = life.phase == NOT_STARTED || life.phase == BYSTANDER;
+
+    if (is_first) {
         life.phase = begin_record() ? MEASURED : UNMEASURED;
+        taut_process.is_program = life.phase == MEASURED;
+    }
     pthread_mutex_unlock(&life.lock);
+    if (is_first && life.phase == MEASURED) {
+        taut_names_store_all();
+        TAUT_TELL(process_begins);
+    }
+    return life.phase == MEASURED;
+}
+
+bool taut_process_has_begun(void)
+{
     return life.phase == MEASURED;
 }
 

@@ -8,8 +8,6 @@
 #include "runtime/core/settings.h"
 #include "runtime/record/node_file.h"
 
-#define TAUT_MAX_REGIONS 704
-
 /*
  * When the process's `era` changes, threads drop their points. While it has TAUT_ERA_PAUSED, calls
  * are counted together, and not traced.
@@ -23,6 +21,7 @@ struct taut_process {
     struct taut_process_block block;
     struct taut_node_file file;
     const char *live;
+    bool is_program; /* it is measured, or is a forked worker of one that is */
     _Atomic uint32_t era;
     _Atomic bool is_out_of_room; /* what room is made later is for profiles, not for the trace */
     bool order_is_lost;          /* see TAUT_TOKEN_LOST_ORDER */
@@ -34,6 +33,8 @@ extern TAUT_EXPORT struct taut_process taut_process;
 /* Begins the record, once. Returns whether this process is being measured. */
 TAUT_EXPORT bool taut_process_start(void);
 
+bool taut_process_has_begun(void);
+
 /* Ends the record, for a process that is about to exit. */
 void taut_process_end(int status);
 
@@ -42,6 +43,11 @@ void taut_process_note_child(pid_t pid, int wait_status);
 
 /* Stores `taut_process.block` anew. */
 TAUT_EXPORT void taut_process_save(void);
+
+void taut_process_write(struct taut_block block, const struct iovec *payload, int parts);
+
+/* A fact about the process, for its reports. The latest value of a key counts. */
+TAUT_EXPORT void taut_process_attribute(const char *key, const char *value);
 
 /* Stores a definition: `fixed`, then `text`, which may be NULL. */
 TAUT_EXPORT void taut_process_define(enum taut_block_type type, const void *fixed, size_t size,

@@ -10,7 +10,7 @@
 enum {
     FIRST_CAPACITY = 1024,
     MAX_CAPACITY = 128 * 1024,
-    KEPT_FOR_REGIONS = TAUT_MAX_REGIONS + 64, /* some regions have an entry for their parts too */
+    KEPT_FOR_REGIONS = TAUT_REGION_MORE + 64, /* some regions have an entry for their parts too */
     IDENTITY_AT = offsetof(struct taut_entry, site),
     IDENTITY_SIZE = sizeof(struct taut_entry) - IDENTITY_AT,
 };
@@ -75,27 +75,63 @@ static bool has_room_for_detail(struct taut_thread *thread)
         return true;
     thread->profile_is_full = true;
     taut_process_note("a thread's profile is full: some calls are counted without their call site, "
-                      "communicator, peer and size");
+                      "caller, communicator, peer and size, or as \"" TAUT_NAME_MORE "\"");
     return false;
 }
 
-uint32_t taut_profile_entry(struct taut_thread *thread, struct taut_entry wanted)
+static uint32_t append(struct taut_thread *thread, struct taut_entry entry)
 {
-    uint32_t *cell = cell_of(thread, &wanted);
+    struct taut_live *live = thread->live;
+    uint32_t *cell = cell_of(thread, &entry);
 
-    taut_modules_note(wanted.site);
-    if (*cell)
-        return *cell - 1;
-    if (!has_room_for_detail(thread))
-        wanted = (struct taut_entry){
-            .peer = TAUT_NO_PEER, .region = wanted.region, .kind = wanted.kind & TAUT_KIND_PART};
-    cell = cell_of(thread, &wanted);
     if (!*cell) {
-        struct taut_live *live = thread->live;
-
-        live->entries[live->entry_count] = wanted;
+        live->entries[live->entry_count] = entry;
         atomic_signal_fence(memory_order_seq_cst);
         *cell = ++live->entry_count;
     }
     return *cell - 1;
+}
+
+void taut_profile_begin(struct taut_thread *thread)
+{
+    append(thread, (struct taut_entry){.peer = TAUT_NO_PEER, .region = TAUT_REGION_FLUSH});
+}
+
+uint32_t taut_profile_exact_entry(struct taut_thread *thread, struct taut_entry wanted)
+{
+    uint32_t known = *cell_of(thread, &wanted);
+
+    taut_modules_note(wanted.site);
+    if (known || !has_room_for_detail(thread))
+        return known ? known - 1 : 0;
+
+    uint32_t entry = append(thread, wanted);
+
+    if (wanted.kind == TAUT_KIND_VALUE) {
+        wanted.kind = TAUT_KIND_EXTREMES;
+        wanted.counters.extremes.least = __builtin_inf();
+        wanted.counters.extremes.most = -__builtin_inf();
+        append(thread, wanted);
+    }
+    return entry;
+}
+
+struct taut_entry taut_profile_blur(struct taut_entry entry, uint16_t region)
+{
+    struct taut_entry blurred = {
+        .peer = TAUT_NO_PEER, .region = region, .kind = entry.kind & TAUT_KIND_PART};
+
+    if (entry.kind == TAUT_KIND_SCOPE) {
+        blurred.kind = TAUT_KIND_SCOPE;
+        blurred.counters.scope.since = TAUT_UNTIMED;
+    }
+    return blurred;
+}
+
+uint32_t taut_profile_entry(struct taut_thread *thread, struct taut_entry wanted)
+{
+    uint16_t region = wanted.region < TAUT_REGION_MORE ? wanted.region : TAUT_REGION_MORE;
+
+    return taut_profile_exact_entry(thread, wanted)
+               ?: append(thread, taut_profile_blur(wanted, region));
 }

@@ -5,6 +5,8 @@
 #include "runtime/core/thread.h"
 
 int taut_profile_create(struct taut_thread *thread);
+/* Once the live file is mapped: makes entry 0, that of flushes outside any scope. */
+void taut_profile_begin(struct taut_thread *thread);
 void taut_profile_release(struct taut_thread *thread);
 
 /*
@@ -13,5 +15,11 @@ void taut_profile_release(struct taut_thread *thread);
  * that every call is still counted.
  */
 uint32_t taut_profile_entry(struct taut_thread *thread, struct taut_entry wanted);
+
+/* The same, but 0 in a full profile. A value's entry is followed by that for its extremes. */
+uint32_t taut_profile_exact_entry(struct taut_thread *thread, struct taut_entry wanted);
+
+/* An entry of `region` for all calls of that sort. It times no scope, as many may be open. */
+struct taut_entry taut_profile_blur(struct taut_entry entry, uint16_t region);
 
 #endif

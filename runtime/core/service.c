@@ -1,9 +1,11 @@
 #include "runtime/core/service.h"
 
 #include "runtime/core/budget.h"
-#include "runtime/core/event.h"
+
 #include "runtime/core/guest.h"
 #include "runtime/core/process.h"
+#include "runtime/core/profile.h"
+#include "runtime/core/scope.h"
 
 #define PROFILE_PERIOD_NS (60 * (uint64_t)1000000000)
 
@@ -23,6 +25,8 @@ static void begin_chunk(struct taut_thread *thread, uint32_t sequence)
     thread->tokens = TAUT_TOKEN_FIRST_SYMBOL;
     thread->request_number = 0;
     thread->polls.cursors = 0;
+    if (thread->tracing)
+        taut_scopes_put_open(thread);
 }
 
 void taut_service_flush(struct taut_thread *thread)
@@ -44,19 +48,23 @@ static uint64_t earlier(uint64_t a, uint64_t b)
 static uint64_t follow_window(struct taut_thread *thread, uint64_t elapsed)
 {
     const struct taut_settings *settings = &taut_process.settings;
-    bool chosen = !(thread->era & TAUT_ERA_PAUSED) &&
+    bool chosen = !(thread->known_era & TAUT_ERA_PAUSED) &&
                   taut_settings_trace_rank(settings, taut_process.block.rank);
     bool begun = elapsed >= settings->start_ns;
     bool wanted = chosen && begun && elapsed - settings->start_ns < settings->duration_ns;
 
-    if (thread->tracing && !wanted)
+    bool was_tracing = thread->tracing;
+
+    thread->tracing = wanted;
+    if (was_tracing && !wanted)
         taut_service_flush(thread);
     if (!wanted)
         thread->live->chunk_flags |= TAUT_BLOCK_RESUMED;
     /* The chunk has heard of none of the requests that were numbered meanwhile. */
-    if (wanted && !thread->tracing)
+    if (wanted && !was_tracing) {
         thread->request_number = 0;
-    thread->tracing = wanted;
+        taut_scopes_put_open(thread);
+    }
     if (wanted)
         return settings->duration_ns - (elapsed - settings->start_ns);
     return begun ? UINT64_MAX : settings->start_ns - elapsed;
@@ -85,9 +93,9 @@ static void keep_schedule(struct taut_thread *thread, bool may_save)
     }
     /* The rate is measured over `elapsed`, so it is trusted no further ahead than that. */
     wait = earlier(earlier(wait, thread->profile_due_ns - elapsed), elapsed);
-    double rate = (double)(ticks - started->ticks) / (double)elapsed;
-
-    thread->service_ticks = ticks + earlier((uint64_t)((double)wait * rate), MAX_SERVICE_TICKS);
+    thread->ticks_per_ns = (double)(ticks - started->ticks) / (double)elapsed;
+    thread->service_ticks =
+        ticks + earlier((uint64_t)((double)wait * thread->ticks_per_ns), MAX_SERVICE_TICKS);
     thread->polls.cursors = 0;
 }
 
@@ -95,12 +103,11 @@ void taut_service_begin(struct taut_thread *thread)
 {
     struct taut_live *live = thread->live;
 
-    live->entries[0] = (struct taut_entry){.peer = TAUT_NO_PEER, .region = TAUT_REGION_FLUSH};
-    live->entry_count = 1;
+    taut_profile_begin(thread);
     thread->flush_point.key.shape = taut_shape(TAUT_REGION_FLUSH, TAUT_KIND_PLAIN, TAUT_NO_PEER, 0);
     thread->flush_point.peer = TAUT_NO_PEER;
     thread->last_ticks = live->first_ticks;
-    thread->era = taut_process.era;
+    thread->era = thread->known_era = taut_process.era;
     begin_chunk(thread, 0);
     keep_schedule(thread, false);
 }
@@ -109,10 +116,20 @@ void taut_service_follow_era(struct taut_thread *thread)
 {
     TAUT_AS_GUEST;
 
-    thread->era = taut_process.era;
+    thread->known_era = taut_process.era;
+    thread->era = thread->is_metered ? ~thread->known_era : thread->known_era;
     taut_points_clear(thread);
     keep_schedule(thread, false);
     thread->flushed = false;
+}
+
+/* So that the time is taken from the scope that it fell in. */
+static uint32_t flush_entry(struct taut_thread *thread)
+{
+    struct taut_entry entry = {
+        .peer = TAUT_NO_PEER, .region = TAUT_REGION_FLUSH, .parent = thread->live->scope};
+
+    return taut_profile_exact_entry(thread, entry);
 }
 
 void taut_service(struct taut_thread *thread, uint64_t since)
@@ -122,10 +139,18 @@ void taut_service(struct taut_thread *thread, uint64_t since)
     if (taut_chunk_is_full(thread->live->state))
         taut_service_flush(thread);
     keep_schedule(thread, true);
+    if (thread->lane != TAUT_LANE_NONE) {
+        /* No claim shows a lane that the era has changed. */
+        if (thread->known_era != taut_process.era)
+            taut_service_follow_era(thread);
+        return;
+    }
+    TAUT_TELL(service, thread);
     if (thread->flushed) {
         struct taut_call flush = {.thread = thread, .point = &thread->flush_point, .start = since};
 
         thread->flushed = false;
+        thread->flush_point.entry = flush_entry(thread);
         taut_call_open(&flush);
         flush.end = taut_clock_ticks();
         taut_call_close(&flush, 0, 0);

@@ -2,19 +2,23 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "runtime/core/budget.h"
 #include "runtime/core/guest.h"
+#include "runtime/core/listeners.h"
 #include "runtime/core/points.h"
 #include "runtime/core/process.h"
 #include "runtime/core/profile.h"
+#include "runtime/core/scope.h"
 #include "runtime/core/service.h"
 #include "runtime/record/clock.h"
 #include "runtime/record/mapping.h"
 
 __thread struct taut_thread taut_thread;
+__thread unsigned taut_visits;
 
 /* Guarded by the process's lock. */
 static struct {
@@ -80,6 +84,7 @@ static void release_memory(struct taut_thread *thread)
     taut_points_release(thread);
     taut_profile_release(thread);
     taut_budget_release(thread);
+    taut_scopes_release(thread);
     if (thread->scratch)
         munmap(thread->scratch, thread->scratch_size);
     if (thread->live)
@@ -87,13 +92,23 @@ static void release_memory(struct taut_thread *thread)
     *thread = (struct taut_thread){0};
 }
 
-static void end_thread(void *data)
+void taut_thread_conclude(void)
 {
-    TAUT_AS_GUEST;
-    struct taut_thread *thread = data;
+    struct taut_thread *thread = &taut_thread;
 
     if (!thread->link)
         return;
+    /* One that ends inside a call, as MPI_Abort does, is shown there. */
+    if (thread->mode == TAUT_THREAD_READY && taut_thread_hold()) {
+        taut_scopes_leave_all(thread);
+        taut_category_end(thread);
+    }
+    thread->mode = TAUT_THREAD_OFF;
+    TAUT_TELL(thread_ends, thread);
+}
+
+static void retire(struct taut_thread *thread)
+{
     pthread_mutex_lock(&taut_process.lock);
     if (!threads.ended)
         rescue(thread);
@@ -104,12 +119,26 @@ static void end_thread(void *data)
     release_memory(thread);
 }
 
+static void end_thread(void *data)
+{
+    TAUT_AS_GUEST;
+    struct taut_thread *thread = data;
+
+    if (!thread->link)
+        return;
+    taut_thread_conclude();
+    if (thread->category_lane)
+        taut_lane_close(thread->category_lane);
+    retire(thread);
+    thread->is_unwatched = true;
+}
+
 static void create_exit_key(void)
 {
     pthread_key_create(&exit_key, end_thread);
 }
 
-static bool begin_thread(struct taut_thread *thread)
+static bool begin_thread(struct taut_thread *thread, uint64_t first_ticks)
 {
     static const char own_region[] = "taut\0taut_flush\0mpi-paused\0(paused)";
 
@@ -120,7 +149,8 @@ static bool begin_thread(struct taut_thread *thread)
         taut_process_name_regions(TAUT_REGION_FLUSH, own_region, sizeof own_region);
     thread->live->process = taut_process.id;
     thread->live->thread = threads.count++;
-    thread->live->first_ticks = taut_clock_ticks();
+    thread->live->first_ticks = first_ticks;
+    thread->watch.word = &thread->watch.seen;
     taut_service_begin(thread);
     atomic_signal_fence(memory_order_seq_cst);
     thread->live->magic = TAUT_LIVE_MAGIC;
@@ -144,13 +174,14 @@ static bool attach(struct taut_thread *thread)
 
     pthread_once(&once, create_exit_key);
     pthread_mutex_lock(&taut_process.lock);
-    bool begun = begin_thread(thread);
+    bool begun = begin_thread(thread, taut_clock_ticks());
 
     if (!begun && !threads.ended)
         taut_process_note_trouble(TAUT_TROUBLE_LIVE);
     pthread_mutex_unlock(&taut_process.lock);
     if (begun) {
         pthread_setspecific(exit_key, thread);
+        TAUT_TELL(thread_begins, thread);
     } else {
         release_memory(thread);
         thread->mode = TAUT_THREAD_OFF;
@@ -164,8 +195,63 @@ bool taut_thread_prepare(void)
 
     if (thread->mode != TAUT_THREAD_READY)
         return thread->mode == TAUT_THREAD_NEW && attach(thread);
-    taut_service_follow_era(thread);
+    thread->mode = TAUT_THREAD_HELD;
+    if (thread->known_era != taut_process.era)
+        taut_service_follow_era(thread);
+    if (thread->is_metered) {
+        TAUT_AS_GUEST;
+
+        TAUT_TELL(before_event, thread);
+    }
     return true;
+}
+
+static void describe(const struct taut_thread *thread, uint32_t owner, const char *name)
+{
+    struct taut_thread_block block = {thread->lane, owner};
+    struct iovec payload[] = {{&block, sizeof block}, {(void *)name, name ? strlen(name) : 0}};
+
+    taut_process_write(
+        (struct taut_block){.type = TAUT_BLOCK_THREAD, .thread = thread->live->thread}, payload, 2);
+}
+
+void taut_thread_name(const struct taut_thread *thread, const char *name)
+{
+    describe(thread, 0, name);
+}
+
+struct taut_thread *taut_lane_open(enum taut_lane kind, const struct taut_thread *owner,
+                                   const char *name)
+{
+    TAUT_AS_GUEST;
+    struct taut_thread *lane = taut_map_memory(sizeof *lane);
+
+    if (!lane)
+        return NULL;
+    lane->lane = kind;
+    pthread_mutex_lock(&taut_process.lock);
+    /* Under the lock, since the owner may move its live file. */
+    uint32_t number = owner->live->thread;
+    bool begun = begin_thread(lane, owner->live->first_ticks);
+
+    if (begun)
+        describe(lane, number, name);
+    else if (!threads.ended)
+        taut_process_note_trouble(TAUT_TROUBLE_LIVE);
+    pthread_mutex_unlock(&taut_process.lock);
+    if (begun)
+        return lane;
+    release_memory(lane);
+    munmap(lane, sizeof *lane);
+    return NULL;
+}
+
+void taut_lane_close(struct taut_thread *lane)
+{
+    TAUT_AS_GUEST;
+
+    retire(lane);
+    munmap(lane, sizeof *lane);
 }
 
 void *taut_thread_grow_scratch(struct taut_thread *thread, size_t size)
@@ -200,7 +286,7 @@ void taut_threads_forget(void)
 
     threads.first = NULL;
     threads.count = 0;
-    if (thread->mode != TAUT_THREAD_BUSY) {
+    if (thread->mode != TAUT_THREAD_BUSY && thread->mode != TAUT_THREAD_HELD) {
         release_memory(thread);
         return;
     }
@@ -213,4 +299,8 @@ void taut_threads_forget(void)
     thread->link = NULL;
     thread->tracing = false;
     thread->service_ticks = UINT64_MAX;
+    thread->watch.word = &thread->watch.seen;
+    thread->is_metered = false;
+    thread->category_lane = NULL;
+    thread->frames_top = thread->frames;
 }

@@ -2,6 +2,7 @@
 #ifndef TAUT_CORE_THREAD_H
 #define TAUT_CORE_THREAD_H
 
+#include "runtime/core/guest.h"
 #include "runtime/core/process.h"
 #include "runtime/record/live.h"
 
@@ -35,7 +36,20 @@ struct taut_point {
     int32_t peer;
 };
 
-enum taut_thread_mode { TAUT_THREAD_NEW, TAUT_THREAD_READY, TAUT_THREAD_BUSY, TAUT_THREAD_OFF };
+enum taut_thread_mode {
+    TAUT_THREAD_NEW,
+    TAUT_THREAD_READY,
+    TAUT_THREAD_BUSY, /* in a call of the program's, which `return_slot` marks */
+    TAUT_THREAD_HELD, /* for a moment, by a probe that calls none of the program's code */
+    TAUT_THREAD_OFF,
+};
+
+/* A scope that was entered and not yet left. */
+struct taut_frame {
+    uint64_t site;
+    uint32_t region;
+    uint32_t entry; /* one more than its index; 0 if the call is only counted */
+};
 
 struct taut_thread {
     enum taut_thread_mode mode;
@@ -44,6 +58,7 @@ struct taut_thread {
     bool flushed; /* inside the current call; the time is charged when it ends */
     struct taut_live *live;
     struct taut_point *points;
+    uint64_t context; /* stands for the scope and the category in the points' keys */
     uint32_t point_mask, point_count;
     uint32_t chunk;          /* a stamp, never 0 */
     uint32_t tokens;         /* the next symbol's token */
@@ -57,6 +72,14 @@ struct taut_thread {
         uint64_t base_ticks;
     } polls;
 
+    /* When `*word` is not `seen`, the listeners attend at the next event. */
+    struct {
+        const volatile uint64_t *word;
+        uint64_t seen;
+    } watch;
+
+    struct taut_frame *frames, *frames_top, *frames_end;
+
     /* Where the open call will return to, and where on the stack that is kept. */
     const uint64_t *return_slot;
     uint64_t return_address;
@@ -65,6 +88,13 @@ struct taut_thread {
     size_t scratch_size;
 
     /* The rest is for the slow paths. */
+    enum taut_lane lane;
+    bool is_metered;    /* see taut_thread_meter */
+    bool is_unwatched;  /* it is MPI's own, or Taut's, or has ended */
+    uint32_t known_era; /* `era` differs from it in a metered thread, to take the slow path */
+    uint32_t category;
+    struct taut_thread *category_lane;
+    double ticks_per_ns;
     struct taut_point flush_point;
     size_t live_size;
     uint32_t *entry_index;
@@ -87,11 +117,7 @@ extern TAUT_EXPORT __thread struct taut_thread taut_thread
 /* The slow half of taut_thread_claim. */
 TAUT_EXPORT bool taut_thread_prepare(void);
 
-/*
- * Claims the calling thread for one call, until taut_thread_release. Returns NULL when the call is
- * not to be measured: it is made from inside another, or there is nowhere to record it.
- */
-TAUT_INLINE struct taut_thread *taut_thread_claim(void)
+TAUT_INLINE struct taut_thread *taut_thread_take(enum taut_thread_mode mode)
 {
     struct taut_thread *thread = &taut_thread;
 
@@ -100,12 +126,38 @@ TAUT_INLINE struct taut_thread *taut_thread_claim(void)
     if (taut_unlikely(thread->mode != TAUT_THREAD_READY || thread->era != era) &&
         !taut_thread_prepare())
         return NULL;
-    thread->mode = TAUT_THREAD_BUSY;
+    thread->mode = mode;
+    atomic_signal_fence(memory_order_seq_cst);
     return thread;
+}
+
+/*
+ * Claims the calling thread for one call, until taut_thread_release. Returns NULL when the call is
+ * not to be measured: it is made from inside another, or there is nowhere to record it.
+ */
+TAUT_INLINE struct taut_thread *taut_thread_claim(void)
+{
+    return taut_thread_take(TAUT_THREAD_BUSY);
+}
+
+/* The same for a moment's work: a scope's beginning or end, a value, a tally. */
+TAUT_INLINE struct taut_thread *taut_thread_hold(void)
+{
+    return taut_thread_take(TAUT_THREAD_HELD);
+}
+
+/*
+ * Either of those begins the record of whatever process calls it. A probe of something that shells,
+ * launchers, MPI's own threads and Taut itself also do, such as I/O, asks this first.
+ */
+TAUT_INLINE bool taut_thread_is_watched(void)
+{
+    return !taut_visits && !taut_thread.is_unwatched && taut_process.is_program;
 }
 
 TAUT_INLINE void taut_thread_release(struct taut_thread *thread)
 {
+    atomic_signal_fence(memory_order_seq_cst);
     thread->mode = TAUT_THREAD_READY;
 }
 
@@ -118,10 +170,23 @@ TAUT_INLINE void *taut_thread_scratch(struct taut_thread *thread, size_t size)
                                                     : taut_thread_grow_scratch(thread, size);
 }
 
+/* A label for the thread's line, such as a worker's name. */
+TAUT_EXPORT void taut_thread_name(const struct taut_thread *thread, const char *name);
+
+/*
+ * A lane has a profile, a trace and a live file as a thread has, but is given its events and their
+ * times, in order, by one writer at a time. NULL if there is no room. `name` may be NULL. Lanes
+ * that are open at the process's end are saved; a forked child must not touch its parent's.
+ */
+TAUT_EXPORT struct taut_thread *taut_lane_open(enum taut_lane kind, const struct taut_thread *owner,
+                                               const char *name);
+TAUT_EXPORT void taut_lane_close(struct taut_thread *lane);
+
 /* Maps the live file with room for `capacity` entries. On failure the old mapping stays. */
 int taut_thread_map_live(struct taut_thread *thread, uint32_t capacity);
 
 /* At the end of the process, and in a forked child. */
+void taut_thread_conclude(void); /* the calling one */
 void taut_threads_rescue_all(void);
 void taut_threads_forget(void);
 

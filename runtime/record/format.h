@@ -130,6 +130,7 @@ struct taut_thread_block {
 /* Below this, a number means the same in every process. This one stands for all that found no room.
  */
 #define TAUT_REGION_MORE 704
+#define TAUT_NAME_MORE "(more regions)"
 
 /*
  * A name is "text", or "text\tfile\tline", or for a counter "text\tunit". In a region's text, these
@@ -169,7 +170,7 @@ struct taut_counters {
         };
         struct {
             uint64_t ticks;   /* of its finished visits */
-            uint64_t since;   /* when the latest began */
+            uint64_t since;   /* when the latest began; TAUT_UNTIMED once they are only counted */
             uint64_t untimed; /* further calls, which were only counted */
         } scope;
         struct {
@@ -186,6 +187,8 @@ struct taut_counters {
         } heap;
     };
 };
+
+#define TAUT_UNTIMED UINT64_MAX
 
 /* One row of a thread's profile. */
 struct taut_entry {

@@ -48,6 +48,7 @@ static int write_profile(const struct taut_live *live, struct taut_node_file *fi
         .open_start = live->open_start,
         .open_detail = live->open_detail,
         .open_entry = taut_state_open(live->state),
+        .open_scope = live->scope,
     };
     struct iovec payload[] = {
         {&profile, sizeof profile},
@@ -87,6 +88,21 @@ static bool copy_once(struct taut_live *copy, const struct taut_live *live, size
     return memcmp(copy, live, offsetof(struct taut_live, chunk)) == 0;
 }
 
+/* A scope or a value is open only for the instant in which its counters change. */
+static void undo_open_call(struct taut_live *copy, bool is_still)
+{
+    uint32_t open = taut_state_open(copy->state);
+    struct taut_entry *entry = &copy->entries[open - 1];
+
+    /* Of a thread that keeps moving, `undo` may be another call's, and no counter is far off. */
+    if (is_still)
+        entry->counters = copy->undo;
+    if (is_still && entry->kind == TAUT_KIND_SCOPE)
+        copy->scope = open;
+    if (entry->kind == TAUT_KIND_SCOPE || entry->kind == TAUT_KIND_VALUE)
+        copy->state = (uint32_t)copy->state;
+}
+
 /* A copy of `size` bytes in which the counters are those of completed calls; or NULL. */
 static struct taut_live *snapshot(const struct taut_live *live, size_t size)
 {
@@ -104,9 +120,8 @@ static struct taut_live *snapshot(const struct taut_live *live, size_t size)
         errno = EINVAL;
         return NULL;
     }
-    /* Of a thread that keeps moving, `undo` may be another call's, and no counter is far off. */
-    if (is_still && taut_state_open(copy->state))
-        copy->entries[taut_state_open(copy->state) - 1].counters = copy->undo;
+    if (taut_state_open(copy->state))
+        undo_open_call(copy, is_still);
     return copy;
 }
 

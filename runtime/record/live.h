@@ -28,7 +28,8 @@ struct taut_live {
     uint32_t thread;
     uint32_t sequence;
     uint32_t chunk_flags;
-    uint32_t unused[7];
+    uint32_t scope; /* one more than the innermost open scope's entry, or 0 */
+    uint32_t unused[6];
     struct taut_awaited awaited[TAUT_MAX_AWAITED];
     struct taut_chunk header;
     uint8_t chunk[TAUT_CHUNK_BYTES];

@@ -6,7 +6,7 @@
 
 struct track {
     gint64 time;
-    bool is_in_call;
+    guint depth;
 };
 
 struct lister {
@@ -17,13 +17,15 @@ struct lister {
     guint64 latest_id;
 };
 
-static void pass(struct lister *lister, const struct thread *thread, gint64 time, bool enters)
+static void pass(struct lister *lister, const struct thread *thread, const struct call *call,
+                 bool enters)
 {
+    gint64 time = enters ? call->start : call->end;
     struct track *track = &lister->tracks[thread->index];
 
-    assert_true(track->is_in_call != enters);
+    assert_int_equal(call->depth, enters ? track->depth : track->depth - 1);
     assert_true(time >= track->time);
-    *track = (struct track){time, enters};
+    *track = (struct track){time, call->depth + enters};
     lister->listing->late += time < lister->latest;
     lister->latest = MAX(lister->latest, time);
 }
@@ -33,7 +35,7 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
 {
     struct lister *lister = (struct lister *)sink;
 
-    pass(lister, thread, call->start, true);
+    pass(lister, thread, call, true);
     for (guint i = 0; i < count; i++) {
         assert_true(sent[i]->id > lister->latest_id);
         assert_int_equal(sent[i]->sent_at, call->start);
@@ -46,7 +48,7 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
 {
     struct lister *lister = (struct lister *)sink;
 
-    pass(lister, thread, call->end, false);
+    pass(lister, thread, call, false);
     for (guint i = 0; i < count; i++) {
         struct message *message = received[i];
         struct arrow arrow = {message->sender->process->rank,
@@ -66,7 +68,7 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
 struct listing *listing_of(struct run *run)
 {
     struct listing *listing = g_new0(struct listing, 1);
-    g_autofree struct track *tracks = g_new0(struct track, run->threads->len);
+    g_autofree struct track *tracks = g_new0(struct track, run->lines->len);
     struct lister lister = {.sink = {enter, leave, NULL, 0}, .listing = listing, .tracks = tracks};
     struct replay replay = {.sinks = (struct sink *[]){&lister.sink}, .sink_count = 1};
     g_autoptr(GError) error = NULL;
@@ -74,8 +76,8 @@ struct listing *listing_of(struct run *run)
     listing->arrows = g_array_new(FALSE, FALSE, sizeof(struct arrow));
     replay_run(run, &replay, &error);
     assert_no_error(error);
-    for (guint i = 0; i < run->threads->len; i++)
-        assert_false(tracks[i].is_in_call);
+    for (guint i = 0; i < run->lines->len; i++)
+        assert_int_equal(tracks[i].depth, 0);
     listing->totals = replay.totals;
     assert_int_equal(listing->arrows->len, replay.totals.paired);
     return listing;
@@ -99,6 +101,8 @@ struct row total_of(const struct run *run, const struct thread *thread, const ch
         if (strcmp(run_region(run, row->region)->name, name) != 0)
             continue;
         total.calls += row->calls;
+        total.untimed += row->untimed;
+        total.inclusive += row->is_recursive ? 0 : row->inclusive;
         total.exclusive += row->exclusive;
         total.sent += row->sent;
         total.received += row->received;

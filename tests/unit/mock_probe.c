@@ -2,8 +2,9 @@
 
 #include <glib.h>
 
-#include "runtime/core/event.h"
+#include "runtime/core/names.h"
 #include "runtime/core/process.h"
+#include "runtime/core/value.h"
 #include "tests/unit/fake_clock.h"
 
 const char *const mock_names[] = {
@@ -176,6 +177,38 @@ void mock_complete(const struct mock_request *request)
     } else {
         put_request(request, TAUT_TOKEN_COMPLETE, 1);
     }
+}
+
+static struct taut_thread *hold_at(int64_t time)
+{
+    fake_clock_set(time);
+    return taut_thread_hold();
+}
+
+void mock_scope_enter(int64_t time, const char *group, const char *name)
+{
+    taut_scope_enter(hold_at(time), taut_name(group, name), 0, TAUT_NOW);
+    taut_thread_release(&taut_thread);
+}
+
+void mock_scope_leave(int64_t time)
+{
+    struct taut_thread *thread = hold_at(time);
+    taut_scope_pop(thread, TAUT_NOW, taut_process.settings.throttle_calls);
+    taut_thread_release(thread);
+}
+
+void mock_value(int64_t time, const char *name, double value, bool is_total)
+{
+    taut_value_put(hold_at(time), taut_name(is_total ? TAUT_GROUP_TOTAL : TAUT_GROUP_VALUE, name),
+                   value, TAUT_NOW);
+    taut_thread_release(&taut_thread);
+}
+
+void mock_category(int64_t time, const char *name)
+{
+    taut_category_set(hold_at(time), name ? taut_name("category", name) : 0);
+    taut_thread_release(&taut_thread);
 }
 
 void mock_end_chunk(void)

@@ -62,6 +62,17 @@ void mock_start(struct mock_request *request);
 void mock_cancel(struct mock_request *request);
 void mock_complete(const struct mock_request *request);
 
+/* `group` is as the runtime's: "user", "function", "phase"... Any is throttled if the settings ask.
+ */
+void mock_scope_enter(int64_t time, const char *group, const char *name);
+void mock_scope_leave(int64_t time);
+
+/* A reading of a counter; with `is_total`, of a running total. */
+void mock_value(int64_t time, const char *name, double value, bool is_total);
+
+/* `name` may be NULL. The thread then has a lane of categories. */
+void mock_category(int64_t time, const char *name);
+
 /* Ends the chunk as if it were full, inside a call or between two. */
 void mock_end_chunk(void);
 

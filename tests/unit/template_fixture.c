@@ -53,7 +53,7 @@ void put_file(const char *path, const char *text)
 
 struct draft *try_spec(const char *spec, GError **error)
 {
-    static const char *const formats[] = {"perfetto", "paje", NULL};
+    static const char *const formats[] = {"perfetto", "paje", "otf2", "slog2", NULL};
 
     return spec_resolve(spec, root, formats, error);
 }

@@ -10,16 +10,17 @@
 static void installed_templates(void **state)
 {
     (void)state;
+    assert_spec_sets(NULL, "name=default;trace=1;fold_polls=1;mpi_queries=0;sampling=1");
     assert_spec_sets(NULL,
-                     "name=default;trace=1;fold_polls=1;mpi_queries=0;rank_budget=67108864;"
+                     "rank_budget=67108864;"
                      "step_budget=4294967296;ranks=all;start=0;duration=" UNLIMITED
                      ";formats=perfetto;viewer_calls=2000000;finish_time=0;finish_limit=" UNLIMITED
                      ";output=");
     assert_spec_sets("profile", "name=profile;trace=0");
     assert_spec_sets("profile", "formats=");
-    assert_spec_sets("trace",
-                     "fold_polls=0;mpi_queries=0;rank_budget=" UNLIMITED ";step_budget=" UNLIMITED);
-    assert_spec_sets("trace", "formats=perfetto+paje;viewer_calls=" UNLIMITED);
+    assert_spec_sets("trace", "fold_polls=0");
+    assert_spec_sets("trace", "rank_budget=" UNLIMITED ";step_budget=" UNLIMITED);
+    assert_spec_sets("trace", "formats=perfetto+otf2+paje+slog2;viewer_calls=" UNLIMITED);
     assert_spec_refused("profil", "unknown template 'profil'; the nearest is 'profile'");
 }
 

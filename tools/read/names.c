@@ -5,7 +5,7 @@
 #include "tools/read/sites.h"
 #include "tools/read/source.h"
 
-enum { UNNAMED_REGION = REGION_NOT_TRACED + 1 };
+enum { UNNAMED_REGION = REGION_NOT_TRACED + 1, MORE_REGIONS };
 
 static const struct {
     const char *group;
@@ -141,6 +141,8 @@ void source_take_name(struct run *run, struct process *process, guint32 number, 
 
 guint32 source_region(const struct run *run, const struct process *process, guint32 number)
 {
+    if (number == TAUT_REGION_MORE)
+        return MORE_REGIONS;
     return index_of(process->source->regions, number)
                ?: index_of(run->source->any_regions, number) ?: UNNAMED_REGION;
 }
@@ -245,6 +247,7 @@ void source_begin_names(struct run *run)
     append_region(run, (struct region){"(application)", "application", .role = REGION_APPLICATION});
     append_region(run, (struct region){"(not traced)", "taut", .role = REGION_NOT_TRACED});
     append_region(run, (struct region){"(name lost)", "unknown", .role = REGION_OTHER});
+    append_region(run, (struct region){TAUT_NAME_MORE, "unknown", .role = REGION_OTHER});
     append_counter(run, "(name lost)", "", false);
     g_ptr_array_add(run->files, g_strdup(""));
 }

@@ -123,7 +123,7 @@ static void add_value(const struct reading *reading, guint index)
                           extremes->extremes.least,
                           extremes->extremes.most};
 
-    if (value.count)
+    if (value.count && !run_counter(reading->run, value.counter)->is_total)
         g_array_append_val(reading->figures->values, value);
 }
 

@@ -10,7 +10,7 @@
 #include "runtime/probes/symbols.h"
 #include "runtime/probes/weak_references.h"
 
-_Static_assert(TAUT_MPI_FIRST_REGION + TAUT_MPI_FUNCTION_COUNT <= TAUT_MAX_REGIONS,
+_Static_assert(TAUT_MPI_FIRST_REGION + TAUT_MPI_FUNCTION_COUNT <= TAUT_REGION_MORE,
                "a full profile keeps an entry for each region");
 
 _Atomic taut_mpi_code taut_mpi_targets[2][TAUT_MPI_FUNCTION_COUNT];

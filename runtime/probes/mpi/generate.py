@@ -141,7 +141,7 @@ def wrapper(function: Function) -> str:
         declared or "void", function.name, ", ".join(function.parameters)
     )
     is_message = function.group == "point-to-point" and "comm" in function.parameters
-    unseen = "unseen_message(RETURN_SLOT, comm)" if is_message else ""
+    unseen = "unseen_message(TAUT_RETURN_SLOT, comm)" if is_message else ""
     return f"""
 static int wrap_{function.name}({declared or "void"})
 {{
@@ -149,12 +149,12 @@ static int wrap_{function.name}({declared or "void"})
     MPI_Status own_status;
 
     {function.first};
-    if (!call_claim(&call, TAUT_MPI_{function.name}, CALL_SITE, RETURN_SLOT, &own_status)) {{
+    if (!call_claim(&call, TAUT_MPI_{function.name}, CALL_SITE, TAUT_RETURN_SLOT, &own_status)) {{
         {unseen};
         return {real};
     }}
     {with_call(function.enter)};
-    if (!call_stop(&call, {real}, RETURN_SLOT))
+    if (!call_stop(&call, {real}, TAUT_RETURN_SLOT))
         return call.result;
     {with_call(function.leave)};
     return call_release(&call);

@@ -52,15 +52,6 @@ void close_plain(struct mpi_call call, uint64_t sent, uint64_t received)
     taut_call_close(&call.event, sent, received);
 }
 
-void lose_order(struct taut_thread *thread, const char *reason)
-{
-    if (taut_process.settings.trace)
-        taut_process_note("some messages have no arrows: %s", reason);
-    taut_process.order_is_lost = true;
-    if (thread->tracing)
-        taut_put_record(thread, TAUT_TOKEN_LOST_ORDER, NULL, 0);
-}
-
 bool may_have_taken_message(int error)
 {
     int class = MPI_ERR_OTHER;

@@ -2,7 +2,7 @@
 #ifndef TAUT_MPI_CALL_H
 #define TAUT_MPI_CALL_H
 
-#include "runtime/core/event.h"
+#include "runtime/core/leaf.h"
 #include "runtime/probes/callers.h"
 #include "runtime/probes/mpi/backend/datatypes.h"
 #include "runtime/probes/mpi/backend/requests.h"
@@ -40,13 +40,6 @@ TAUT_INLINE struct taut_point *point_of(const struct mpi_call *call, uint32_t ki
                : point_add(call->event.thread, key.site, communicator, key.shape);
 }
 
-/* In a wrapper: where on the stack its return address is. */
-#if defined(__x86_64__)
-#define RETURN_SLOT ((const uint64_t *)__builtin_dwarf_cfa() - 1)
-#else
-#define RETURN_SLOT ((const uint64_t *)__builtin_frame_address(0) + 1)
-#endif
-
 /* In a wrapper: the place in the program from which it was called, through any binding. */
 #define CALL_SITE taut_caller((uintptr_t)__builtin_return_address(0), __builtin_dwarf_cfa())
 
@@ -60,8 +53,7 @@ TAUT_INLINE bool call_claim(struct mpi_call *call, enum taut_mpi_function functi
 
     if (taut_unlikely(!thread) && !(thread = call_claim_nested(return_slot)))
         return false;
-    thread->return_slot = return_slot;
-    thread->return_address = *return_slot;
+    taut_thread_mark(thread, return_slot);
     /* Field by field: clearing the whole struct would cost more than the rest of the wrapper. */
     call->event.thread = thread;
     call->site = site;
@@ -159,9 +151,6 @@ TAUT_INLINE void leave_plain(const struct mpi_call *call)
     close_plain(call_copy(call), 0, 0);
 }
 
-/* Something was sent or received that the record does not show, so order no longer pairs. */
-void lose_order(struct taut_thread *thread, const char *reason);
-
 /* A truncated receive fails, yet takes its message; one with a bad argument does not. */
 bool may_have_taken_message(int error);
 
@@ -182,7 +171,7 @@ TAUT_INLINE void request_begin(struct taut_thread *thread, struct request reques
         *cell = request;
     tables_unlock();
     if (taut_unlikely(followed && !cell))
-        lose_order(thread, OUT_OF_MEMORY);
+        taut_lose_order(thread, OUT_OF_MEMORY);
     taut_put_request_number(thread, request.number);
 }
 

@@ -75,7 +75,7 @@ void forget_failed(struct taut_thread *thread, int error, const MPI_Request *bef
                    const MPI_Request *after, int count)
 {
     if (may_have_taken_message(error))
-        lose_order(thread, "a Wait or a Test failed");
+        taut_lose_order(thread, "a Wait or a Test failed");
     for (int i = 0; i < count; i++)
         if (after[i] != before[i])
             request_forget(&before[i]);

@@ -95,7 +95,7 @@ TAUT_INLINE void enter_with_requests(struct mpi_call *call, enum waiting waiting
         call->handles = copies;
         call->handle_count = (int)length;
     } else {
-        lose_order(call->event.thread, OUT_OF_MEMORY);
+        taut_lose_order(call->event.thread, OUT_OF_MEMORY);
     }
     call->requests = handles;
     call->latest_request = requests.latest_number;

@@ -39,7 +39,7 @@ static void keep(struct taut_thread *thread, struct request request)
         *cell = request;
     tables_unlock();
     if (!cell)
-        lose_order(thread, OUT_OF_MEMORY);
+        taut_lose_order(thread, OUT_OF_MEMORY);
 }
 
 static void rekey(struct taut_thread *thread, uint64_t from, uint64_t latest, uint64_t to)
@@ -145,7 +145,7 @@ static void start(const struct mpi_call *call, MPI_Request handle)
 void leave_start(struct mpi_call *call, const MPI_Request *handles)
 {
     if (call_failed(call))
-        lose_order(call->event.thread, "a persistent request failed to start");
+        taut_lose_order(call->event.thread, "a persistent request failed to start");
     for (int i = 0; !call_failed(call) && i < call->handle_count; i++) {
         /* Open MPI replaces the handle of a persistent send that it is still using. */
         if (call->handles[i] != handles[i])

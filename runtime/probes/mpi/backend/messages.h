@@ -130,7 +130,7 @@ TAUT_INLINE void enter_receive(struct mpi_call *call, int64_t count, MPI_Datatyp
 TAUT_INLINE void leave_receive(struct mpi_call *call, const MPI_Status *status)
 {
     if (call_failed(call) && may_have_taken_message(call->result))
-        lose_order(call->event.thread, "a receive failed");
+        taut_lose_order(call->event.thread, "a receive failed");
     if (closed_without_message(call))
         return;
 
@@ -174,14 +174,14 @@ TAUT_INLINE void enter_exchange(struct mpi_call *call, int64_t count, MPI_Dataty
 TAUT_INLINE void leave_exchange(struct mpi_call *call, const MPI_Status *status)
 {
     if (call_failed(call))
-        lose_order(call->event.thread, "MPI_Sendrecv failed");
+        taut_lose_order(call->event.thread, "MPI_Sendrecv failed");
     leave_receive(call, status);
 }
 
 TAUT_INLINE void leave_start_exchange(struct mpi_call *call, const MPI_Request *handle)
 {
     if (call_failed(call) || is_wildcard(call->peer, call->event.detail))
-        lose_order(call->event.thread, "MPI_Isendrecv failed, or had a wildcard");
+        taut_lose_order(call->event.thread, "MPI_Isendrecv failed, or had a wildcard");
     close_start_receive(call, handle, REQUEST_EXCHANGE);
 }
 

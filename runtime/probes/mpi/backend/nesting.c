@@ -21,25 +21,13 @@ static bool is_in_mpi(uint64_t address)
     return true;
 }
 
-/* An error handler may throw or longjmp. Its call's frame is then gone, or has been reused. */
-static bool has_escaped(const struct taut_thread *thread, const uint64_t *return_slot)
-{
-    return return_slot >= thread->return_slot || *thread->return_slot != thread->return_address;
-}
-
 struct taut_thread *call_claim_nested(const uint64_t *return_slot)
 {
     static _Atomic bool has_noted;
-    struct taut_thread *thread = &taut_thread;
+    struct taut_thread *thread = taut_thread_reclaim(return_slot);
 
-    if (thread->mode != TAUT_THREAD_BUSY)
-        return NULL;
-    if (has_escaped(thread, return_slot)) {
-        taut_call_abandon(thread);
-        lose_order(thread, "an MPI call was left by an exception or a jump, and has no time");
-        taut_thread_release(thread);
-        return taut_thread_claim();
-    }
+    if (thread || taut_thread.mode != TAUT_THREAD_BUSY)
+        return thread;
 
     TAUT_AS_GUEST;
 
@@ -58,7 +46,7 @@ void unseen_message(const uint64_t *return_slot, MPI_Comm comm)
 
     if (taut_process.order_is_lost || is_in_mpi(*return_slot) || !communicator_is_known(comm))
         return;
-    lose_order(thread, "a message was sent or received where it could not be recorded");
+    taut_lose_order(thread, "a message was sent or received where it could not be recorded");
     /* With no trace of its own to say when, the thread puts all the process's messages in doubt. */
     if (thread->mode != TAUT_THREAD_BUSY) {
         taut_process.block.flags |= TAUT_PROCESS_UNORDERED;

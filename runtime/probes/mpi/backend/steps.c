@@ -98,8 +98,8 @@ void leave_start_derive(const struct mpi_call *call, MPI_Comm parent, const MPI_
 void leave_adopt(const struct mpi_call *call, uint64_t tag, const MPI_Comm *made)
 {
     if (!call_failed(call) && !communicator_adopt(*made, call->region, tag, call->event.start))
-        lose_order(call->event.thread,
-                   "threads made communicators of the same ranks and tag at once");
+        taut_lose_order(call->event.thread,
+                        "threads made communicators of the same ranks and tag at once");
     leave_plain(call);
 }
 
