@@ -13,7 +13,8 @@
 static const char launchers[] =
     " srun sbatch salloc squeue scontrol scancel sinfo mpirun mpiexec mpirun.openmpi"
     " mpiexec.openmpi orterun orted prterun prte prted mpirun.mpich mpiexec.mpich mpiexec.hydra"
-    " hydra_pmi_proxy hydra_bstrap_proxy ssh taut ";
+    " hydra_pmi_proxy hydra_bstrap_proxy ssh taut tau_exec tauex tau_python pprof tau_merge"
+    " tau_treemerge.pl tau2slog2 tau2otf2 tau_trace2json ";
 static const char helpers[] = " sh bash dash ash zsh ksh csh tcsh env exec nice nohup setsid stdbuf"
                               " time timeout numactl taskset hwloc-bind unshare tee cat ";
 static const char container_tools[] =

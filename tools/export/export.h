@@ -11,6 +11,7 @@ struct export_options {
 
     /* Only calls of at least `shortest` are shown, cut to the window. `until` 0 is the end. */
     gint64 from, until, shortest;
+    bool omits_messages, omits_values;
 
     guint64 callpath_depth; /* for TAU's profiles: the longest path; 0 is any, and 1 is flat */
     bool omits_matrix;
