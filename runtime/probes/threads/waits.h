@@ -1,0 +1,13 @@
+/* Waits in the calls of POSIX and C11 threads. */
+#ifndef TAUT_PROBES_THREADS_WAITS_H
+#define TAUT_PROBES_THREADS_WAITS_H
+
+#include "runtime/core/modules.h"
+
+/* Until the program starts a thread, its locks are left alone. */
+void taut_waits_watch_locks(void);
+
+/* The calling thread is a worker of the runtime there, in which it is idle rather than waiting. */
+void taut_waits_ignore_in(struct taut_address_range runtime);
+
+#endif
