@@ -13,7 +13,7 @@ static const char *const names[NAMES] = {"a", "b", "c", "d", "e"};
 
 static struct run *recorded(void (*program)(int, void *), void *data, const char *settings)
 {
-    record(&(struct recording){1, program, data, settings, .probes = 2, .elapsed = 10 * SECOND});
+    record(&(struct recording){1, program, data, settings, .elapsed = 10 * SECOND});
     return open_results();
 }
 
@@ -31,6 +31,7 @@ static void known_tree(G_GNUC_UNUSED int rank, void *is_killed)
     mock_value(5 * SECOND, "residual", 0.5, false);
     mock_value(5 * SECOND, "residual", -2, false);
     mock_scope_leave(6 * SECOND);
+    taut_process_save(); /* a second sample of the fake clock */
     if (is_killed)
         raise(SIGKILL);
     mock_category(7 * SECOND, NULL);
