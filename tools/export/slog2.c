@@ -13,7 +13,7 @@ enum {
 };
 
 /* Blocks must stay under 2 GiB, and Jumpshot holds the previews of some thirty nodes at once. */
-static const struct time_tree_limits limits = {
+static const struct slog2_limits usual_limits = {
     .least_leaf_bytes = 64 << 10,
     .most_leaf_bytes = 8 << 20,
     .node_bytes = 1 << 30,
@@ -35,6 +35,7 @@ struct slog2 {
     struct export *export;
     const struct run *run;
     struct output *output;
+    const struct slog2_limits *limits;
     struct time_tree *tree;
     struct line *lines;
     struct weight *weights; /* by category */
@@ -189,7 +190,8 @@ static void value(struct sink *sink, const struct thread *thread, const struct c
     add(slog2, &event, put_double(slog2->info, call->value));
 }
 
-static struct sink *begin(struct export *export, GError **error)
+struct sink *slog2_begin_within(struct export *export, const struct slog2_limits *limits,
+                                GError **error)
 {
     const struct run *run = export->run;
     struct output *output = export_open(export, export->name, error);
@@ -204,7 +206,8 @@ static struct sink *begin(struct export *export, GError **error)
         .export = export,
         .run = run,
         .output = output,
-        .tree = time_tree_new(output, export->options->from, &limits),
+        .limits = limits,
+        .tree = time_tree_new(output, export->options->from, limits),
         .lines = g_new0(struct line, run->lines->len),
         .weights = g_new0(struct weight, category_count(run)),
     };
@@ -214,11 +217,17 @@ static struct sink *begin(struct export *export, GError **error)
     return &slog2->sink;
 }
 
+static struct sink *begin(struct export *export, GError **error)
+{
+    return slog2_begin_within(export, &usual_limits, error);
+}
+
 static void remark_on_losses(const struct slog2 *slog2, const struct time_tree_outcome *tree)
 {
     if (slog2->left_out)
         export_remark(slog2->export, "states, arrows and events left out: %s, past %s at one time",
-                      units_count(slog2->left_out).text, units_bytes(limits.node_bytes).text);
+                      units_count(slog2->left_out).text,
+                      units_bytes(slog2->limits->node_bytes).text);
     if (slog2->cut_details)
         export_remark(slog2->export, "details of calls cut to %s bytes: %s",
                       units_count(MOST_DETAILS).text, units_count(slog2->cut_details).text);
@@ -245,7 +254,7 @@ static bool complete(struct slog2 *slog2, GError **error)
     guint8 header[HEADER_BYTES] = {0};
     guint8 *out = put_text(put_16(header, sizeof version - 1), version);
 
-    out = put_32(put_16(out, TREE_CHILDREN), (guint32)limits.least_leaf_bytes);
+    out = put_32(put_16(out, TREE_CHILDREN), (guint32)slog2->limits->least_leaf_bytes);
     out = put_32(put_16(out, (guint16)tree.depth), (guint32)largest);
     out = put_pointer(put_pointer(out, legend), (struct extent){0}); /* no methods */
     put_pointer(put_pointer(put_pointer(out, maps), tree.root), tree.directory);

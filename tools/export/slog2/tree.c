@@ -35,7 +35,7 @@ struct open_node {
 
 struct time_tree {
     struct output *output;
-    const struct time_tree_limits *limits;
+    const struct slog2_limits *limits;
     struct open_node levels[MOST_LEVELS];
     guint level_count;
     gint64 start, latest;
@@ -56,7 +56,7 @@ static void add_level(struct time_tree *tree)
 }
 
 struct time_tree *time_tree_new(struct output *output, gint64 start,
-                                const struct time_tree_limits *limits)
+                                const struct slog2_limits *limits)
 {
     struct time_tree *tree = g_new0(struct time_tree, 1);
 
@@ -171,7 +171,7 @@ static gsize close_node(struct time_tree *tree, guint level, gint64 last)
 
 static void cut(struct time_tree *tree)
 {
-    const struct time_tree_limits *limits = tree->limits;
+    const struct slog2_limits *limits = tree->limits;
     gsize wanted = LEAF_PER_PREVIEW * close_node(tree, 0, tree->latest);
 
     for (guint level = 1; tree->levels[level].child_count == TREE_CHILDREN; level++)

@@ -6,17 +6,9 @@
 #define TAUT_EXPORT_SLOG2_TREE_H
 
 #include "tools/export/slog2/drawable.h"
+#include "tools/export/slog2/limits.h"
 
 enum { TREE_CHILDREN = 2 };
-
-/* A node has two lists, in this order. */
-enum layer { LAYER_ARROWS_AND_EVENTS, LAYER_STATES, LAYER_COUNT };
-
-struct time_tree_limits {
-    gsize least_leaf_bytes, most_leaf_bytes;
-    gsize node_bytes;
-    guint preview_entries[LAYER_COUNT];
-};
 
 struct time_tree_outcome {
     struct extent root, directory;
@@ -27,7 +19,7 @@ struct time_tree_outcome {
 
 /* Nothing may begin before `start`. `limits` must outlive the tree. */
 struct time_tree *time_tree_new(struct output *output, gint64 start,
-                                const struct time_tree_limits *limits);
+                                const struct slog2_limits *limits);
 
 /*
  * Drawables should come in the order of their ends; one that is late lands higher in the tree than
