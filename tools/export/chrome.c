@@ -1,11 +1,302 @@
-/* Not written yet. */
-#include "tools/export/export.h"
+/*
+ * Chrome's JSON trace format, an event to a line. Every slice has a begin and an end, since readers
+ * round a start and a length apart, and neighbours would then overlap. Jansson quotes each text
+ * once; the events are put together from those.
+ */
+#include <jansson.h>
+#include <math.h>
 
-static bool write_files(struct export *export, G_GNUC_UNUSED GError **error)
+#include "tools/export/digits.h"
+#include "tools/export/export.h"
+#include "tools/pair_keys.h"
+
+enum { EVENT_ROOM = 320 }; /* for all of an event but its texts */
+
+struct chrome {
+    struct sink sink;
+    struct export *export;
+    const struct run *run;
+    struct output *output;
+    GPtrArray *texts; /* owns all the GStrings below */
+    GString **places; /* by line: its pid and tid, and the key of the time */
+    GString **labels, **files;
+    GHashTable *counters; /* by line and counter */
+};
+
+#define put_literal(out, text) ((guint8 *)mempcpy(out, text, sizeof(text) - 1))
+
+static inline guint8 *put_string(guint8 *out, const GString *text)
 {
-    export_remark(export, "this format is not written yet");
+    return mempcpy(out, text->str, text->len);
+}
+
+static GString *keep(struct chrome *chrome, GString *text)
+{
+    g_ptr_array_add(chrome->texts, text);
+    return text;
+}
+
+static void free_text(void *text)
+{
+    g_string_free(text, TRUE);
+}
+
+static GString *add_member(GString *members, const char *key, const char *value)
+{
+    json_t *string = json_string(value);
+    g_autofree char *quoted = json_dumps(string, JSON_ENCODE_ANY);
+
+    g_string_append_printf(members, "%s\"%s\":%s", members->len ? "," : "", key,
+                           quoted ? quoted : "\"?\"");
+    json_decref(string);
+    return members;
+}
+
+static GString *member(struct chrome *chrome, const char *key, const char *value)
+{
+    return add_member(keep(chrome, g_string_new(NULL)), key, value);
+}
+
+static inline const GString *label_of(struct chrome *chrome, const struct call *call)
+{
+    GString **label = &chrome->labels[export_label(call)];
+
+    if (G_UNLIKELY(!*label)) {
+        const struct region *region = run_region(chrome->run, call->region);
+        g_autofree char *name = g_strconcat(region->name, export_form_suffixes[call->form], NULL);
+
+        *label = add_member(member(chrome, "name", name), "cat", region->group);
+    }
+    return *label;
+}
+
+/* An event up to its time, with room for `extra` bytes of text. */
+static inline guint8 *open_event(struct chrome *chrome, char phase, const struct thread *thread,
+                                 gint64 time, gsize extra)
+{
+    guint8 *out = put_literal(output_room(chrome->output, EVENT_ROOM + extra), ",\n{\"ph\":\"");
+    guint64 ns = (guint64)MAX(time, 0);
+
+    *out++ = (guint8)phase;
+    out = put_number(put_string(out, chrome->places[thread->index]), ns / 1000);
+    *out++ = '.';
+    return put_digits(out, ns % 1000, 3);
+}
+
+/* `key` has its quotes and its colon. A comma follows every argument. */
+#define put_argument(out, key, value)                                                              \
+    put_literal(put_number(put_literal(out, key), (guint64)(value)), ",")
+
+static inline guint8 *put_arguments(guint8 *out, const struct call *call)
+{
+    bool is_message = kind_is_message(call->kind);
+
+    if (call->peer >= 0 && (is_message || call->kind == TAUT_KIND_PLAIN))
+        out = put_argument(out, "\"peer\":", call->peer);
+    else if (call->peer >= 0)
+        out = put_argument(out, "\"root\":", call->peer);
+    if (is_message && call->detail >= 0)
+        out = put_argument(out, "\"tag\":", call->detail);
+    if (is_message)
+        return call->form == CALL_WHOLE ? put_argument(out, "\"bytes\":", call->bytes) : out;
+    if (call->bytes)
+        out = put_argument(out, "\"bytes sent\":", call->bytes);
+    return call->detail > 0 ? put_argument(out, "\"bytes received\":", call->detail) : out;
+}
+
+static guint8 *put_polls(guint8 *out, const struct call *call)
+{
+    guint64 polls = 0;
+
+    for (guint i = 0; i < call->poll_count; i++)
+        polls += call->polls[i].calls;
+    return put_argument(put_argument(out, "\"polls\":", polls),
+                        "\"ns inside the polls\":", call->polling_time);
+}
+
+static const GString *file_of(struct chrome *chrome, const struct call *call)
+{
+    GString **file = &chrome->files[call->file];
+
+    if (!*file)
+        *file = member(chrome, "file", chrome->run->files->pdata[call->file]);
+    return *file;
+}
+
+static inline void put_flows(struct chrome *chrome, char phase, const struct thread *thread,
+                             gint64 time, struct message *const *messages, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        guint8 *out = open_event(chrome, phase, thread, time, 0);
+
+        /* Else its end would be bound to the next slice. */
+        if (phase == 'f')
+            out = put_literal(out, ",\"bp\":\"e\"");
+        out = put_literal(out, ",\"name\":\"message\",\"cat\":\"mpi\",\"id\":");
+        chrome->output->at = put_literal(put_number(out, messages[i]->id), "}");
+    }
+}
+
+static void enter(struct sink *sink, const struct thread *thread, const struct call *call,
+                  struct message *const *sent, guint count)
+{
+    struct chrome *chrome = (struct chrome *)sink;
+    const GString *label = label_of(chrome, call),
+                  *file = call->file ? file_of(chrome, call) : NULL;
+    guint8 *out = open_event(chrome, 'B', thread, call->start, label->len + (file ? file->len : 0));
+    guint8 *bare = put_string(put_literal(out, ","), label);
+    guint8 *arguments = put_literal(bare, ",\"args\":{");
+
+    out = call->form == CALL_POLLING ? put_polls(arguments, call) : put_arguments(arguments, call);
+    if (file)
+        out = put_literal(put_string(out, file), ",");
+    chrome->output->at = out == arguments ? put_literal(bare, "}") : put_literal(out - 1, "}}");
+    put_flows(chrome, 's', thread, call->start, sent, count);
+}
+
+static void leave(struct sink *sink, const struct thread *thread, const struct call *call,
+                  struct message *const *received, guint count)
+{
+    struct chrome *chrome = (struct chrome *)sink;
+
+    put_flows(chrome, 'f', thread, call->end, received, count);
+    chrome->output->at = put_literal(open_event(chrome, 'E', thread, call->end, 0), "}");
+}
+
+/* A counter belongs to a process, so that of any thread but the main one is named after it. */
+static const GString *counter_of(struct chrome *chrome, const struct thread *thread, guint32 index)
+{
+    GString *label = g_hash_table_lookup(chrome->counters, pair_key(thread->index, index));
+
+    if (label)
+        return label;
+
+    const struct counter *counter = run_counter(chrome->run, index);
+    bool is_main = thread == thread->process->main_thread;
+    g_autofree char *name =
+        g_strconcat(counter->name, is_main ? "" : ", ", is_main ? "" : thread->name, NULL);
+    GString *unit = member(chrome, "", *counter->unit ? counter->unit : "value");
+
+    label = member(chrome, "name", name);
+    g_string_append_printf(label, ",\"args\":{%s:", strchr(unit->str, ':') + 1);
+    g_hash_table_insert(chrome->counters, pair_key(thread->index, index), label);
+    return label;
+}
+
+static void value(struct sink *sink, const struct thread *thread, const struct call *call)
+{
+    struct chrome *chrome = (struct chrome *)sink;
+    const GString *label = counter_of(chrome, thread, call->counter);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+    if (!isfinite(call->value)) /* JSON has no way to write it */
+        return;
+
+    guint8 *out = open_event(chrome, 'C', thread, call->start, label->len);
+    bool is_count = call->value >= 0 && call->value < 1e15 && call->value == floor(call->value);
+
+    out = put_string(put_literal(out, ","), label);
+    out = is_count ? put_number(out, (guint64)call->value)
+                   : put_text(out, g_ascii_dtostr(digits, sizeof digits, call->value));
+    chrome->output->at = put_literal(out, "}}");
+}
+
+/* `owner` is "process" or "thread". */
+static void describe(struct chrome *chrome, const char *owner, guint pid, guint tid,
+                     const char *name)
+{
+    output_printf(chrome->output,
+                  "%s\n{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"name\":\"%s_name\",\"args\":{%s}},\n"
+                  "{\"ph\":\"M\",\"pid\":%u,\"tid\":%u,\"name\":\"%s_sort_index\",\"args\":{"
+                  "\"sort_index\":%u}}",
+                  pid == 1 && *owner == 'p' ? "" : ",", pid, tid, owner,
+                  member(chrome, "name", name)->str, pid, tid, owner, tid);
+}
+
+/* A process's pid is the tid of its first line, since readers keep both in one range of numbers. */
+static void describe_lines(struct chrome *chrome)
+{
+    const GPtrArray *lines = chrome->run->lines;
+
+    for (guint tid = 1, pid = 1; tid <= lines->len; tid++) {
+        const struct thread *thread = lines->pdata[tid - 1];
+        const struct process *process = thread->process;
+        bool is_first = thread == process->threads->pdata[0];
+
+        if (is_first) {
+            g_autofree char *name =
+                g_strdup_printf("rank %u on %s", process->rank, process->node->name);
+
+            pid = tid;
+            describe(chrome, "process", pid, tid, name);
+        }
+        describe(chrome, "thread", pid, tid, is_first ? process->program : thread->name);
+        chrome->places[tid - 1] = keep(chrome, g_string_new(NULL));
+        g_string_printf(chrome->places[tid - 1], "\",\"pid\":%u,\"tid\":%u,\"ts\":", pid, tid);
+    }
+}
+
+static struct sink *begin(struct export *export, GError **error)
+{
+    struct output *output = export_open(export, export->name, error);
+    const struct run *run = export->run;
+
+    if (!output)
+        return NULL;
+
+    struct chrome *chrome = g_new(struct chrome, 1);
+
+    *chrome = (struct chrome){
+        .sink = {enter, leave, value, 0},
+        .export = export,
+        .run = run,
+        .output = output,
+        .texts = g_ptr_array_new_with_free_func(free_text),
+        .places = g_new(GString *, run->lines->len),
+        .labels = g_new0(GString *, (gsize)run->regions->len * CALL_FORM_COUNT),
+        .files = g_new0(GString *, run->files->len),
+        .counters = g_hash_table_new(pair_hash, NULL),
+    };
+    output_printf(output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    describe_lines(chrome);
+    return &chrome->sink;
+}
+
+/* A bar in a process of its own, over the part that is thinned. */
+static void mark_thinning(struct chrome *chrome)
+{
+    const struct export *export = chrome->export;
+    guint pid = chrome->run->lines->len + 1;
+
+    describe(chrome, "process", pid, pid, "Taut");
+    output_printf(chrome->output,
+                  ",\n{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"ts\":%.3f,\"dur\":%.3f,%s}", pid, pid,
+                  (double)export->thinned_from / 1e3,
+                  (double)MAX(chrome->run->elapsed - export->thinned_from, 0) / 1e3,
+                  member(chrome, "name", export->thinning)->str);
+}
+
+static bool end(struct sink *sink, G_GNUC_UNUSED bool is_abandoned, G_GNUC_UNUSED GError **error)
+{
+    struct chrome *chrome = (struct chrome *)sink;
+
+    if (chrome->export->thinning)
+        mark_thinning(chrome);
+    output_printf(chrome->output, "\n]}\n");
+    g_hash_table_unref(chrome->counters);
+    g_ptr_array_unref(chrome->texts);
+    g_free(chrome->places);
+    g_free(chrome->labels);
+    g_free(chrome->files);
+    g_free(chrome);
     return true;
 }
 
-const struct exporter exporter_chrome = {"chrome", "trace.json", "chrome://tracing",
-                                         .write = write_files};
+const struct exporter exporter_chrome = {
+    .name = "chrome",
+    .file = "trace.json",
+    .viewer = "chrome://tracing",
+    .is_thinned = true,
+    .begin = begin,
+    .end = end,
+};

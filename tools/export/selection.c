@@ -174,7 +174,8 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     enum verdict verdict = opens ? next_verdict(selection, line, thread) : judge(selection, call);
     /* Only a scope that is too short hides its calls, which are shorter still. */
     bool is_shown = takes(selection, verdict, call->start) && line->shown_depth == line->depth;
-    bool is_sent_inside = call->start >= selection->from;
+    bool is_sent_inside =
+        call->start >= selection->from && !selection->export->options->omits_messages;
     struct call copy;
 
     line->shows_leaf = is_shown;
@@ -239,13 +240,14 @@ struct selection *selection_new(struct export *export, bool is_thinned, struct s
     const struct export_options *options = export->options;
     bool is_tight = is_thinned && may_exceed(export->run, options->viewer_calls);
 
-    if (!is_tight && !options->from && !options->until && !options->shortest)
+    if (!is_tight && !options->from && !options->until && !options->shortest &&
+        !options->omits_messages && !options->omits_values)
         return NULL;
 
     struct selection *selection = g_new(struct selection, 1);
 
     *selection = (struct selection){
-        .sink = {enter, leave, behind->value ? value : NULL, 0},
+        .sink = {enter, leave, behind->value && !options->omits_values ? value : NULL, 0},
         .behind = behind,
         .export = export,
         .from = options->from,
