@@ -1,13 +1,201 @@
-/* Not written yet. */
-#include "tools/commands/command.h"
+/* tau_exec, tau_python and tauex: `taut run` for one rank, ending in TAU's files. */
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-static int run(G_GNUC_UNUSED char **arguments, GError **error)
+#include "runtime/record/environment.h"
+#include "runtime/record/node_file.h"
+#include "tools/commands/command.h"
+#include "tools/commands/tau/flags.h"
+#include "tools/commands/tau/pending.h"
+#include "tools/commands/tau/watcher.h"
+#include "tools/experiment/files.h"
+#include "tools/experiment/keys.h"
+#include "tools/experiment/tau_variables.h"
+#include "tools/pack/node.h"
+#include "tools/read/blocks.h"
+
+/* TAU's defaults. Inside a measured step, what that step measures stays on. */
+#define FILE_DEFAULTS "name=tau_exec,formats=profile,tau_callpath=1,tau_matrix=false,"
+#define PROBE_DEFAULTS "trace=false,sampling=false,footprint=false,mpi_queries=true,"
+#define WHOLE_TRACE                                                                                \
+    "fold_polls=false,rank_budget=unlimited,step_budget=unlimited,viewer_calls=unlimited,"         \
+    "ranks=all,start=0,duration=unlimited"
+
+enum { EXIT_USAGE = 2, CONFIGURATION_MAX = 1024 * 1024 };
+
+/* As in TAU, the file's lines win over the environment. */
+static void read_configuration(GPtrArray *remarks)
 {
-    return !fail(error, "this command is not written yet");
+    const char *named = g_getenv("TAU_CONF"), *path = named && *named ? named : "tau.conf";
+    g_autoptr(GError) trouble = NULL;
+    g_autofree char *text = path == named || access(path, F_OK) == 0
+                                ? files_read(path, CONFIGURATION_MAX, &(size_t){0}, &trouble)
+                                : NULL;
+    const char *mark = "\xef\xbb\xbf";
+    g_auto(GStrv) lines = g_strsplit_set(
+        !text ? "" : text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0), "\r\n", -1);
+
+    if (trouble)
+        g_ptr_array_add(remarks, g_strdup(trouble->message));
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) parts = g_strsplit(g_strstrip(*line), "=", 2);
+        g_autofree char *name = g_ascii_strup(*parts ? g_strchomp(*parts) : "#", -1);
+
+        if (*name == '#')
+            continue;
+        if (parts[1] &&
+            g_regex_match_simple("^(TAU_\\w+|PROFILEDIR|TRACEDIR)$", name, G_REGEX_RAW, 0))
+            g_setenv(name, g_strchug(parts[1]), TRUE);
+        else
+            g_ptr_array_add(remarks,
+                            g_strdup_printf("%s has a line that sets no variable of TAU's, "
+                                            "which is ignored",
+                                            path));
+    }
 }
 
-const struct command command_tau_exec = {.name = "tau_exec", .run = run};
+static struct experiment *resolve(const struct flags *flags, bool is_quiet, GError **error)
+{
+    const char *frozen = g_getenv(TAUT_ENV_DIR) ? g_getenv(TAUT_ENV_SETTINGS) : NULL;
+    bool traces = tau_variable_is_on(g_getenv("TAU_TRACE"));
+    g_autofree char *spec = flags_spec(flags);
+    g_autofree char *defaults =
+        g_strconcat(FILE_DEFAULTS, frozen ? "" : PROBE_DEFAULTS, traces ? WHOLE_TRACE : "", NULL);
 
-const struct command command_tauex = {.name = "tauex", .run = run};
+    if (traces && !*(g_getenv("TAU_PROFILE") ?: ""))
+        g_setenv("TAU_PROFILE", "0", TRUE);
+    for (guint i = 0; i < flags->remarks->len && !is_quiet; i++)
+        fprintf(stderr, "taut: %s\n", (const char *)flags->remarks->pdata[i]);
+    return measuring_resolve(
+        (struct spec_request){.spec = spec, .frozen = frozen, .defaults = defaults}, is_quiet,
+        error);
+}
 
-const struct command command_tau_python = {.name = "tau_python", .run = run};
+static void show_settings(FILE *out, const struct measurement *measurement)
+{
+    g_autofree char *command = g_strjoinv(" ", measurement->command);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    g_string_printf(text, "taut: the command is: %s\n", command);
+    for (const struct key *key = NULL; (key = keys_next(key, KEY_IN_SETTINGS | KEY_IN_SPEC));) {
+        g_autofree char *value = value_show(key->type, key_field(key, measurement->experiment));
+
+        g_string_append_printf(text, "  %s: %s\n", key->name, value);
+    }
+    fputs(text->str, out);
+}
+
+/* The measured step around us saw nothing of the program, so it gets a copy of the record. */
+static bool share_with_step(const struct measurement *measurement, const char *step_dir,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) names =
+        node_pack_all(measurement->dir, error) ? blocks_list_files(measurement->dir, error) : NULL;
+
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i], *suffix = strrchr(name, '.');
+        g_autofree char *part =
+            g_strdup_printf("%s/record/%.*s%c%.8s%s", step_dir, (int)(suffix - name), name,
+                            TAUT_PART_SEPARATOR, measurement->key, suffix);
+        g_autofree char *own = g_build_filename(measurement->dir, "record", name, NULL);
+        g_autoptr(GMappedFile) file =
+            link(own, part) == 0 ? NULL : g_mapped_file_new(own, FALSE, error);
+
+        if (*error || (file && !g_file_set_contents(part, g_mapped_file_get_contents(file),
+                                                    (gssize)g_mapped_file_get_length(file), error)))
+            return false;
+    }
+    return names;
+}
+
+/* Launchers tell a signal from a status. The program has dumped its core, and we must not. */
+static void die_like(int wait_status)
+{
+    sigset_t fatal;
+
+    if (wait_status == MEASUREMENT_NOT_STARTED || !WIFSIGNALED(wait_status))
+        return;
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(WTERMSIG(wait_status), SIG_DFL);
+    sigemptyset(&fatal);
+    sigaddset(&fatal, WTERMSIG(wait_status));
+    sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+    raise(WTERMSIG(wait_status));
+}
+
+static int measure(struct measurement *measurement, const struct launched_rank *rank,
+                   GError **error)
+{
+    g_autofree char *step_dir = g_strdup(g_getenv(TAUT_ENV_DIR));
+    g_autoptr(GError) trouble = NULL;
+
+    if (!pending_prepare(measurement, rank, &trouble))
+        return measurement_forgo(measurement, &trouble, error);
+
+    pid_t watcher = watcher_start(measurement->dir, rank);
+    int status = measurement_run(measurement, error);
+
+    if (step_dir && !share_with_step(measurement, step_dir, &trouble))
+        measuring_warn("the step's own results will lack this rank: ", &trouble);
+    pending_conclude(measurement, rank);
+    watcher_dismiss(watcher);
+    return status;
+}
+
+static int run_as(enum dialect dialect, char **words, GError **error)
+{
+    struct launched_rank rank = launched_rank_find();
+    g_auto(Flags) flags;
+
+    if (!flags_parse(&flags, dialect, words, error))
+        return EXIT_USAGE;
+    if (flags.wants_help) {
+        g_autofree char *help = flags_help(dialect);
+
+        return fputs(help, stdout) < 0;
+    }
+    read_configuration(flags.remarks);
+
+    g_auto(Measurement) measurement = {
+        .experiment = resolve(&flags, rank.rank > 0, error),
+        .command = (char **)flags.command->pdata,
+        .is_one_rank = rank.has_launcher,
+    };
+
+    if (!measurement.experiment)
+        return EXIT_USAGE;
+    if (rank.rank == 0 && (flags.is_dry || flags.is_verbose))
+        show_settings(flags.is_dry ? stdout : stderr, &measurement);
+    if (flags.is_dry)
+        return 0;
+
+    int status = measure(&measurement, &rank, error);
+
+    die_like(measurement.wait_status);
+    return status;
+}
+
+static int run_exec(char **words, GError **error)
+{
+    return run_as(DIALECT_EXEC, words, error);
+}
+
+static int run_tauex(char **words, GError **error)
+{
+    return run_as(DIALECT_TAUEX, words, error);
+}
+
+static int run_python(char **words, GError **error)
+{
+    return run_as(DIALECT_PYTHON, words, error);
+}
+
+const struct command command_tau_exec = {.name = "tau_exec", .run = run_exec};
+
+const struct command command_tauex = {.name = "tauex", .run = run_tauex};
+
+const struct command command_tau_python = {.name = "tau_python", .run = run_python};

@@ -1,0 +1,141 @@
+#include "tools/commands/tau/delivery.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "tools/export/export.h"
+#include "tools/read/troubles.h"
+#include "tools/tree.h"
+
+/* A format that is not listed is of the whole job, and has its usual name. */
+static const struct destination {
+    const char *asked, *format, *name;
+    const char *prefix; /* of the files, where each rank writes its own */
+} destinations[] = {
+    {"profile", "profile", "profile.N.C.T", "profile."},
+    {"tau", "tautrace", NULL, "tautrace."},
+    {"otf2", "otf2", "traces.otf2", NULL},
+};
+
+static struct destination destination_of(const char *format)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(destinations); i++)
+        if (g_str_equal(destinations[i].asked, format))
+            return destinations[i];
+    return (struct destination){format, format, NULL, NULL};
+}
+
+static const char *folder_of(const struct delivery *delivery, const struct destination *destination)
+{
+    return export_find(destination->format, NULL)->begin ? delivery->trace_dir
+                                                         : delivery->profile_dir;
+}
+
+bool delivery_needs_whole_job(const struct experiment *experiment)
+{
+    for (char **format = experiment->formats; *format; format++)
+        if (!destination_of(*format).prefix)
+            return true;
+    return false;
+}
+
+static bool write_format(const struct delivery *delivery, struct run *run,
+                         const struct destination *destination, GError **error)
+{
+    if (!export_find(destination->format, error))
+        return false;
+
+    struct export_options options = export_options_of(delivery->plan->experiment);
+    char *formats[] = {(char *)destination->format, NULL};
+    const char *folder = folder_of(delivery, destination);
+
+    options.name = destination->name;
+    options.is_shared = true;
+    g_mkdir_with_parents(folder, 0777);
+
+    g_autoptr(GArray) files =
+        export_run(run, formats, folder, &options, &(struct replay){0}, error);
+    const struct exported *file = files && files->len ? (struct exported *)files->data : NULL;
+
+    if (file && file->remark && delivery->is_whole_job)
+        fprintf(stderr, "taut: %s: %s\n", file->file, file->remark);
+    else if (file && file->remark)
+        fprintf(stderr, "taut: %s of rank %u: %s\n", file->file,
+                ((const struct process *)run->processes->pdata[0])->rank, file->remark);
+    else if (files && !file && delivery->is_spokesman)
+        fputs("taut: there is no trace, since the program made no call that is measured\n", stderr);
+    return files;
+}
+
+static void speak(const struct delivery *delivery, const struct run *run)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    const struct plan *plan = delivery->plan;
+
+    troubles_describe(delivery->record_dir, lines);
+    for (guint i = 0; i < run->notes->len && (delivery->is_spokesman || run->is_damaged); i++)
+        g_ptr_array_add(lines, g_strdup(run->notes->pdata[i]));
+    if (delivery->is_spokesman && plan->linked_program)
+        g_ptr_array_add(lines, g_strdup_printf(plan->linkage == LINKAGE_STATIC
+                                                   ? "%s is not measured: it is linked statically"
+                                                   : "the MPI calls of %s are not measured: its "
+                                                     "MPI library is linked statically",
+                                               plan->linked_program));
+    else if (delivery->is_spokesman && run->processes->len == 0 && lines->len == 0)
+        g_ptr_array_add(lines, g_strdup("nothing was measured: the program did not load Taut"));
+    for (guint i = 0; i < lines->len; i++)
+        fprintf(stderr, "taut: %s\n", (const char *)lines->pdata[i]);
+}
+
+bool delivery_write(const struct delivery *delivery, GError **error)
+{
+    g_autoptr(Run) run = run_open(delivery->record_dir, error);
+
+    if (!run)
+        return false;
+    for (char **format = delivery->plan->experiment->formats; *format; format++) {
+        struct destination destination = destination_of(*format);
+
+        if (run->processes->len && delivery->is_whole_job == !destination.prefix &&
+            !write_format(delivery, run, &destination, error))
+            return false;
+    }
+    if (!delivery->is_whole_job)
+        speak(delivery, run);
+    return true;
+}
+
+/* The files of the other ranks cannot be judged, since those may still be running. */
+static bool is_leftover(const char *path, const char *prefix, guint ranks, gint64 since)
+{
+    const char *name = strrchr(path, '/') + 1;
+    struct stat status;
+
+    if (!g_str_has_prefix(name, prefix) || !g_ascii_isdigit(name[strlen(prefix)]))
+        return false;
+
+    guint64 rank = g_ascii_strtoull(name + strlen(prefix), NULL, 10);
+
+    return (rank == 0 || rank >= ranks) && stat(path, &status) == 0 &&
+           status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000 < since;
+}
+
+void delivery_check_leftovers(const struct delivery *delivery, guint ranks, gint64 since)
+{
+    for (char **format = delivery->plan->experiment->formats; *format; format++) {
+        struct destination destination = destination_of(*format);
+        g_autoptr(GPtrArray) paths =
+            destination.prefix ? tree_list(folder_of(delivery, &destination)) : NULL;
+
+        for (guint i = 0; paths && i < paths->len; i++) {
+            if (!is_leftover(paths->pdata[i], destination.prefix, ranks, since))
+                continue;
+            fprintf(stderr,
+                    "taut: files of an earlier run, such as %s, will be read with this run's "
+                    "unless you move them\n",
+                    (const char *)paths->pdata[i]);
+            break;
+        }
+    }
+}

@@ -1,0 +1,69 @@
+#include "tools/commands/tau/rank.h"
+
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "runtime/record/place.h"
+
+static char *open_mpi_job(void)
+{
+    return g_strdup_printf("%s %s", g_getenv("PMIX_NAMESPACE") ?: "",
+                           g_getenv("OMPI_MCA_orte_precondition_transports") ?: "");
+}
+
+/* Hydra names its job in no variable, but gives every node's proxy the address of mpiexec. */
+static char *hydra_job(void)
+{
+    struct ucred proxy = {.pid = getppid()};
+    g_autofree char *words = NULL;
+    gsize length = 0;
+
+    getsockopt(taut_number_of(g_getenv("PMI_FD")), SOL_SOCKET, SO_PEERCRED, &proxy,
+               &(socklen_t){sizeof proxy});
+
+    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", proxy.pid);
+
+    g_file_get_contents(path, &words, &length, NULL);
+    for (gsize at = 0; at + 1 < length; at += strlen(words + at) + 1)
+        if (g_str_equal(words + at, "--control-port") && at + sizeof "--control-port" < length)
+            return g_strdup(words + at + sizeof "--control-port");
+    return g_strdup("");
+}
+
+static char *slurm_step(void)
+{
+    char step[TAUT_STEP_NAME_SIZE];
+
+    return taut_place_step(step, environ) ? g_strdup(step) : NULL;
+}
+
+/* The innermost launcher comes first, in the runtime's own order. */
+static const struct {
+    const char *sign, *rank, *size;
+    char *(*job)(void);
+} launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", open_mpi_job},
+    {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", hydra_job},
+    {"SLURM_PROCID", "SLURM_PROCID", "SLURM_NTASKS", slurm_step},
+};
+
+struct launched_rank launched_rank_find(void)
+{
+    struct launched_rank found = {.size = 1};
+    g_autofree char *job = NULL;
+
+    for (gsize i = 0; i < G_N_ELEMENTS(launchers) && !job; i++) {
+        int rank = taut_number_of(g_getenv(launchers[i].rank));
+        int size = taut_number_of(g_getenv(launchers[i].size));
+
+        if (g_getenv(launchers[i].sign) && rank >= 0 && (job = launchers[i].job()))
+            found = (struct launched_rank){true, (guint)rank, (guint)MAX(size, rank + 1), ""};
+    }
+
+    g_autofree char *identity = found.size > 1 ? g_strdup(job) : g_uuid_string_random();
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+
+    g_snprintf(found.launch, sizeof found.launch, "%.10s", digest);
+    return found;
+}
