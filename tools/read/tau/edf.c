@@ -157,7 +157,7 @@ bool edf_guess(struct edf *edf, const struct trace_record *record, const char *t
                     units_count(MAX_GUESSES).text);
     append(edf, known ? *known
                       : (struct edf_event){record->event, 0, is_timer ? EDF_TIMER : EDF_VALUE,
-                                           is_timer ? "unknown" : "TAUEVENT", name, ""});
+                                           is_timer ? "unknown" : EDF_VALUE_GROUP, name, ""});
     return true;
 }
 

@@ -27,6 +27,8 @@ enum {
     EDF_ID_RECEIVE = 60008,
 };
 
+#define EDF_VALUE_GROUP "TAUEVENT"
+
 /* A user event with this in its name is an item of metadata: its key, then its value. */
 #define EDF_METADATA_MARK " | "
 

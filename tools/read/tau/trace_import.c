@@ -93,12 +93,6 @@ static inline struct member *author_of(struct import *import, const struct trace
     return *recent;
 }
 
-/* A node that lost power may leave zeros where records were on their way to the disk. */
-static inline bool is_blank(const struct trace_record *record)
-{
-    return record->time == 0 && record->event == 0 && record->parameter == 0;
-}
-
 static bool list_threads(struct import *import, const struct trace_file *file, GError **error)
 {
     struct trace_reader reader;
@@ -110,7 +104,7 @@ static bool list_threads(struct import *import, const struct trace_file *file, G
         return false;
     while (is_good && trace_reader_has_more(&reader)) {
         for (const struct trace_record *at = reader.at; is_good && at < reader.end; at++)
-            is_good = is_blank(at) || author_of(import, file, at, error);
+            is_good = trace_record_is_blank(at) || author_of(import, file, at, error);
         reader.at = reader.end;
     }
     return trace_reader_close(&reader, is_good ? error : NULL) && is_good;
@@ -141,17 +135,15 @@ static bool load_definitions(struct import *import, const char *path, GError **e
 
 static struct meaning timer_meaning(struct run *run, const struct edf_event *event)
 {
-    if (strcmp(event->group, "TRACER") == 0)
-        return (struct meaning){MEANS_FLUSH, import_region(run, event->group, event->name, "", 0),
-                                .is_mpi = false};
-
     guint32 index = tau_timer_region(run, event->name, event->group);
     const struct region *region = run_region(run, index);
     bool is_lifetime = region->role == REGION_MPI_LIFETIME;
     bool ends_work = is_lifetime && strcmp(region->name, "MPI_Finalize") == 0;
 
     return (struct meaning){
-        index == REGION_APPLICATION ? MEANS_APPLICATION : MEANS_TIMER,
+        index == REGION_APPLICATION           ? MEANS_APPLICATION
+        : strcmp(event->group, "TRACER") == 0 ? MEANS_FLUSH
+                                              : MEANS_TIMER,
         index,
         .is_mpi = is_lifetime || region->role == REGION_MPI,
         .is_one_sided = strcmp(region->group, "mpi-one-sided") == 0,
@@ -209,7 +201,7 @@ static bool digest_records(struct import *import, const struct trace_file *file,
     while (trace_reader_has_more(reader)) {
         const struct trace_record *record = reader->at++;
 
-        if (G_UNLIKELY(is_blank(record)))
+        if (G_UNLIKELY(trace_record_is_blank(record)))
             continue;
         if (G_UNLIKELY(record->time >= LATEST_TIME))
             return fail(error, "%s is damaged: it has a record from after the year 2255",

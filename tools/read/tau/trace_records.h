@@ -22,6 +22,12 @@ enum {
     TRACE_MAX_LENGTH = (1 << 26) - 1,
 };
 
+/* A node that lost power may leave zeros where records were on their way to the disk. */
+static inline bool trace_record_is_blank(const struct trace_record *record)
+{
+    return record->time == 0 && record->event == 0 && record->parameter == 0;
+}
+
 struct trace_message {
     guint32 peer, tag, length;
 };

@@ -1,0 +1,156 @@
+#include "tools/export/tau_trace/encoder.h"
+
+#include <math.h>
+
+#include "tools/read/tau/trace_digest.h"
+#include "tools/units.h"
+
+/* Records have no field for a process, so a rank's later processes go on with its threads. */
+static void number_lines(struct encoder *encoder)
+{
+    const GPtrArray *threads = encoder->export->run->lines;
+    const struct process *previous = NULL;
+    guint64 first = 0, next = 0;
+
+    for (guint i = 0; i < threads->len; i++) {
+        const struct thread *thread = threads->pdata[i];
+        const struct process *process = thread->process;
+        struct tau_line *line = &encoder->lines[i];
+
+        if (process != previous)
+            first = previous && previous->rank == process->rank ? next : 0;
+        previous = process;
+        next = first + thread->number + 1;
+        line->latest.node = (guint16)process->rank;
+        line->latest.thread = (guint16)(next - 1);
+        line->is_left_out = process->rank > TRACE_MAX_NUMBER || next - 1 > TRACE_MAX_NUMBER;
+        encoder->losses.lines += line->is_left_out;
+    }
+}
+
+void encoder_init(struct encoder *encoder, struct export *export)
+{
+    *encoder = (struct encoder){
+        .export = export,
+        .lines = g_new0(struct tau_line, export->run->lines->len),
+        .message_region = trace_message_region(export->run) ?: G_MAXUINT32,
+    };
+    tau_events_init(&encoder->events, export->run);
+    number_lines(encoder);
+}
+
+static void remark_on_losses(const struct encoder *encoder)
+{
+    const struct {
+        guint64 count;
+        const char *what;
+    } losses[] = {
+        {encoder->losses.lines, "threads left out, whose rank or number is above 65,535"},
+        {encoder->losses.peers, "sends and receives left out, whose peer is no rank up to 65,535"},
+        {encoder->losses.tags, "sends and receives whose larger tag is written as 65,535"},
+        {encoder->losses.lengths, "sends and receives whose length is cut to just under 64 MiB"},
+        {encoder->losses.long_lengths,
+         "sends and receives of 32 MiB or more, which TAU's Java tools show as negative"},
+        {encoder->losses.fractions, "values rounded to whole numbers"},
+        {encoder->losses.extremes, "values left out, which do not fit in 64 bits"},
+        {encoder->losses.polls, "polls folded into timers named (polling)"},
+        {encoder->events.changed_names, "names changed for quotes, length or likeness"},
+    };
+
+    if (!encoder->export->run->is_imported)
+        export_remark(encoder->export, "times are whole microseconds");
+    for (gsize i = 0; i < G_N_ELEMENTS(losses); i++)
+        if (losses[i].count)
+            export_remark(encoder->export, "%s: %s", losses[i].what,
+                          units_count(losses[i].count).text);
+}
+
+void encoder_clear(struct encoder *encoder)
+{
+    remark_on_losses(encoder);
+    for (guint i = 0; i < encoder->export->run->lines->len; i++)
+        g_free(encoder->lines[i].timers);
+    g_free(encoder->lines);
+    tau_events_clear(&encoder->events);
+}
+
+gint64 encoder_in_window(const struct encoder *encoder, gint64 time)
+{
+    const struct export_options *options = encoder->export->options;
+
+    return MAX(options->until ? MIN(time, options->until) : time, options->from);
+}
+
+static guint8 *put_triple(guint8 *out, const struct tau_line *line, gint32 event, gint64 value)
+{
+    return put_record(put_record(put_record(out, line, event, 0), line, event, value), line, event,
+                      0);
+}
+
+guint8 *put_polls(guint8 *out, struct encoder *encoder, const struct tau_line *line,
+                  const struct call *call)
+{
+    guint64 count = 0;
+
+    for (guint i = 0; i < call->poll_count; i++)
+        count += call->polls[i].calls;
+    encoder->losses.polls += count;
+    return put_triple(out, line, tau_events_polls(&encoder->events), (gint64)count);
+}
+
+guint8 *put_value(guint8 *out, struct encoder *encoder, const struct tau_line *line,
+                  const struct call *call)
+{
+    if (G_UNLIKELY(!(fabs(call->value) < 0x1p63))) {
+        encoder->losses.extremes++;
+        return out;
+    }
+
+    gint32 event = tau_events_counter(&encoder->events, call->counter);
+    gint64 whole = (gint64)call->value;
+
+    if ((double)whole != call->value) {
+        encoder->losses.fractions++;
+        whole = llround(call->value);
+    }
+    return run_counter(encoder->export->run, call->counter)->is_total
+               ? put_record(out, line, event, whole)
+               : put_triple(out, line, event, whole);
+}
+
+guint8 *put_wall_clock(guint8 *out, const struct tau_line *line)
+{
+    return put_record(out, line, EDF_ID_WALL_CLOCK,
+                      (gint64)(line->latest.time / TRACE_TICKS_PER_S));
+}
+
+guint8 *put_birth(guint8 *out, struct encoder *encoder, const struct tau_line *line)
+{
+    out = put_wall_clock(put_record(out, line, EDF_ID_INIT, TRACE_INIT_PARAMETER), line);
+    return put_record(out, line, encoder->events.timers[REGION_APPLICATION], TRACE_ENTRY);
+}
+
+guint8 *put_death(guint8 *out, struct encoder *encoder, const struct tau_line *line)
+{
+    return put_record(out, line, encoder->events.timers[REGION_APPLICATION], TRACE_EXIT);
+}
+
+guint8 *put_closing(guint8 *out, const struct tau_line *line)
+{
+    return put_wall_clock(put_record(out, line, EDF_ID_CLOSE, 0), line);
+}
+
+GByteArray *encoder_metadata(struct encoder *encoder, const struct process *process)
+{
+    const struct tau_line *line = &encoder->lines[process->main_thread->index];
+    g_autoptr(GArray) ids = tau_events_metadata(&encoder->events, process);
+    GByteArray *records = g_byte_array_new();
+
+    for (guint i = 0; i < ids->len; i++) {
+        guint8 room[ENCODER_ROOM];
+        guint8 *end = put_triple(room, line, g_array_index(ids, gint32, i), 1);
+
+        g_byte_array_append(records, room, (guint)(end - room));
+    }
+    return records;
+}
