@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "tools/commands/command.h"
+#include "tools/commands/tau/pending.h"
 #include "tools/read/tau/trace_merge.h"
 #include "tools/units.h"
 
@@ -185,6 +186,7 @@ static int run_treemerge(char **words, GError **error)
         else if (strcmp(*words, "-n") != 0 || !*++words)
             return refuse(TREEMERGE_USAGE, error);
     }
+    pending_recover(".");
 
     g_autoptr(GArray) files = trace_files_in(".");
 
