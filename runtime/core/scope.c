@@ -6,6 +6,8 @@
 
 enum { FIRST_FRAMES = 256 };
 
+void (*taut_scope_unfinished)(const struct taut_frame *frame);
+
 static size_t frames_size(const struct taut_thread *thread)
 {
     return (size_t)(thread->frames_end - thread->frames) * sizeof *thread->frames;
@@ -58,10 +60,38 @@ enum taut_leaving taut_scope_unwind(struct taut_thread *thread, uint32_t region,
     return TAUT_LEFT_WITH_OTHERS;
 }
 
+static void resume(struct taut_thread *thread, struct taut_frame piece)
+{
+    if (!piece.entry) {
+        *thread->frames_top++ = piece;
+        return;
+    }
+    thread->live->entries[piece.entry - 1].counters.calls--;
+    taut_scope_enter(thread, piece.region, piece.site, TAUT_NOW);
+    piece.entry = thread->frames_top[-1].entry;
+    thread->frames_top[-1] = piece;
+}
+
+void taut_scope_cut(struct taut_thread *thread, struct taut_frame *frame,
+                    bool (*go_on)(const struct taut_frame *frame))
+{
+    const struct taut_frame *end = thread->frames_top;
+
+    while (thread->frames_top > frame)
+        taut_scope_pop(thread, TAUT_NOW, false);
+    /* Each moves down the stack, so none is overwritten before its turn. */
+    while (++frame < end)
+        if (go_on(frame))
+            resume(thread, *frame);
+}
+
 void taut_scopes_leave_all(struct taut_thread *thread)
 {
-    while (taut_scope_top(thread))
+    while (taut_scope_top(thread)) {
+        if (taut_scope_unfinished)
+            taut_scope_unfinished(taut_scope_top(thread));
         taut_scope_pop(thread, TAUT_NOW, false);
+    }
 }
 
 void taut_scopes_put_open(struct taut_thread *thread)

@@ -111,6 +111,16 @@ TAUT_INLINE enum taut_leaving taut_scope_leave(struct taut_thread *thread, uint3
     return TAUT_LEFT;
 }
 
+/*
+ * Leaves the scope of `frame` although others are open inside it. Those that `go_on` are entered
+ * again outside it: their time stays exact, and their two pieces count as one call.
+ */
+TAUT_EXPORT void taut_scope_cut(struct taut_thread *thread, struct taut_frame *frame,
+                                bool (*go_on)(const struct taut_frame *frame));
+
+/* If set, it is told of each scope that is open as its thread ends, innermost first. */
+extern void (*taut_scope_unfinished)(const struct taut_frame *frame);
+
 /* Labels all that the thread does from now on with a name of the group "category"; 0 is none. */
 TAUT_EXPORT void taut_category_set(struct taut_thread *thread, uint32_t category);
 
