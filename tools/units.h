@@ -12,4 +12,9 @@ struct short_text units_count(guint64 count); /* 1,234,567 */
 struct short_text units_time(gint64 ns);      /* 12.3 ms */
 struct short_text units_bytes(guint64 bytes); /* 4.5 MiB */
 
+static inline const char *units_plural(guint64 count)
+{
+    return count == 1 ? "" : "s";
+}
+
 #endif

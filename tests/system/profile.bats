@@ -31,7 +31,7 @@ line_of() {
 
 @test "every rank's calls and bytes are exact" {
     run -0 as_user taut report --csv results
-    [[ ${lines[0]} == rank,process,thread,region,calls,inclusive_s,exclusive_s,sent_bytes,received_bytes ]]
+    [[ ${lines[0]} == rank,process,thread,region,calls,inclusive_s,exclusive_s,sent_bytes,received_bytes,untimed_calls ]]
     for rank in 0 1 2 3; do
         diff - <(grep "^$rank,0,0,MPI_" <<<"$output" | cut -d, -f4,5,8,9 | LC_ALL=C sort) <<'CSV'
 MPI_Allreduce,50,200,200

@@ -4,7 +4,7 @@
 
 struct tally {
     struct spread spread;
-    double total;
+    double total, total_inclusive;
     guint ranks;
     bool is_touched;
     gint64 rank_time;
@@ -18,11 +18,10 @@ struct table {
 struct reduction {
     const struct run *run;
     struct table tables[SPLIT_COUNT];
-    GArray *rows;
-    gint64 rank_span, rank_useful;
-    double total_useful, total_polling, total_elsewhere;
-    guint whole_ranks;
-    struct efficiency efficiency;
+    struct figures figures;
+    GArray *parts;
+    struct efficiencies *efficiencies;
+    struct quantities *quantities;
 };
 
 static struct table table_new(void)
@@ -30,42 +29,27 @@ static struct table table_new(void)
     return (struct table){g_hash_table_new_full(pair_hash, NULL, NULL, g_free), g_ptr_array_new()};
 }
 
-/* A damaged record may hold any number. */
-static gint64 add_times(gint64 a, gint64 b)
-{
-    gint64 sum;
-
-    return __builtin_add_overflow(a, b, &sum) ? G_MAXINT64 : sum;
-}
-
-guint32 split_key(enum split split, const struct row *row)
-{
-    const guint32 keys[SPLIT_COUNT] = {
-        [BY_SITE] = row->site, [BY_COMMUNICATOR] = row->communicator, [BY_SIZE] = row->size_class};
-
-    return keys[split];
-}
-
-static void table_add(struct table *tables, enum split split, const struct row *row)
+static void table_add(struct table *tables, enum split split, const struct part *part)
 {
     struct table *table = &tables[split];
-    guint32 region = split <= BY_SITE ? row->region : 0;
-    gpointer key = pair_key(split_key(split, row), region);
+    guint32 region = split_has_regions(split) ? part->region : 0;
+    gpointer key = pair_key(part->key, region);
     struct tally *tally = g_hash_table_lookup(table->tallies, key);
 
     if (!tally) {
         tally = g_new0(struct tally, 1);
-        tally->spread =
-            (struct spread){region, split_key(split, row), .min = G_MAXINT64, .max = -1};
+        tally->spread = (struct spread){region, part->key, .min = G_MAXINT64, .max = -1};
         g_hash_table_insert(table->tallies, key, tally);
     }
     if (!tally->is_touched)
         g_ptr_array_add(table->touched, tally);
     tally->is_touched = true;
-    tally->rank_time = add_times(tally->rank_time, row->exclusive);
-    tally->spread.calls += row->calls;
-    tally->spread.sent += row->sent;
-    tally->spread.received += row->received;
+    tally->rank_time = add_times(tally->rank_time, part->exclusive);
+    tally->total_inclusive += (double)part->inclusive;
+    tally->spread.calls += part->calls;
+    tally->spread.untimed += part->untimed;
+    tally->spread.sent += part->sent;
+    tally->spread.received += part->received;
 }
 
 static void table_end_rank(struct table *table, guint rank)
@@ -110,6 +94,7 @@ static GArray *table_finish(struct table *table, guint ranks)
     g_hash_table_iter_init(&tallies, table->tallies);
     while (g_hash_table_iter_next(&tallies, NULL, (gpointer *)&tally)) {
         tally->spread.mean = mean_of(tally->total, ranks);
+        tally->spread.mean_inclusive = mean_of(tally->total_inclusive, ranks);
         if (tally->ranks < ranks)
             tally->spread.min = 0;
         g_array_append_val(spreads, tally->spread);
@@ -120,65 +105,30 @@ static GArray *table_finish(struct table *table, guint ranks)
     return spreads;
 }
 
-static bool is_poll(const struct region *region)
-{
-    return g_str_has_prefix(region->name, "MPI_Test") ||
-           g_strv_contains(
-               (const char *[]){"MPI_Iprobe", "MPI_Improbe", "MPI_Request_get_status", NULL},
-               region->name);
-}
-
 /*
- * A rank's application time, span and useful time are those of the threads that stand for it: the
- * main thread of each of its MPI runs, or else of its longest process, whose time is then
- * extended by `beyond_life` to cover a script's other programs.
+ * A rank's application time is that of the threads that stand for it (see efficiency.h), extended
+ * by `beyond_life` to cover a script's other programs.
  */
 static void add_thread(struct reduction *reduction, const struct thread *thread,
                        bool stands_for_rank, gint64 beyond_life)
 {
-    gint64 span = thread->process->work_end - thread->process->work_start, useful = span;
+    struct figures *figures = &reduction->figures;
 
-    rows_read(reduction->run, thread, reduction->rows);
-    g_array_index(reduction->rows, struct row, 0).exclusive += beyond_life;
-    for (guint i = !stands_for_rank; i < reduction->rows->len; i++) {
-        const struct row *row = &g_array_index(reduction->rows, struct row, i);
-        enum region_role role = run_region(reduction->run, row->region)->role;
+    figures_read(reduction->run, thread, figures);
+    efficiencies_add_thread(reduction->efficiencies, thread, figures->rows, stands_for_rank);
+    quantities_add(reduction->quantities, thread, figures);
+    g_array_index(figures->rows, struct row, 0).exclusive += beyond_life;
+    for (int split = 0; split < SPLIT_COUNT; split++) {
+        split_figures(reduction->run, thread, figures, split, reduction->parts);
+        for (guint i = split == BY_REGION && !stands_for_rank; i < reduction->parts->len; i++) {
+            const struct part *part = &g_array_index(reduction->parts, struct part, i);
 
-        table_add(reduction->tables, BY_REGION, row);
-        if (row->site)
-            table_add(reduction->tables, BY_SITE, row);
-        if (role == REGION_MPI)
-            table_add(reduction->tables, BY_COMMUNICATOR, row);
-        if (row->size_class || row->kind != TAUT_KIND_PLAIN)
-            table_add(reduction->tables, BY_SIZE, row);
-        if (role == REGION_MPI && !stands_for_rank)
-            reduction->total_elsewhere += (double)row->exclusive;
-        if (role == REGION_MPI && stands_for_rank &&
-            is_poll(run_region(reduction->run, row->region)))
-            reduction->total_polling += (double)row->exclusive;
-        if (role == REGION_MPI || role == REGION_OVERHEAD)
-            useful = MAX(useful - row->exclusive, 0);
-    }
-    if (stands_for_rank) {
-        reduction->rank_span = add_times(reduction->rank_span, span);
-        reduction->rank_useful = add_times(reduction->rank_useful, useful);
+            if (!part->is_marginal)
+                table_add(reduction->tables, split, part);
+        }
     }
 }
 
-static void add_to_efficiency(struct reduction *reduction, guint rank)
-{
-    struct efficiency *efficiency = &reduction->efficiency;
-
-    if (reduction->rank_useful > efficiency->max_useful) {
-        efficiency->max_useful = reduction->rank_useful;
-        efficiency->busiest_rank = rank;
-    }
-    efficiency->span = MAX(efficiency->span, reduction->rank_span);
-    reduction->total_useful += (double)reduction->rank_useful;
-    reduction->whole_ranks++;
-}
-
-/* A rank whose profile stops short would pass for an idle one, so it has no part in efficiency. */
 static void add_rank(struct reduction *reduction, struct process *const *processes, guint count)
 {
     const struct process *longest = processes[0];
@@ -192,7 +142,7 @@ static void add_rank(struct reduction *reduction, struct process *const *process
         if (processes[i]->end - processes[i]->start > longest->end - longest->start)
             longest = processes[i];
     }
-    reduction->rank_span = reduction->rank_useful = 0;
+
     for (guint i = 0; i < count; i++) {
         const struct process *process = processes[i];
         bool stands_for_rank = uses_mpi ? process->uses_mpi : process == longest;
@@ -205,33 +155,19 @@ static void add_rank(struct reduction *reduction, struct process *const *process
     }
     for (int split = 0; split < SPLIT_COUNT; split++)
         table_end_rank(&reduction->tables[split], longest->rank);
-    /* If MPI was not seen, as when it is linked statically, waiting would pass for work. */
-    if (is_whole && uses_mpi)
-        add_to_efficiency(reduction, longest->rank);
-}
-
-static struct efficiency finish_efficiency(const struct reduction *reduction)
-{
-    struct efficiency efficiency = reduction->efficiency;
-
-    efficiency.is_known = efficiency.max_useful > 0;
-    if (efficiency.is_known) {
-        efficiency.mean_useful = mean_of(reduction->total_useful, reduction->whole_ranks);
-        efficiency.mean_polling = mean_of(reduction->total_polling, reduction->whole_ranks);
-        efficiency.mean_elsewhere = mean_of(reduction->total_elsewhere, reduction->whole_ranks);
-        efficiency.load_balance = (double)efficiency.mean_useful / (double)efficiency.max_useful;
-        efficiency.communication = (double)efficiency.max_useful / (double)efficiency.span;
-        efficiency.parallel = efficiency.load_balance * efficiency.communication;
-    }
-    return efficiency;
+    efficiencies_end_rank(reduction->efficiencies, longest->rank, is_whole, uses_mpi);
 }
 
 struct profile *profile_reduce(const struct run *run)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
-    struct reduction reduction = {.run = run, .rows = rows};
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
     struct process *const *processes = (struct process *const *)run->processes->pdata;
     struct profile *profile = g_new0(struct profile, 1);
+    struct reduction reduction = {run, .figures = figures_new(), .parts = parts,
+                                  .efficiencies = efficiencies_new(run),
+                                  .quantities = &profile->quantities};
+
+    quantities_begin(&profile->quantities, run);
 
     for (int split = 0; split < SPLIT_COUNT; split++)
         reduction.tables[split] = table_new();
@@ -242,7 +178,11 @@ struct profile *profile_reduce(const struct run *run)
     }
     for (int split = 0; split < SPLIT_COUNT; split++)
         profile->splits[split] = table_finish(&reduction.tables[split], profile->ranks);
-    profile->efficiency = finish_efficiency(&reduction);
+    profile->phases = efficiencies_finish(reduction.efficiencies);
+    profile->efficiency = g_array_index(profile->phases, struct efficiency, 0);
+    g_array_remove_index(profile->phases, 0);
+    quantities_finish(&profile->quantities);
+    figures_clear(&reduction.figures);
     return profile;
 }
 
@@ -250,5 +190,7 @@ void profile_free(struct profile *profile)
 {
     for (int split = 0; split < SPLIT_COUNT; split++)
         g_array_unref(profile->splits[split]);
+    g_array_unref(profile->phases);
+    quantities_clear(&profile->quantities);
     g_free(profile);
 }

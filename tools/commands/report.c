@@ -2,23 +2,38 @@
 #include "tools/commands/command.h"
 #include "tools/report/summary.h"
 
-static gboolean all_rows, as_matrix, as_csv[SPLIT_COUNT];
+static gboolean all_rows, as_matrix, as_csv[SPLIT_COUNT], as_listing[LISTING_COUNT];
+
+/* The last that is set, or -1; adds how many are to `chosen`. */
+static int last_set(const gboolean *flags, int count, int *chosen)
+{
+    int last = -1;
+
+    for (int i = 0; i < count; i++)
+        if (flags[i]) {
+            last = i;
+            (*chosen)++;
+        }
+    return last;
+}
 
 static int run(char **arguments, GError **error)
 {
-    int split = SPLIT_COUNT - 1;
+    int chosen = as_matrix - as_csv[BY_REGION];
+    int split = last_set(as_csv, SPLIT_COUNT, &chosen);
+    int listing = last_set(as_listing, LISTING_COUNT, &chosen);
 
-    while (split > BY_REGION && !as_csv[split])
-        split--;
-    if (as_csv[BY_SITE] + as_csv[BY_COMMUNICATOR] + as_csv[BY_SIZE] + as_matrix > 1)
-        return !fail(error, "give only one of --sites, --communicators, --sizes and --matrix");
-    if (as_csv[split] || as_matrix) {
+    if (chosen > 1)
+        return !fail(error, "give only one of --sites, --communicators, --matrix and their like");
+    if (chosen || split >= 0) {
         g_autoptr(Run) measured = run_open(arguments[0], error);
 
         if (!measured)
             return 1;
         if (as_matrix)
             report_matrix(measured, stdout);
+        else if (listing >= 0)
+            report_listing(measured, listing, stdout);
         else
             report_csv(measured, split, stdout);
         for (guint i = 0; i < measured->notes->len; i++)
@@ -51,6 +66,23 @@ const struct command command_report = {
              "The same, split by communicator", NULL},
             {"sizes", 0, 0, G_OPTION_ARG_NONE, &as_csv[BY_SIZE], "The same, split by message size",
              NULL},
+            {"files", 0, 0, G_OPTION_ARG_NONE, &as_csv[BY_FILE], "The same, for I/O by file", NULL},
+            {"categories", 0, 0, G_OPTION_ARG_NONE, &as_csv[BY_CATEGORY], "The same, by category",
+             NULL},
+            {"samples", 0, 0, G_OPTION_ARG_NONE, &as_csv[BY_HOT_FUNCTION],
+             "The same, for sampled functions by the region around them", NULL},
+            {"lines", 0, 0, G_OPTION_ARG_NONE, &as_csv[BY_HOT_LINE], "The same, for sampled lines",
+             NULL},
+            {"tree", 0, 0, G_OPTION_ARG_NONE, &as_listing[LIST_TREE],
+             "Print each thread's call tree as CSV", NULL},
+            {"counters", 0, 0, G_OPTION_ARG_NONE, &as_listing[LIST_COUNTERS],
+             "Print each region's counters as CSV", NULL},
+            {"values", 0, 0, G_OPTION_ARG_NONE, &as_listing[LIST_VALUES],
+             "Print memory and other readings as CSV", NULL},
+            {"heap", 0, 0, G_OPTION_ARG_NONE, &as_listing[LIST_HEAP],
+             "Print allocations by call site as CSV", NULL},
+            {"metadata", 0, 0, G_OPTION_ARG_NONE, &as_listing[LIST_METADATA],
+             "Print each process's metadata as CSV", NULL},
             {"matrix", 0, 0, G_OPTION_ARG_NONE, &as_matrix,
              "Print the messages from rank to rank as CSV", NULL},
             {0},

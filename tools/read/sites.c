@@ -24,12 +24,13 @@ struct site {
     guint32 index;
     struct site_name name;
     bool has_symbol;
+    guint32 on_line; /* 0 until it is asked for */
 };
 
 struct sites {
     struct run *run;
     GPtrArray *modules, *list;
-    GHashTable *modules_by_key;
+    GHashTable *modules_by_key, *sites_by_line;
     json_t *stored; /* {key: {offset: [function, file, line]}}; NULL until it is needed */
     bool has_news;
 };
@@ -65,6 +66,7 @@ struct sites *sites_new(struct run *run)
     sites->modules = g_ptr_array_new_with_free_func(module_free);
     sites->list = g_ptr_array_new_with_free_func(site_free);
     sites->modules_by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    sites->sites_by_line = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     unknown->name = (struct site_name){g_strdup(""), g_strdup(""), 0};
     g_ptr_array_add(sites->list, unknown);
     return sites;
@@ -74,6 +76,7 @@ void sites_free(struct sites *sites)
 {
     json_decref(sites->stored);
     g_hash_table_unref(sites->modules_by_key);
+    g_hash_table_unref(sites->sites_by_line);
     g_ptr_array_unref(sites->list);
     g_ptr_array_unref(sites->modules);
     g_free(sites);
@@ -201,6 +204,21 @@ const char *sites_function(struct sites *sites, guint32 index)
     const struct site *site = sites->list->pdata[index];
 
     return site->has_symbol || !site->module ? name->function : site->module->label;
+}
+
+guint32 sites_on_line(struct sites *sites, guint32 index)
+{
+    const struct site_name *name = sites_name(sites, index);
+    struct site *site = sites->list->pdata[index];
+
+    if (site->on_line || !*name->file)
+        return site->on_line;
+
+    char *key = g_strdup_printf("%s\n%s\n%d", name->function, name->file, name->line);
+
+    site->on_line = GPOINTER_TO_UINT(g_hash_table_lookup(sites->sites_by_line, key)) ?: index;
+    g_hash_table_insert(sites->sites_by_line, key, GUINT_TO_POINTER(site->on_line));
+    return site->on_line;
 }
 
 char *sites_describe(struct sites *sites, guint32 site)

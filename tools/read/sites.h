@@ -29,6 +29,9 @@ const struct site_name *sites_name(struct sites *sites, guint32 index);
 /* The function alone; where there is no symbol, one name for all of the site's file. */
 const char *sites_function(struct sites *sites, guint32 index);
 
+/* One site that stands for all on the same line of the same function; SITE_UNKNOWN with no line. */
+guint32 sites_on_line(struct sites *sites, guint32 index);
+
 /* "function (file.c:12)". Free it. */
 char *sites_describe(struct sites *sites, guint32 site);
 

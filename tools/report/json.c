@@ -15,7 +15,7 @@ static json_t *part_json(const struct run *run, enum split split, const struct s
 {
     const char *region = run_region(run, row->region)->name;
 
-    if (split == BY_SITE) {
+    if (split == BY_SITE || split == BY_HOT_LINE) {
         const struct site_name *site = sites_name(run->sites, row->key);
 
         return json_pack("{ss ss ss si}", "region", region, "function", site->function, "file",
@@ -27,9 +27,17 @@ static json_t *part_json(const struct run *run, enum split split, const struct s
         return json_pack("{ss sI}", "communicator", communicator->name, "ranks",
                          (json_int_t)communicator->size);
     }
+    if (split == BY_HOT_FUNCTION)
+        return json_pack("{ss ss}", "function", region, "inside", run_region(run, row->key)->name);
+    if (split == BY_CATEGORY)
+        return json_pack("{ss}", "category", run_region(run, row->key)->name);
+    if (split == BY_FILE)
+        return json_pack("{ss}", "file", run->files->pdata[row->key]);
     if (split == BY_SIZE)
         return json_pack("{sI}", "min_bytes", (json_int_t)row_least_bytes(row->key));
-    return json_pack("{ss}", "region", region);
+    return json_pack("{ss ss sf sI}", "region", region, "group",
+                     run_region(run, row->region)->group, "mean_inclusive_s",
+                     seconds(row->mean_inclusive), "untimed_calls", (json_int_t)row->untimed);
 }
 
 static json_t *split_json(const struct summary *summary, enum split split)
@@ -50,6 +58,92 @@ static json_t *split_json(const struct summary *summary, enum split split)
         json_array_append_new(list, item);
     }
     return list;
+}
+
+/* JSON has no infinities. */
+static json_t *number(double value)
+{
+    return json_real(value) ?: json_null();
+}
+
+static json_t *readings_json(const struct run *run, const GArray *readings)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; i < MIN(readings->len, MAX_ROWS); i++) {
+        const struct reading *reading = &g_array_index(readings, struct reading, i);
+        const struct value *value = &reading->value;
+        const struct counter *counter = run_counter(run, value->counter);
+
+        json_array_append_new(
+            list, json_pack("{ss ss sI so so so si}", "quantity", counter->name, "unit",
+                            counter->unit, "readings", (json_int_t)value->count, "mean",
+                            number(value->sum / (double)value->count), "min", number(value->least),
+                            "max", number(value->most), "max_rank", (int)reading->most_rank));
+    }
+    return list;
+}
+
+static json_t *counters_json(const struct run *run, const struct quantities *all)
+{
+    json_t *list = json_array();
+
+    for (guint k = 0; k < MIN(all->metered->len, MAX_ROWS); k++) {
+        const struct metered *metered = all->metered->pdata[k];
+        json_t *totals = json_object(), *ratios = json_object();
+
+        for (guint i = 0; i < all->meters->len; i++)
+            json_object_set_new(totals,
+                                run_counter(run, g_array_index(all->meters, guint32, i))->name,
+                                number(metered->totals[i]));
+        for (guint i = 0; i < all->ratios->len; i++) {
+            const struct ratio *ratio = &g_array_index(all->ratios, struct ratio, i);
+
+            json_object_set_new(
+                ratios, ratio->name,
+                number(metered->totals[ratio->over] / metered->totals[ratio->under]));
+        }
+        json_array_append_new(
+            list, json_pack("{ss sf so so}", "region", run_region(run, metered->region)->name,
+                            "time_s", seconds(metered->time), "totals", totals, "ratios", ratios));
+    }
+    return list;
+}
+
+static json_t *heap_json(const struct run *run, const GArray *allocations)
+{
+    json_t *list = json_array();
+
+    for (guint i = 0; i < MIN(allocations->len, MAX_ROWS); i++) {
+        const struct allocation *heap = &g_array_index(allocations, struct allocation, i);
+        const struct site_name *site = sites_name(run->sites, heap->site);
+
+        json_array_append_new(list,
+                              json_pack("{ss ss si sI sI sI}", "function", site->function, "file",
+                                        site->file, "line", site->line, "allocations",
+                                        (json_int_t)heap->count, "bytes", (json_int_t)heap->bytes,
+                                        "leaked_bytes", (json_int_t)allocation_leak(heap)));
+    }
+    return list;
+}
+
+static json_t *tables_json(const struct summary *summary)
+{
+    static const char *const members[SPLIT_COUNT] = {
+        [BY_REGION] = "regions",     [BY_HOT_FUNCTION] = "hot_functions",
+        [BY_HOT_LINE] = "hot_lines", [BY_SITE] = "sites",
+        [BY_DEVICE] = "devices",     [BY_CATEGORY] = "categories",
+        [BY_FILE] = "files",         [BY_COMMUNICATOR] = "communicators",
+        [BY_SIZE] = "sizes"};
+    const struct quantities *quantities = &summary->profile->quantities;
+    json_t *tables = json_object();
+
+    for (int split = 0; split < SPLIT_COUNT; split++)
+        json_object_set_new(tables, members[split], split_json(summary, split));
+    json_object_set_new(tables, "counters", counters_json(summary->run, quantities));
+    json_object_set_new(tables, "heap", heap_json(summary->run, quantities->allocations));
+    json_object_set_new(tables, "readings", readings_json(summary->run, quantities->readings));
+    return tables;
 }
 
 static json_t *waited_for_json(const struct summary *summary)
@@ -121,17 +215,18 @@ char *summary_json(const struct summary *summary)
 {
     const struct run *run = summary->run;
     const struct plan *plan = summary->plan;
-    json_t *sites = split_json(summary, BY_SITE);
+    json_t *tables = tables_json(summary); /* first, since naming the sites may add a remark */
     json_t *root = json_pack(
-        "{si ss ss ss ss si so sf sf so so so so so so so so}", "format", SUMMARY_FORMAT, "status",
+        "{si ss ss ss ss si so sf sf so so so so}", "format", SUMMARY_FORMAT, "status",
         summary_state(summary), "step", plan ? plan->step : "", "command",
         plan ? plan->command : "", "template", plan ? plan->experiment->name : "", "ranks",
         (int)summary->coverage->ranks, "nodes", nodes_json(run), "started_unix_s",
         seconds(run->started_unix), "elapsed_s", seconds(run->elapsed), "remarks",
         remarks_json(summary), "efficiency", efficiency_json(&summary->profile->efficiency),
-        "trace", trace_json(summary), "regions", split_json(summary, BY_REGION), "sites", sites,
-        "communicators", split_json(summary, BY_COMMUNICATOR), "sizes",
-        split_json(summary, BY_SIZE), "waited_for", waited_for_json(summary));
+        "trace", trace_json(summary), "waited_for", waited_for_json(summary));
+
+    json_object_update(root, tables);
+    json_decref(tables);
     g_autofree char *text = json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
 
     json_decref(root);

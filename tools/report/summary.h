@@ -53,4 +53,16 @@ char *summary_json(const struct summary *summary);
 void report_csv(const struct run *run, enum split split, FILE *out);
 void report_matrix(const struct run *run, FILE *out);
 
+enum listing_kind {
+    LIST_TREE,
+    LIST_VALUES,
+    LIST_COUNTERS,
+    LIST_HEAP,
+    LIST_METADATA,
+    LISTING_COUNT
+};
+
+/* csv.c: each thread's other figures. */
+void report_listing(const struct run *run, enum listing_kind kind, FILE *out);
+
 #endif

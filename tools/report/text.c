@@ -1,16 +1,11 @@
 /* The summary for a terminal. */
 #include <string.h>
 
-#include "tools/read/sites.h"
 #include "tools/report/summary.h"
+#include "tools/report/tables.h"
 #include "tools/units.h"
 
-enum { LEAST_NAME_WIDTH = 16, COMMAND_WIDTH = 160, BRIEF_REMARKS = 3 };
-
-static const char *plural(guint64 count)
-{
-    return count == 1 ? "" : "s";
-}
+enum { COMMAND_WIDTH = 160, BRIEF_REMARKS = 3 };
 
 static void append_size(GString *text, const struct summary *summary, const char *state)
 {
@@ -18,7 +13,7 @@ static void append_size(GString *text, const struct summary *summary, const char
     guint nodes = MAX(summary->run->nodes->len, summary->plan ? summary->plan->nodes : 0);
 
     g_string_append_printf(text, "%s rank%s on %u node%s, %s, %s", units_count(ranks).text,
-                           plural(ranks), nodes, plural(nodes),
+                           units_plural(ranks), nodes, units_plural(nodes),
                            units_time(summary->run->elapsed).text, state);
 }
 
@@ -64,70 +59,6 @@ static void append_efficiency(GString *text, const struct efficiency *efficiency
         efficiency->busiest_rank, units_time(efficiency->max_useful).text,
         100 * efficiency->communication,
         units_time(efficiency->span - efficiency->max_useful).text);
-}
-
-static char *name_of(const struct run *run, enum split split, const struct spread *row)
-{
-    const struct communicator *communicator =
-        split == BY_COMMUNICATOR ? run->communicators->pdata[row->key] : NULL;
-
-    if (communicator && communicator->index == 0)
-        return g_strdup(communicator->name);
-    if (communicator)
-        return g_strdup_printf("%s, %u rank%s", communicator->name, communicator->size,
-                               plural(communicator->size));
-    if (split == BY_SIZE && row->key > 0)
-        return g_strconcat("from ", units_bytes(row_least_bytes(row->key)).text, NULL);
-    return g_strdup(split == BY_SIZE ? "empty" : run_region(run, row->region)->name);
-}
-
-static void append_split(GString *text, const struct summary *summary, enum split split, guint rows)
-{
-    static const char *const titles[SPLIT_COUNT][2] = {{"region", "region"},
-                                                       {"call site", "region"},
-                                                       {"communicator", "communicator"},
-                                                       {"message size, in powers of two", "size"}};
-    const GArray *spreads = summary->profile->splits[split];
-    const struct spread *all = (const struct spread *)spreads->data;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    int width = LEAST_NAME_WIDTH;
-
-    if (spreads->len == 0)
-        return;
-    for (guint i = 0; i < MIN(spreads->len, rows); i++) {
-        g_ptr_array_add(names, name_of(summary->run, split, &all[i]));
-        width = MAX(width, (int)strlen(names->pdata[i]));
-    }
-    g_string_append_printf(text, "\nTime of a rank, by %s\n  %-*s %13s %9s %9s %9s %7s%s\n",
-                           titles[split][0], width, titles[split][1], "calls", "mean", "min", "max",
-                           "at rank", split == BY_SITE ? "  called from" : "      sent  received");
-    for (guint i = 0; i < names->len; i++) {
-        const struct spread *row = &all[i];
-        bool has_calls = split != BY_REGION || row->region != REGION_APPLICATION;
-
-        g_string_append_printf(text, "  %-*s %13s %9s %9s %9s %7u", width, (char *)names->pdata[i],
-                               has_calls ? units_count(row->calls).text : "",
-                               units_time(row->mean).text, units_time(row->min).text,
-                               units_time(row->max).text, row->max_rank);
-        if (split == BY_SITE) {
-            g_autofree char *site = sites_describe(summary->run->sites, row->key);
-
-            g_string_append_printf(text, "  %s", site);
-        } else if (row->sent || row->received) {
-            g_string_append_printf(text, " %9s %9s", units_bytes(row->sent).text,
-                                   units_bytes(row->received).text);
-        }
-        g_string_append_c(text, '\n');
-    }
-    if (names->len < spreads->len)
-        g_string_append_printf(text, "  and %u more, which `taut report --all` lists\n",
-                               spreads->len - names->len);
-}
-
-static void append_profile(GString *text, const struct summary *summary, guint rows)
-{
-    for (int split = 0; split < SPLIT_COUNT; split++)
-        append_split(text, summary, split, split <= BY_SITE ? rows : rows / 4);
 }
 
 static void append_standstill(GString *text, const struct standstill *standstill, const char *title,
@@ -187,7 +118,7 @@ char *summary_text(const struct summary *summary, guint rows)
     if (summary->standstill->has_open_calls && !summary->coverage->is_complete)
         append_standstill(tables, summary->standstill, "Where the ranks were last seen", rows);
     append_efficiency(tables, &summary->profile->efficiency);
-    append_profile(tables, summary, rows);
+    tables_append(tables, summary->run, summary->profile, rows);
     append_trace(tables, summary);
     append_heading(text, summary, "summary");
     append_size(text, summary, summary_state(summary));
@@ -205,7 +136,7 @@ char *summary_status(const struct summary *summary)
     append_size(text, summary, "running");
     g_string_append_printf(text, "\n  results will be in %s\n", summary->run->dir);
     append_standstill(text, summary->standstill, "Where the ranks are", SUMMARY_ROWS);
-    append_profile(text, summary, SUMMARY_ROWS / 2);
+    tables_append(text, summary->run, summary->profile, SUMMARY_ROWS / 2);
     return g_string_free(text, FALSE);
 }
 

@@ -1,0 +1,12 @@
+/* The summary's tables, for a terminal. Each has at most `rows` lines, and is left out if empty. */
+#ifndef TAUT_REPORT_TABLES_H
+#define TAUT_REPORT_TABLES_H
+
+#include "tools/analyse/profile.h"
+
+void tables_append(GString *text, const struct run *run, const struct profile *profile, guint rows);
+
+/* What a line of a split's table is called. Free it. */
+char *tables_name(const struct run *run, enum split split, const struct spread *spread);
+
+#endif
