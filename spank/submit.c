@@ -34,9 +34,18 @@ static const char *frozen_settings(const char *spec)
                                                                       : NULL;
 }
 
+/* A batch script may set these after its settings were frozen. */
+static bool has_tau_variable(void)
+{
+    for (char **variable = environ; *variable; variable++)
+        if (strncmp(*variable, "TAU_", strlen("TAU_")) == 0)
+            return true;
+    return false;
+}
+
 static bool resolve(const char *spec)
 {
-    const char *frozen = frozen_settings(spec);
+    const char *frozen = frozen_settings(spec), *typed = *spec ? spec : NULL;
     const struct helper helper = {
         .seconds = config.timeout,
         .environment = environ,
@@ -48,10 +57,11 @@ static bool resolve(const char *spec)
         slurm_error("taut: %s", config.fault);
         return false;
     }
-    if (frozen && strlen(frozen) < sizeof settings)
+    if (frozen && !has_tau_variable() && strlen(frozen) < sizeof settings)
         memcpy(settings, frozen, strlen(frozen) + 1);
     else if (!helper_run(&helper, "bin/taut",
-                         (const char *[]){"resolve", "--", *spec ? spec : NULL, NULL}))
+                         frozen ? (const char *[]){"resolve", "--frozen", "--", typed, NULL}
+                                : (const char *[]){"resolve", "--", typed, NULL}))
         return false;
     settings[strcspn(settings, "\n")] = '\0';
     return settings[0] != '\0';

@@ -28,14 +28,14 @@ TAUT_INLINE void taut_scope_enter(struct taut_thread *thread, uint32_t region, u
 
     if (counters->scope.since == TAUT_UNTIMED) {
         counters->scope.untimed++;
-        *thread->frames_top++ = (struct taut_frame){site, region, 0};
+        *thread->frames_top++ = (struct taut_frame){site, region, 0, 0};
         return;
     }
 
     uint64_t now = when ? when : taut_clock_ticks();
 
     counters->scope.since = now;
-    *thread->frames_top++ = (struct taut_frame){site, region, entry + 1};
+    *thread->frames_top++ = (struct taut_frame){site, region, entry + 1, 0};
     if (taut_needs_attention(thread))
         taut_attend(thread, 0, now);
     if (thread->tracing) {

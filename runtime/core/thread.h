@@ -49,6 +49,7 @@ struct taut_frame {
     uint64_t site;
     uint32_t region;
     uint32_t entry; /* one more than its index; 0 if the call is only counted */
+    uint64_t stack; /* of an instrumented function, its stack pointer; else 0 */
 };
 
 struct taut_thread {

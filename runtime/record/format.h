@@ -102,7 +102,8 @@ struct taut_module_block {
 struct taut_communicator_block {
     uint64_t id, parent;
     int32_t rank, size, remote_size;
-    uint32_t region; /* the call that made it */
+    uint16_t region; /* the call that made it */
+    uint16_t side;   /* of two groups: 1 in the one whose rank 0 has the higher world rank */
 };
 
 /* A lane is recorded as a thread is, but holds what went on beside one. */

@@ -3,6 +3,7 @@
 
 #include "tools/commands/command.h"
 #include "tools/commands/finishing.h"
+#include "tools/commands/tau/pending.h"
 #include "tools/experiment/plan.h"
 #include "tools/pack/node.h"
 #include "tools/step/keeper.h"
@@ -12,6 +13,10 @@
 static int run(char **arguments, GError **error)
 {
     const char *dir = arguments[0];
+
+    if (pending_recover_launch(dir))
+        return 0;
+
     g_autoptr(Plan) plan = plan_read(dir, NULL);
     const char *key = plan ? plan->live_key : NULL;
 

@@ -1,13 +1,17 @@
 /* `taut resolve`: how the plugin checks a SPEC and freezes its settings at submission. */
 #include <stdio.h>
 
+#include "spank/protocol.h"
 #include "tools/commands/command.h"
-#include "tools/experiment/experiment.h"
-#include "tools/export/export.h"
+#include "tools/commands/measuring.h"
+
+static gboolean is_frozen;
 
 static int run(char **arguments, GError **error)
 {
-    g_autoptr(Experiment) experiment = experiment_resolve(arguments[0], export_names(), error);
+    const struct spec_request request = {.spec = arguments[0],
+                                         .frozen = is_frozen ? g_getenv(STEP_ENV_SETTINGS) : NULL};
+    g_autoptr(Experiment) experiment = measuring_resolve(request, false, error);
 
     if (!experiment)
         return 1;
@@ -25,6 +29,11 @@ const struct command command_resolve = {
     .details = "Example:\n"
                "  taut resolve trace,ranks=0-3+8\n\n"
                "`taut templates SPEC` shows the same settings for people.\n",
+    .options =
+        (const GOptionEntry[]){
+            {"frozen", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_frozen, NULL, NULL},
+            {0},
+        },
     .max_arguments = 1,
     .run = run,
 };

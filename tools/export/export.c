@@ -118,8 +118,9 @@ static void clear_exported(void *data)
 }
 
 /* The number of tasks; -1 on an error. */
-static int choose(const struct run *run, char *const *formats, struct task *tasks, GError **error)
+static int choose(struct run *run, char *const *formats, struct task *tasks, GError **error)
 {
+    const char *absence = NULL;
     int count = 0;
 
     for (; *formats; formats++) {
@@ -130,9 +131,13 @@ static int choose(const struct run *run, char *const *formats, struct task *task
             return -1;
         while (at < count && tasks[at].exporter != exporter)
             at++;
-        if (at == count && (exporter->write || run->event_count))
+        if (exporter->absence)
+            absence = exporter->absence;
+        else if (at == count && (exporter->write || run->event_count))
             tasks[count++] = (struct task){.exporter = exporter};
     }
+    if (absence)
+        run_note(run, "%s", absence);
     return count;
 }
 
@@ -184,9 +189,11 @@ static bool end(struct task *task, const char *dir, GArray *files, GError **erro
         is_good &= task->exporter->end(task->sink, !is_good, is_good ? error : NULL);
     for (guint i = 0; i < export->outputs->len; i++)
         is_good &= output_close(export->outputs->pdata[i], is_good ? error : NULL);
-    if (is_good)
-        is_good = stage_publish(&task->stage, dir,
-                                export->options->is_shared ? NULL : task->exporter->stale, error);
+    if (is_good) {
+        bool replaces = !export->options->is_shared && !export->options->name;
+
+        is_good = stage_publish(&task->stage, dir, replaces ? task->exporter->stale : NULL, error);
+    }
     if (is_good)
         add_exported(files, task);
     stage_remove(&task->stage, is_good && !export->options->is_shared);

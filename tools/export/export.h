@@ -54,6 +54,9 @@ struct exporter {
 
     /* A format of the profile has only this. */
     bool (*write)(struct export *export, GError **error);
+
+    /* A format that this build lacks has only this: what to tell whoever asks for it. */
+    const char *absence;
 };
 
 extern const struct exporter exporter_perfetto, exporter_paje, exporter_otf2, exporter_slog2,

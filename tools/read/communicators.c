@@ -27,6 +27,7 @@ static void communicator_free(void *data)
 
     g_ptr_array_unref(communicator->members);
     g_array_unref(communicator->member_ranks);
+    g_byte_array_unref(communicator->member_sides);
     g_free(communicator->name);
     g_free(communicator);
 }
@@ -37,7 +38,8 @@ static struct identified *append(struct run *run, char *name)
 
     added->communicator =
         (struct communicator){run->communicators->len, name, .members = g_ptr_array_new(),
-                              .member_ranks = g_array_new(FALSE, FALSE, sizeof(gint32))};
+                              .member_ranks = g_array_new(FALSE, FALSE, sizeof(gint32)),
+                              .member_sides = g_byte_array_new()};
     g_ptr_array_add(run->communicators, added);
     return added;
 }
@@ -70,6 +72,7 @@ static void take(struct run *run, struct process *process, struct known_communic
     if (members->len == 0 || members->pdata[members->len - 1] != process) {
         g_ptr_array_add(members, process);
         g_array_append_val(found->communicator.member_ranks, block->rank);
+        g_byte_array_append(found->communicator.member_sides, &(guint8){block->side != 0}, 1);
     }
     if (known->name) {
         g_free(found->communicator.name);

@@ -68,11 +68,12 @@ static inline bool kind_is_collective(guint kind)
 }
 
 struct communicator {
-    guint index;          /* in the run; 0 stands for none */
-    char *name;           /* the program's, or else its number and the call that made it */
-    guint size;           /* both groups', if it has two */
-    GPtrArray *members;   /* the processes that recorded it */
-    GArray *member_ranks; /* gint32: each one's rank in its own group */
+    guint index;              /* in the run; 0 stands for none */
+    char *name;               /* the program's, or else its number and the call that made it */
+    guint size;               /* both groups', if it has two */
+    GPtrArray *members;       /* the processes that recorded it */
+    GArray *member_ranks;     /* gint32: each one's rank in its own group */
+    GByteArray *member_sides; /* which of two groups each is in; all 0 in a record of version 1 */
     bool is_world, is_inter;
     const struct communicator *parent; /* or NULL */
 };

@@ -1,7 +1,7 @@
 """Compares results with the ledgers in the working directory. An untruth fails an assertion.
 
 Usage: verify.py profile <SITES_CSV          counts and bytes are exact at every call site
-       verify.py paje|perfetto RESULTS       every bar and arrow is true; prints facts as JSON
+       verify.py paje|perfetto|otf2 RESULTS  every bar and arrow is true; prints facts as JSON
        verify.py efficiency                  prints the true efficiencies as JSON
        verify.py waits SECONDS RESULTS [SLACK] <CSV
                                              each MPI_Sendrecv lasts from SECONDS to its true time;
@@ -19,8 +19,10 @@ from typing import Callable, Dict, Tuple
 
 from comparison import Comparison
 from ledger import Thread, read_ledger
+from otf2 import Archive
 from paje import read_paje
 from perfetto import query, read_perfetto
+from slog2 import read_slog2
 
 Figures = Counter[Tuple[Thread, str, int, str]]
 
@@ -95,6 +97,16 @@ def perfetto(results: str) -> None:
     print(json.dumps(Comparison(read_ledger(Path()), read_perfetto(Path(results))).facts()))
 
 
+def otf2(results: str) -> None:
+    archive = Archive(Path(results))
+    comparison = Comparison(read_ledger(Path()), archive.timeline)
+    print(json.dumps({**comparison.facts(), **archive.check_collectives(comparison.ledger)}))
+
+
+def slog2(results: str) -> None:
+    print(json.dumps(Comparison(read_ledger(Path()), read_slog2(Path(results))).facts()))
+
+
 def print_rows(results: str, *queries: str) -> None:
     for row in query(Path(results), *queries):
         print(*row, sep="|")
@@ -104,6 +116,8 @@ COMMANDS: Dict[str, Callable[..., None]] = {
     "profile": profile,
     "paje": paje,
     "perfetto": perfetto,
+    "slog2": slog2,
+    "otf2": otf2,
     "efficiency": efficiency,
     "waits": waits,
     "query": print_rows,

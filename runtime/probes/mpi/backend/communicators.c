@@ -75,6 +75,13 @@ static struct communicator *create(MPI_Comm handle, MPI_Comm like)
     made->is_inter = is_inter;
     (is_inter ? REAL(Comm_remote_size) : REAL(Comm_size))(like, &made->peer_count);
     (is_inter ? REAL(Comm_remote_group) : REAL(Comm_group))(like, &made->peer_group);
+    if (is_inter) {
+        MPI_Group local;
+
+        REAL(Comm_group)(like, &local);
+        made->side = world_rank_in(local, 0) > world_rank_in(made->peer_group, 0);
+        REAL(Group_free)(&local);
+    }
     return made;
 }
 
@@ -86,7 +93,8 @@ void communicator_define(const struct communicator *communicator, MPI_Comm named
         .rank = communicator->rank,
         .size = communicator->size,
         .remote_size = communicator->is_inter ? communicator->peer_count : 0,
-        .region = communicator->region,
+        .region = (uint16_t)communicator->region,
+        .side = communicator->side,
     };
     char name[MPI_MAX_OBJECT_NAME];
     int length = 0;

@@ -17,6 +17,7 @@ struct communicator {
     uint32_t region; /* the call that made it */
     int rank, size;
     int peer_count; /* the remote group's size, for an inter-communicator */
+    bool side;      /* see taut_communicator_block */
     bool is_inter;
     bool is_in_use;                       /* by a request, at the latest sweep */
     uint32_t receive_doubts, send_doubts; /* pending wildcards and cancellations */
