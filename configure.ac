@@ -25,6 +25,7 @@ AC_SUBST([OTF2_LIBS])
 dnl A probe's module that needs another project's headers is left out without them.
 AC_DEFUN([TAUT_MODULE], [AC_CHECK_HEADER([$2], [], [LEFT_OUT_MODULES="$LEFT_OUT_MODULES $1"])])
 TAUT_MODULE([papi], [papi.h])
+TAUT_MODULE([sampling], [libunwind.h])
 AC_SUBST([LEFT_OUT_MODULES])
 
 AC_ARG_WITH([slurm],

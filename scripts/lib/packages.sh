@@ -3,7 +3,7 @@
 # shellcheck disable=SC2034 # the lists are for the scripts that source this file
 
 BUILD_PACKAGES=(gcc libc6-dev make pkgconf python3 libglib2.0-dev libyaml-dev libjansson-dev
-    libdw-dev libzstd-dev libxxhash-dev libsqlite3-dev libopen-trace-format2-dev libslurm-dev libopenmpi-dev)
+    libdw-dev libzstd-dev libxxhash-dev libunwind-dev libpapi-dev libsqlite3-dev libopen-trace-format2-dev libslurm-dev libopenmpi-dev)
 SANDBOX_PACKAGES=(slurmctld slurmd slurm-client munge libpmix-dev openmpi-bin lmod
     hostname iproute2 mount procps util-linux)
 CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint libcmocka-dev bats binutils
