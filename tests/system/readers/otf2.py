@@ -9,7 +9,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import DefaultDict, Dict, List, NamedTuple, Optional, Set, Tuple
+from typing import DefaultDict, Dict, List, NamedTuple, Optional, Tuple
 
 from ledger import Ledger, Thread
 from timeline import Arrow, Bar, Moment, Timeline, read_quietly
@@ -18,7 +18,7 @@ Route = Tuple[int, int, int, int]  # the sending and the receiving process, comm
 
 EVENT = re.compile(r"(\w+) +(\d+) +(\d+) *(.*)")
 CALLS = re.compile(r' +ADDITIONAL ATTRIBUTES: \("calls" <\d+>; UINT64; (\d+)\)')
-MESSAGE = re.compile(r"\w+: \d+ \(.*<(\d+)>\), Communicator: .* <(\d+)>, Tag: (\d+), Length: (\d+)")
+MESSAGE = re.compile(r"\w+: (\d+) \(.*\), Communicator: .* <(\d+)>, Tag: (\d+), Length: (\d+)")
 COLLECTIVE = re.compile(
     r"Operation: (\w+), Communicator: .* <(\d+)>, Root: (\w+)(?: \(.*<(\d+)>\))?, "
     r"Sent: (\d+), Received: (\d+)")
@@ -58,7 +58,7 @@ class Archive:
         self.timeline = Timeline({}, [])
         self.process_of: Dict[int, int] = {}
         self.events_left: Dict[int, int] = {}
-        self.members: Dict[int, Set[int]] = {}  # processes, by communicator
+        self.groups: Dict[int, List[List[int]]] = {}  # of processes, by communicator
         self.open: DefaultDict[int, List[Bar]] = defaultdict(list)
         self.requests: Dict[Tuple[int, int], Tuple[str, int, int, Optional[Route]]] = {}
         self.sends: DefaultDict[Route, Dict[int, End]] = defaultdict(dict)
@@ -77,7 +77,7 @@ class Archive:
         return lines
 
     def read_definitions(self) -> None:
-        groups: Dict[int, Set[int]] = {}
+        groups: Dict[int, List[int]] = {}
         for line in self.print("-G"):
             kind, number, *_ = *line.split(), "", ""
             if kind == "CLOCK_PROPERTIES":
@@ -88,11 +88,17 @@ class Archive:
                 self.process_of[int(number)] = int(process)
             elif kind == "GROUP":
                 locations = re.findall(r"<(\d+)>\)", line)
-                groups[int(number)] = {self.process_of[int(member)] for member in locations}
+                groups[int(number)] = [self.process_of[int(member)] for member in locations]
             elif kind in ("COMM", "INTER_COMM"):
                 sides = [groups[int(side)] for side in re.findall(r'Group ?\w?: "" <(\d+)>', line)]
-                self.members[int(number)] = set.union(*sides)
-                assert len(self.members[int(number)]) == sum(map(len, sides)), line
+                self.groups[int(number)] = sides
+                assert len(set().union(*sides)) == sum(map(len, sides)), line
+
+    def peers_of(self, process: int, communicator: int) -> List[int]:
+        """otf2-print itself finds the remote group only for a main thread."""
+        groups = self.groups[communicator]
+        assert process in groups[0] + groups[-1], f"{process} is not in {communicator}"
+        return groups[-1] if process in groups[0] else groups[0]
 
     def read_events(self) -> None:
         location = 0
@@ -130,8 +136,7 @@ class Archive:
         route = None
         if message := MESSAGE.match(text):
             peer, communicator, tag, size = map(int, message.groups())
-            ends = process, self.process_of[peer]
-            assert set(ends) <= self.members[communicator], text
+            ends = process, self.peers_of(process, communicator)[peer]
             sender, receiver = ends if "SEND" in kind else reversed(ends)
             route = sender, receiver, communicator, tag
             end = End(order, (thread, time), size)
@@ -149,14 +154,14 @@ class Archive:
             self.receives[route].append(end._replace(order=order))
         if found := COLLECTIVE.match(text):
             root = location if found[3] == "SELF" else int(found[4]) if found[4] else None
-            assert process in self.members[int(found[2])], text
+            assert self.peers_of(process, int(found[2])), text
             self.collectives[int(found[2])].append(
                 Collective(order, thread, call, found[1], root, int(found[5]), int(found[6])))
 
     def match_messages(self) -> None:
         for route in {*self.sends, *self.receives}:
             sends, receives = self.sends[route].values(), sorted(self.receives[route])
-            assert len(sends) == len(receives), f"{len(sends)} sends on {route}, {len(receives)} met"
+            assert len(sends) == len(receives), f"{route}: {len(sends)} to {len(receives)}"
             for send, receive in zip(sends, receives):
                 assert send.size == receive.size, f"{send} meets {receive}"
                 assert send.moment[1] < receive.moment[1], f"{send} is after {receive}"
@@ -171,7 +176,7 @@ class Archive:
             for alike in zip(*by_rank.values()):
                 assert len({one.operation for one in alike}) == 1, alike
                 assert len({one.root for one in alike} - {None}) <= 1, alike
-                self.rounds += len(alike) == len(self.members[communicator])
+                self.rounds += len(alike) == sum(map(len, self.groups[communicator]))
 
     def check_collectives(self, ledger: Ledger) -> Dict[str, object]:
         """Each has the operation and the bytes of its call."""

@@ -1,0 +1,46 @@
+#include "tools/export/otf2/number_set.h"
+
+enum { PAGE_BITS = 2048 };
+
+struct number_set {
+    GHashTable *pages;
+    guint64 latest; /* the page last asked for */
+    guint8 *bits;   /* its own, or NULL */
+};
+
+struct number_set *number_set_new(void)
+{
+    struct number_set *set = g_new0(struct number_set, 1);
+
+    set->pages = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    return set;
+}
+
+void number_set_free(struct number_set *set)
+{
+    g_hash_table_unref(set->pages);
+    g_free(set);
+}
+
+static inline guint8 *turn_to(struct number_set *set, guint64 number)
+{
+    if (G_UNLIKELY(set->latest != number / PAGE_BITS)) {
+        set->latest = number / PAGE_BITS;
+        set->bits = g_hash_table_lookup(set->pages, GSIZE_TO_POINTER(set->latest));
+    }
+    return set->bits;
+}
+
+void number_set_add(struct number_set *set, guint64 number)
+{
+    if (!turn_to(set, number)) {
+        set->bits = g_malloc0(PAGE_BITS / 8);
+        g_hash_table_insert(set->pages, GSIZE_TO_POINTER(set->latest), set->bits);
+    }
+    set->bits[number % PAGE_BITS / 8] |= 1 << number % 8;
+}
+
+bool number_set_has(struct number_set *set, guint64 number)
+{
+    return turn_to(set, number) && set->bits[number % PAGE_BITS / 8] & 1 << number % 8;
+}

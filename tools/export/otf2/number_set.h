@@ -1,0 +1,13 @@
+/* A set of numbers that lie close together, in little more than a bit for each. */
+#ifndef TAUT_EXPORT_OTF2_NUMBER_SET_H
+#define TAUT_EXPORT_OTF2_NUMBER_SET_H
+
+#include "tools/error.h"
+
+struct number_set *number_set_new(void);
+void number_set_free(struct number_set *set);
+
+void number_set_add(struct number_set *set, guint64 number);
+bool number_set_has(struct number_set *set, guint64 number);
+
+#endif
