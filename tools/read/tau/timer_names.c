@@ -93,7 +93,7 @@ guint32 tau_timer_region(struct run *run, const char *name, const char *groups)
     if (strcmp(text, TAU_APPLICATION) == 0)
         return REGION_APPLICATION;
     if (cut_suffix(text, TAU_THROTTLED))
-        run_note(run, "TAU throttled some timers, whose later calls it did not count or time");
+        run_note(run, TAU_THROTTLED_NOTE);
 
     const char *file = tau_timer_cut_place(text, &line);
 

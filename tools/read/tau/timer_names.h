@@ -6,6 +6,8 @@
 
 #define TAU_APPLICATION ".TAU application"
 #define TAU_THROTTLED " [THROTTLED]"
+#define TAU_THROTTLED_NOTE                                                                         \
+    "some timers were throttled: TAU neither counts nor times their later calls"
 #define TAU_SAMPLE "[SAMPLE] "
 
 /*
