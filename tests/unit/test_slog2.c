@@ -361,6 +361,32 @@ static void long_texts_are_cut_between_characters(G_GNUC_UNUSED void **state)
     assert_holds(text, name->str);
 }
 
+static void many_lines_open_in_blocks(G_GNUC_UNUSED void **state)
+{
+    enum { LINES = 300 };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) nothing = g_ptr_array_new(), lines = g_ptr_array_new();
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
+    g_autofree struct process *processes = g_new0(struct process, LINES);
+    g_autofree struct thread *threads = g_new0(struct thread, LINES);
+    struct run run = {.lines = lines, .regions = nothing, .counters = nothing};
+    struct export export = {&run, &(struct export_options){0}, FILE_NAME, ".", .outputs = outputs};
+
+    for (guint i = 0; i < LINES; i++) {
+        processes[i] = (struct process){.rank = i / 2 * 4, .number = i % 2};
+        threads[i] = (struct thread){.process = &processes[i], .index = i};
+        g_ptr_array_add(lines, &threads[i]);
+    }
+    assert_true(exporter_slog2.end(exporter_slog2.begin(&export, &error), false, &error));
+    assert_true(output_close(outputs->pdata[0], &error));
+
+    g_autofree char *facts = read_file("facts");
+
+    assert_holds(facts, "\"maps\": [[\"Blocks of Ranks\", [\"From Rank\", \"Rank*10+Thread\"], ");
+    assert_holds(facts, "[0, 280], [0, 281], [32, 320], [32, 321], [32, 360]");
+    assert_holds(facts, "[\"Rank\", \"Process\", \"Thread\"], [[0, 0, 0], [0, 1, 0], [4, 0, 0]");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -370,6 +396,7 @@ int main(void)
         cmocka_unit_test(what_overfills_a_node_is_counted),
         cmocka_unit_test(a_click_shows_exact_details),
         cmocka_unit_test(long_texts_are_cut_between_characters),
+        cmocka_unit_test(many_lines_open_in_blocks),
     };
 
     return run_record_tests(tests);

@@ -17,7 +17,7 @@ static const struct slog2_limits usual_limits = {
     .least_leaf_bytes = 64 << 10,
     .most_leaf_bytes = 8 << 20,
     .node_bytes = 1 << 30,
-    .preview_entries = {[LAYER_ARROWS_AND_EVENTS] = 1 << 15, [LAYER_STATES] = 1 << 17},
+    .preview_entries = {[LAYER_ARROWS_AND_EVENTS] = 1 << 13, [LAYER_STATES] = 1 << 16},
 };
 
 struct open_scope {

@@ -1,6 +1,9 @@
 #include "tools/export/slog2/line_maps.h"
 
-enum column { RANK, PROCESS, THREAD, RANK_AND_LINE, LINE_ID, COLUMN_COUNT };
+/* Jumpshot hangs on a map that opens with more rows than half the screen has pixels. */
+enum { MOST_ROWS = 256, MOST_BLOCKS = 32 };
+
+enum column { BLOCK, RANK, PROCESS, THREAD, RANK_AND_LINE, LINE_ID, COLUMN_COUNT };
 
 /* Jumpshot labels a line with numbers alone. */
 struct row {
@@ -59,10 +62,25 @@ static guint64 label_flatly(struct table *table)
     return scale;
 }
 
+/* Labels each line with the first rank of its block, whose size is a power of two. */
+static void label_blocks(struct table *table)
+{
+    struct row *rows = table->rows;
+
+    for (guint shift = 0, blocks = G_MAXUINT; blocks > MOST_BLOCKS; shift++) {
+        blocks = 0;
+        for (guint i = 0; i < table->count; i++) {
+            rows[i].labels[BLOCK] = rows[i].labels[RANK] >> shift << shift;
+            blocks += i == 0 || rows[i].labels[BLOCK] != rows[i - 1].labels[BLOCK];
+        }
+    }
+}
+
 struct extent line_maps_write(const struct run *run, struct output *output)
 {
     g_autofree struct row *rows = g_new(struct row, run->lines->len);
-    struct table table = {{"Rank", "Process", "Thread", NULL, "LineID"}, rows, run->lines->len};
+    struct table table = {
+        {"From Rank", "Rank", "Process", "Thread", NULL, "LineID"}, rows, run->lines->len};
     guint64 offset = output_offset(output);
     guint nested = 1 << RANK | 1 << THREAD;
 
@@ -70,7 +88,7 @@ struct extent line_maps_write(const struct run *run, struct output *output)
         const struct thread *thread = run->lines->pdata[i];
 
         rows[i] =
-            (struct row){{thread->process->rank, thread->process->number, thread->number, 0, i}};
+            (struct row){{0, thread->process->rank, thread->process->number, thread->number, 0, i}};
         if (thread->process->number)
             nested |= 1 << PROCESS;
     }
@@ -79,8 +97,13 @@ struct extent line_maps_write(const struct run *run, struct output *output)
     g_autofree char *heading = g_strdup_printf("Rank*%" G_GUINT64_FORMAT "+Thread", scale);
 
     table.headings[RANK_AND_LINE] = scale > 1 ? heading : "Rank";
-    write_32(output, scale ? 3 : 2);
-    /* The first is the default. One of several columns opens with a rank's threads in one heap. */
+    write_32(output, 2 + (scale > 0) + (table.count > MOST_ROWS));
+    /* The first is the default. One of several columns opens collapsed to its first. */
+    if (table.count > MOST_ROWS) {
+        label_blocks(&table);
+        write_map(output, &table, "Blocks of Ranks",
+                  1 << BLOCK | (scale ? 1 << RANK_AND_LINE : nested));
+    }
     if (scale)
         write_map(output, &table, "All Lines", 1 << RANK_AND_LINE);
     write_map(output, &table, "Thread View", nested);

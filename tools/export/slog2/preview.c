@@ -100,7 +100,10 @@ static int weightiest_first(const void *first, const void *second)
     const struct weight *b = &((const struct tally *)second)->weight;
     int order = COMPARE(b->exclusive, a->exclusive);
 
-    return order ? order : COMPARE(b->count, a->count);
+    if (!order)
+        order = COMPARE(b->count, a->count);
+    /* Not by arrival: the first of many equal routes would look like a burst of messages. */
+    return order ? order : COMPARE(hash_tally(first), hash_tally(second));
 }
 
 bool preview_trim(struct preview *preview, guint most)
