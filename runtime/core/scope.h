@@ -15,27 +15,39 @@ TAUT_EXPORT bool taut_scopes_grow(struct taut_thread *thread);
 TAUT_EXPORT void taut_scope_consider_throttling(struct taut_thread *thread,
                                                 struct taut_counters *counters);
 
-TAUT_INLINE void taut_scope_enter(struct taut_thread *thread, uint32_t region, uint64_t site,
-                                  uint64_t when)
+#define TAUT_SCOPE_SHAPE(region) taut_shape(region, TAUT_KIND_SCOPE, TAUT_NO_PEER, 0)
+
+/* The scope's point, or a free one if it has not been entered from here. */
+TAUT_INLINE struct taut_point *taut_scope_point(struct taut_thread *thread, uint32_t region,
+                                                uint64_t site)
+{
+    return taut_point_place(thread, (struct taut_key){site, 0, TAUT_SCOPE_SHAPE(region)});
+}
+
+/* `point` is taut_scope_point's; `frame` has no entry yet. */
+TAUT_INLINE void taut_scope_enter_at(struct taut_thread *thread, struct taut_point *point,
+                                     struct taut_frame frame, uint64_t when)
 {
     if (taut_unlikely(thread->frames_top == thread->frames_end) && !taut_scopes_grow(thread))
         return;
+    if (taut_unlikely(!point->key.shape))
+        point = taut_point_add(thread, frame.site, 0, TAUT_SCOPE_SHAPE(frame.region), TAUT_NO_PEER,
+                               NULL);
 
-    struct taut_point *point =
-        taut_point_get(thread, site, 0, taut_shape(region, TAUT_KIND_SCOPE, TAUT_NO_PEER, 0));
     uint32_t entry = point->entry;
     struct taut_counters *counters = &thread->live->entries[entry].counters;
 
     if (counters->scope.since == TAUT_UNTIMED) {
         counters->scope.untimed++;
-        *thread->frames_top++ = (struct taut_frame){site, region, 0, 0};
+        *thread->frames_top++ = frame;
         return;
     }
 
     uint64_t now = when ? when : taut_clock_ticks();
 
     counters->scope.since = now;
-    *thread->frames_top++ = (struct taut_frame){site, region, entry + 1, 0};
+    frame.entry = entry + 1;
+    *thread->frames_top++ = frame;
     if (taut_needs_attention(thread))
         taut_attend(thread, 0, now);
     if (thread->tracing) {
@@ -48,6 +60,13 @@ TAUT_INLINE void taut_scope_enter(struct taut_thread *thread, uint32_t region, u
     }
     taut_context_set(thread, entry + 1);
     taut_service_if_due(thread, thread->live->state, now);
+}
+
+TAUT_INLINE void taut_scope_enter(struct taut_thread *thread, uint32_t region, uint64_t site,
+                                  uint64_t when)
+{
+    taut_scope_enter_at(thread, taut_scope_point(thread, region, site),
+                        (struct taut_frame){.site = site, .region = region}, when);
 }
 
 /* Leaves the innermost, of which there must be one. Only a function `may_throttle`. */

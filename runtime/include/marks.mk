@@ -20,3 +20,5 @@ install-marks: lib/libtaut_marks.a
 		install -D -m 644 $(srcdir)/runtime/$$name '$(root)/'$$name || exit; done
 	sed 's|[@]VERSION@|$(VERSION)|' $(srcdir)/runtime/include/taut.pc.in >lib/taut.pc
 	install -D -m 644 -t '$(root)/lib/pkgconfig' lib/taut.pc
+	install -d '$(root)/libexec/taut/tau'
+	for name in cc cxx f90 f77; do ln -sf ../../../bin/taut '$(root)/libexec/taut/tau/'tau_$$name.sh; done

@@ -116,6 +116,11 @@ taut_handle taut_mark_name(int kind, const char *text, size_t length)
     return taut_mark_look_up(kind, text, length);
 }
 
+const char *taut_mark_text(taut_handle handle)
+{
+    return taut_mark_kind(handle) ? taut_mark_table[handle].text : "";
+}
+
 taut_handle taut_mark_typed(int kind, const char *text, const char *type)
 {
     char whole[TAUT_MARK_TEXT_BYTES];

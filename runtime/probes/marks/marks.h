@@ -24,6 +24,9 @@ TAUT_EXPORT const struct taut_marks *taut_marks_connect(void);
 /* 0 for NULL. A region's text may end in TAU's " [{file} {line}]". */
 TAUT_EXPORT taut_handle taut_mark_name(int kind, const char *text, size_t length);
 
+/* "" for what is no handle. */
+TAUT_EXPORT const char *taut_mark_text(taut_handle handle);
+
 /* "text type", for two strings; `type` may be NULL or blank. */
 TAUT_EXPORT taut_handle taut_mark_typed(int kind, const char *text, const char *type);
 
