@@ -37,6 +37,13 @@ __attribute__((constructor(101))) static void look_for_sanitizer(void)
     is_constructed = true;
 }
 
+/* To open a library is to run its constructors. */
+void taut_construct_now(void)
+{
+    if (!is_constructed)
+        taut_library_of(&starts);
+}
+
 static void read_settings(void)
 {
     bool is_wanted = taut_setting_number(taut_process.settings.flat, "threads");
@@ -126,13 +133,11 @@ static bool starts_for_program(void)
 /* NULL if the thread is to start as it would without us. */
 static struct start *prepare(void *function, void *argument, const pthread_attr_t *attributes)
 {
-    bool is_ours = taut_visits > 0;
     struct taut_library library = taut_library_at((uintptr_t)function);
-    bool is_foreign = is_ours || library.kind == TAUT_LIBRARY_ALLOCATOR;
+    bool is_foreign = taut_visits > 0 || library.kind == TAUT_LIBRARY_ALLOCATOR;
 
-    /* The program's libraries are constructed before us; opening ours runs its constructors now. */
-    if (!is_constructed && !is_foreign)
-        taut_library_of(&starts);
+    if (!is_foreign)
+        taut_construct_now();
     if (taut_threads_are_sanitized || (!taut_process.is_program && !is_foreign))
         return NULL;
 

@@ -10,4 +10,7 @@ extern bool taut_threads_are_recorded;
 /* A sanitizer follows the program's threads, and would take Taut's work on them for faults. */
 extern bool taut_threads_are_sanitized;
 
+/* The program's libraries are constructed before this one, and may already call it. */
+void taut_construct_now(void);
+
 #endif
