@@ -38,18 +38,19 @@ int main(int argc, char **argv)
     long turns = strtol(argv[1], NULL, 10), crowd = strtol(argv[2], NULL, 10), warm_kib = 0;
     pthread_t threads[MAX_AT_ONCE];
 
-    CHECK(turns > WARM_UP && crowd <= MAX_AT_ONCE);
+    CHECK(crowd <= MAX_AT_ONCE);
     for (long i = 0; i < turns; i++) {
         CHECK(pthread_create(threads, NULL, in_turn, NULL) == 0);
         pthread_join(*threads, NULL);
         if (i == WARM_UP)
             warm_kib = mapped_kib();
     }
-    CHECK(mapped_kib() <= warm_kib + SLACK_KIB);
+    CHECK(turns <= WARM_UP || mapped_kib() <= warm_kib + SLACK_KIB);
     pthread_barrier_init(&barrier, NULL, (unsigned)crowd);
     for (long i = 0; i < crowd; i++)
         CHECK(pthread_create(&threads[i], NULL, at_once, NULL) == 0);
     for (long i = 0; i < crowd; i++)
         pthread_join(threads[i], NULL);
+    puts("done");
     return 0;
 }
