@@ -7,15 +7,64 @@
 
 enum { REMEMBERED = 256 };
 
+/* An alias has this bit, then bits of a hash of its object, and an ELF address in the rest. */
+#define ALIAS_MARK ((uint64_t)1 << 62)
+#define ALIAS_SPAN ((uint64_t)1 << 36)
+
 /* Appended under the process's lock, and read without it. */
-static struct taut_address_range noted[REMEMBERED];
-static _Atomic unsigned noted_count;
+struct noted {
+    struct noted_module {
+        uint64_t start, end;
+        uint64_t shift; /* from its addresses to those that it was recorded at */
+    } modules[REMEMBERED];
+    _Atomic unsigned count;
+};
+
+static struct noted in_place, by_alias;
+
+/* A child that is forked while another thread has the loader's list would never get it. */
+static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_INITIALIZER;
+static __thread bool has_shut_gate __attribute__((tls_model("initial-exec")));
 
 struct search {
     uint64_t address;
     struct taut_module_block module;
     char path[PATH_MAX];
 };
+
+/* Whoever has the gate may be waiting for this thread. */
+#define GATE_LIMIT (&(struct timespec){.tv_sec = time(NULL) + 2})
+
+static void shut_gate(void)
+{
+    has_shut_gate = pthread_rwlock_timedwrlock(&fork_gate, GATE_LIMIT) == 0;
+}
+
+static void open_gate(void)
+{
+    if (has_shut_gate)
+        pthread_rwlock_unlock(&fork_gate);
+}
+
+static void renew_gate(void)
+{
+    fork_gate = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+}
+
+__attribute__((constructor(101))) static void guard_forks(void)
+{
+    pthread_atfork(shut_gate, open_gate, renew_gate);
+}
+
+int taut_modules_visit(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    bool has_passed = pthread_rwlock_timedrdlock(&fork_gate, GATE_LIMIT) == 0;
+    int result = dl_iterate_phdr(visit, data);
+
+    if (has_passed)
+        pthread_rwlock_unlock(&fork_gate);
+    return result;
+}
 
 static size_t note_padded(size_t size)
 {
@@ -77,41 +126,72 @@ struct taut_address_range taut_modules_range_of(const void *address)
 {
     struct search search = {.address = (uintptr_t)address};
 
-    dl_iterate_phdr(examine, &search);
+    taut_modules_visit(examine, &search);
     return (struct taut_address_range){search.module.start, search.module.end};
 }
 
-static bool is_noted(uint64_t address)
+static const struct noted_module *find(const struct noted *noted, uint64_t address)
 {
-    for (unsigned i = noted_count; i-- > 0;)
-        if (noted[i].start <= address && address < noted[i].end)
-            return true;
-    return false;
+    for (unsigned i = noted->count; i-- > 0;)
+        if (noted->modules[i].start <= address && address < noted->modules[i].end)
+            return &noted->modules[i];
+    return NULL;
+}
+
+static uint64_t shift_to_alias(const struct search *search)
+{
+    const struct taut_module_block *module = &search->module;
+    uint64_t hash = taut_hash(module->build_id, module->build_id_length,
+                              taut_hash(search->path, strlen(search->path), 0));
+
+    return ALIAS_MARK + (hash & (ALIAS_MARK - ALIAS_SPAN)) - module->bias;
+}
+
+/* Returns what `address` is in the record, or 0 if no object holds it. */
+static uint64_t record(struct noted *noted, uint64_t address)
+{
+    struct search search = {.address = address};
+    struct taut_module_block *module = &search.module;
+
+    if (!taut_modules_visit(examine, &search))
+        return 0;
+
+    struct noted_module found = {module->start, module->end,
+                                 noted == &by_alias ? shift_to_alias(&search) : 0};
+
+    module->start += found.shift;
+    module->end += found.shift;
+    module->bias += found.shift;
+    pthread_mutex_lock(&taut_process.lock);
+    if (!find(noted, address)) {
+        unsigned count = noted->count;
+
+        taut_process_define(TAUT_BLOCK_MODULE, module, sizeof *module, search.path,
+                            strlen(search.path));
+        if (count < REMEMBERED) {
+            noted->modules[count] = found;
+            atomic_compare_exchange_strong(&noted->count, &count, count + 1);
+        }
+    }
+    pthread_mutex_unlock(&taut_process.lock);
+    return address + found.shift;
 }
 
 void taut_modules_note(uint64_t address)
 {
-    if (!address || is_noted(address))
-        return;
+    if (address && address < ALIAS_MARK && !find(&in_place, address))
+        record(&in_place, address);
+}
 
-    struct search search = {.address = address};
+uint64_t taut_modules_alias(uint64_t address)
+{
+    const struct noted_module *known = find(&by_alias, address);
 
-    if (!dl_iterate_phdr(examine, &search))
-        return;
-    pthread_mutex_lock(&taut_process.lock);
-    if (!is_noted(address)) {
-        taut_process_define(TAUT_BLOCK_MODULE, &search.module, sizeof search.module, search.path,
-                            strlen(search.path));
-        if (noted_count < REMEMBERED) {
-            noted[noted_count].start = search.module.start;
-            noted[noted_count].end = search.module.end;
-            noted_count++;
-        }
-    }
-    pthread_mutex_unlock(&taut_process.lock);
+    return known ? address + known->shift : record(&by_alias, address);
 }
 
 void taut_modules_forget(void)
 {
-    noted_count = 0;
+    in_place.count = 0;
+    by_alias.count = 0;
 }
