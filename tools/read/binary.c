@@ -4,15 +4,30 @@
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "tools/read/blocks.h"
+#include "tools/read/symbol_names.h"
 
-char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+#define VDSO_NAME "linux-vdso.so.1"
+
+/* Unpacking more debugging information than this would hold up the end of every step. */
+enum { MAX_PACKED_BYTES = 1 << 20 };
+
+/* A stretch of code, and the symbol or the unit or the function that it belongs to. */
+struct extent {
+    guint64 start, end;
+    const char *symbol;
+    Dwarf_Die die;
+};
 
 struct binary {
     Dwfl *session;
-    Dwfl_Module *module;
+    Dwfl_Module *module;     /* NULL for the vdso of another kernel */
+    GArray *symbols, *units; /* extents, in order; NULL until they are needed */
+    GHashTable *functions;   /* the same for each unit, by its offset */
 };
 
 static bool is_build(Dwfl_Module *module, GBytes *wanted)
@@ -25,16 +40,30 @@ static bool is_build(Dwfl_Module *module, GBytes *wanted)
     return g_bytes_get_size(wanted) == 0 || g_bytes_equal(found, wanted);
 }
 
+/* No file holds the vdso, but this process has one too. */
+static int open_vdso(void)
+{
+    const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+    int fd = image ? memfd_create(VDSO_NAME, MFD_CLOEXEC) : -1;
+
+    if (fd >= 0 && write(fd, image, image->e_shoff + image->e_shnum * image->e_shentsize) < 0) {
+        close(fd);
+        return -1;
+    }
+    return fd;
+}
+
 struct binary *binary_open(const char *path, GBytes *build_id, GError **error)
 {
     static const Dwfl_Callbacks callbacks = {
         .find_elf = dwfl_build_id_find_elf,
         .find_debuginfo = dwfl_standard_find_debuginfo,
     };
-    int fd = blocks_open_file(path, error);
+    bool is_vdso = strcmp(path, VDSO_NAME) == 0;
+    int fd = is_vdso ? open_vdso() : blocks_open_file(path, error);
 
     if (fd < 0)
-        return NULL;
+        return is_vdso ? g_new0(struct binary, 1) : NULL;
 
     struct binary *binary = g_new0(struct binary, 1);
 
@@ -45,11 +74,14 @@ struct binary *binary_open(const char *path, GBytes *build_id, GError **error)
     dwfl_report_end(binary->session, NULL, NULL);
     if (binary->module && is_build(binary->module, build_id))
         return binary;
-    if (binary->module) {
-        fail(error, "%s has been rebuilt since it ran", path);
-    } else {
+    if (!binary->module) {
         fail(error, "cannot read %s: %s", path, dwfl_errmsg(-1));
         close(fd);
+    } else if (is_vdso) {
+        binary->module = NULL;
+        return binary;
+    } else {
+        fail(error, "%s has been rebuilt since it ran", path);
     }
     binary_close(binary);
     return NULL;
@@ -57,83 +89,233 @@ struct binary *binary_open(const char *path, GBytes *build_id, GError **error)
 
 void binary_close(struct binary *binary)
 {
-    if (binary)
-        dwfl_end(binary->session);
+    if (!binary)
+        return;
+    g_clear_pointer(&binary->symbols, g_array_unref);
+    g_clear_pointer(&binary->units, g_array_unref);
+    g_clear_pointer(&binary->functions, g_hash_table_unref);
+    dwfl_end(binary->session);
     g_free(binary);
 }
 
-/* clang writes no table of address ranges, so the units may have to be asked one by one. */
-static Dwarf_Die *unit_of(Dwfl_Module *module, guint64 address, Dwarf_Addr *bias)
+static GArray *extents_new(void)
 {
-    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
-
-    if (unit && dwarf_haspc(unit, address - *bias) > 0)
-        return unit;
-    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
-        if (dwarf_haspc(unit, address - *bias) > 0)
-            break;
-    return unit;
+    return g_array_new(FALSE, FALSE, sizeof(struct extent));
 }
 
-/* The line belongs to the innermost inlined function, so the name must too. */
-static const char *inlined_name(Dwarf_Die *unit, Dwarf_Addr address)
+/* Of a function's several names, the last is the one that a program would call it by. */
+static int by_start(gconstpointer a, gconstpointer b)
 {
-    Dwarf_Die *scopes = NULL;
-    const char *name = NULL;
-    int count = dwarf_getscopes(unit, address, &scopes);
+    const struct extent *one = a, *other = b;
 
-    for (int i = 0; i < count && !name; i++)
-        if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
-            name = dwarf_diename(&scopes[i]);
-    free(scopes);
-    return name;
+    if (one->start != other->start || !one->symbol)
+        return COMPARE(one->start, other->start);
+    return COMPARE(strspn(other->symbol, "_"), strspn(one->symbol, "_"))
+               ?: COMPARE(strcspn(other->symbol, "@"), strcspn(one->symbol, "@"));
 }
 
-static void drop_parameters(char *name)
+/* In a stripped file, the nearest symbol that is left may be some other function's. */
+static struct extent *extent_of(GArray *extents, guint64 address)
 {
-    int depth = 0;
+    struct extent *all = (struct extent *)extents->data;
+    guint low = 0, high = extents->len;
 
-    for (char *at = strrchr(name, ')'); at && at > name; at--) {
-        depth += (*at == ')') - (*at == '(');
-        if (depth == 0) {
-            *at = '\0';
-            break;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+
+        if (all[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && address < all[low - 1].end ? &all[low - 1] : NULL;
+}
+
+static void add_extents(GArray *extents, Dwarf_Die *die)
+{
+    struct extent extent = {.die = *die};
+    Dwarf_Addr base;
+
+    /* The linker moves the code that it discards to 0. */
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &extent.start, &extent.end)) > 0;)
+        if (extent.start > 1 && extent.start < extent.end)
+            g_array_append_val(extents, extent);
+}
+
+/* Returns the file that has them, which may be a separate one. */
+static Elf *list_symbols(struct binary *binary)
+{
+    Elf *file = NULL;
+
+    binary->symbols = extents_new();
+    for (int i = 0, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
+        struct extent extent = {0};
+        GElf_Sym symbol;
+
+        extent.symbol =
+            dwfl_module_getsym_info(binary->module, i, &symbol, &extent.start, NULL, &file, NULL);
+        if (!extent.symbol || !symbol.st_size || GELF_ST_TYPE(symbol.st_info) == STT_TLS)
+            continue;
+        extent.end = extent.start + symbol.st_size;
+        g_array_append_val(binary->symbols, extent);
+    }
+    g_array_sort(binary->symbols, by_start);
+    return file;
+}
+
+static guint64 packed_bytes(Elf *file)
+{
+    guint64 bytes = 0;
+    GElf_Shdr header;
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_COMPRESSED)
+            bytes += header.sh_size;
+    return bytes;
+}
+
+/* clang writes no table of address ranges, so the units themselves are asked. */
+static void list_all(struct binary *binary)
+{
+    Elf *file = list_symbols(binary);
+    const char *separate = NULL;
+    Dwarf_Addr bias;
+
+    binary->units = extents_new();
+    binary->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, &separate);
+    if (separate && g_str_has_prefix(separate, "/usr/lib/debug/") &&
+        packed_bytes(file) > MAX_PACKED_BYTES)
+        return;
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(binary->module, unit, &bias));)
+        add_extents(binary->units, unit);
+    g_array_sort(binary->units, by_start);
+}
+
+static int add_function(Dwarf_Die *function, void *extents)
+{
+    add_extents(extents, function);
+    return DWARF_CB_OK;
+}
+
+static GArray *functions_of(struct binary *binary, Dwarf_Die *unit)
+{
+    gpointer key = GSIZE_TO_POINTER(dwarf_dieoffset(unit));
+    GArray *functions = g_hash_table_lookup(binary->functions, key);
+
+    if (!functions) {
+        functions = extents_new();
+        dwarf_getfuncs(unit, add_function, functions, 0);
+        g_array_sort(functions, by_start);
+        g_hash_table_insert(binary->functions, key, functions);
+    }
+    return functions;
+}
+
+/* Moves `scope` to the next inlined function inside it that holds the address. */
+static bool enter_inlined(Dwarf_Die *scope, guint64 address)
+{
+    Dwarf_Die child;
+
+    for (int end = dwarf_child(scope, &child); end == 0;) {
+        if (dwarf_haspc(&child, address) <= 0) {
+            end = dwarf_siblingof(&child, &child);
+        } else if (dwarf_tag(&child) != DW_TAG_inlined_subroutine) {
+            end = dwarf_child(&child, &child);
+        } else {
+            *scope = child;
+            return true;
         }
     }
+    return false;
 }
 
-/* Also drops the compiler's suffix from a specialised copy, as in "solve.constprop.0". */
-static char *readable(const char *symbol)
+static const char *linkage_name(Dwarf_Die *function)
 {
-    g_autofree char *plain = g_strndup(symbol, strcspn(symbol, ".@"));
-    g_autofree char *demangled =
-        g_str_has_prefix(plain, "_Z") ? __cxa_demangle(plain, NULL, NULL, &(int){0}) : NULL;
+    Dwarf_Attribute attribute;
 
-    if (demangled)
-        drop_parameters(demangled);
-    return run_clean_text(demangled ? demangled : plain, G_MAXSIZE);
+    return dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute))
+               ?: dwarf_diename(function);
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+    return number;
+}
+
+struct place {
+    const char *function, *file;
+    int line;
+};
+
+static bool is_system_header(const char *file)
+{
+    return file && (g_str_has_prefix(file, "/usr/include/") || strstr(file, "/include/c++/") ||
+                    (strstr(file, "/lib/gcc/") && strstr(file, "/include/")));
+}
+
+/*
+ * The line belongs to the innermost inlined function, so the name must too. But what is inlined
+ * from the compiler's and the system's headers counts as the line that uses it.
+ */
+static void follow_inlining(Dwarf_Die *unit, Dwarf_Die scope, guint64 address, struct place *place)
+{
+    struct place user = {0};
+    Dwarf_Files *files = NULL;
+
+    dwarf_getsrcfiles(unit, &files, NULL);
+    while (enter_inlined(&scope, address)) {
+        const char *caller = dwarf_filesrc(files, number_of(&scope, DW_AT_call_file), NULL, NULL);
+
+        if (caller && !is_system_header(caller))
+            user = (struct place){place->function, caller, (int)number_of(&scope, DW_AT_call_line)};
+        place->function = linkage_name(&scope) ?: place->function;
+    }
+    if (user.file && is_system_header(place->file))
+        *place = user;
+}
+
+/* Fortran's symbols have more than the source's name, as "solve_" and "MAIN__" do. */
+static bool is_decorated(const char *symbol, const char *name)
+{
+    return name && (strcmp(symbol, "MAIN__") == 0 ||
+                    (g_str_has_prefix(symbol, name) && symbol[strlen(name)] == '_'));
+}
+
+static void look_in_unit(struct binary *binary, Dwarf_Die *unit, guint64 address,
+                         struct place *place)
+{
+    Dwarf_Line *line = dwarf_getsrc_die(unit, address);
+    struct extent *function = extent_of(functions_of(binary, unit), address);
+
+    place->file = dwarf_linesrc(line, NULL, NULL);
+    dwarf_lineno(line, &place->line);
+    if (!function)
+        return;
+    if (!place->function)
+        place->function = linkage_name(&function->die);
+    else if (is_decorated(place->function, dwarf_diename(&function->die)))
+        place->function = dwarf_diename(&function->die);
+    follow_inlining(unit, function->die, address, place);
 }
 
 struct site_name binary_look_up(struct binary *binary, guint64 address)
 {
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = unit_of(binary->module, address, &bias);
-    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
-    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
-    const char *function = unit ? inlined_name(unit, address - bias) : NULL;
-    struct site_name name = {.file = run_clean_text(file ? file : "", G_MAXSIZE)};
-    GElf_Off offset;
-    GElf_Sym symbol;
+    struct place place = {0};
 
-    if (!function) {
-        function =
-            dwfl_module_addrinfo(binary->module, address, &offset, &symbol, NULL, NULL, NULL);
-        /* In a stripped file, the nearest symbol that is left may be some other function's. */
-        if (function && offset >= symbol.st_size)
-            function = NULL;
-    }
-    name.function = readable(function ? function : "");
-    if (line)
-        dwarf_lineno(line, &name.line);
-    return name;
+    if (binary->module && !binary->symbols)
+        list_all(binary);
+
+    const struct extent *symbol = binary->module ? extent_of(binary->symbols, address) : NULL;
+    struct extent *unit = binary->module ? extent_of(binary->units, address) : NULL;
+
+    place.function = symbol ? symbol->symbol : NULL;
+    if (unit)
+        look_in_unit(binary, &unit->die, address, &place);
+    return (struct site_name){symbol_name_readable(place.function ?: ""),
+                              run_clean_text(place.file ?: "", G_MAXSIZE), place.line};
 }
