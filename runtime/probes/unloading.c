@@ -4,6 +4,7 @@
 
 #include "runtime/core/modules.h"
 #include "runtime/core/process.h"
+#include "runtime/probes/sampling/sampler.h"
 #include "runtime/probes/symbols.h"
 
 TAUT_EXPORT int dlclose(void *handle)
@@ -13,9 +14,12 @@ TAUT_EXPORT int dlclose(void *handle)
     if (!real)
         real = (int (*)(void *))taut_dlsym(RTLD_NEXT, "dlclose");
 
+    taut_sampling_drain();
+
     int result = real(handle);
 
     taut_modules_forget();
+    taut_sampling_drain();
     taut_process.era += TAUT_ERA_STEP;
     return result;
 }

@@ -73,6 +73,8 @@ static void drop_strays(struct run *run)
 
 static void keep_ranks(struct run *run)
 {
+    for (guint i = 0; i < run->processes->len; i++)
+        source_drop_idle_threads(run, run->processes->pdata[i]);
     drop_strays(run);
     sort_processes(run, by_rank_and_start);
 

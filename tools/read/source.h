@@ -41,6 +41,8 @@ struct process_source {
     guint64 id;
     bool has_block;
     bool is_leader; /* the task itself, whose ending is the one that Slurm reports */
+    bool has_calls;
+    double sampled_ns;
     guint32 block_sequence;
     struct taut_process_block block;
     GArray *regions, *counters, *files; /* its numbers to the run's; 0 where it named none */
@@ -91,6 +93,9 @@ void source_arrange(struct run *run);
 /* members.c: of one rank's processes, in the order of their starts, marks those to leave out. */
 void source_choose_members(struct process **all, guint count, bool *unwanted);
 bool source_has_calls(const struct process *process);
+
+/* Before those: leaves out the threads that did nothing, and finds what the process did. */
+void source_drop_idle_threads(const struct run *run, struct process *process);
 
 /* alignment.c: returns the Unix time of the run's start. */
 guint64 source_align_nodes(struct run *run);

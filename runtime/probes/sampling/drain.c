@@ -1,0 +1,128 @@
+#include "runtime/probes/sampling/drain.h"
+
+#include "runtime/record/clock.h"
+
+struct drain {
+    struct sampler *sampler;
+    struct whereabouts where;
+    uint64_t now_ticks, now_ns;
+    double ticks_per_ns;
+    uint64_t covered_ns; /* the time of the latest sample so far */
+};
+
+/* Any event of the thread's would have drained it, so it has been there for all that waits. */
+static struct whereabouts look_at(const struct taut_thread *thread)
+{
+    /* Under the lock, since the thread may move its live file. */
+    pthread_mutex_lock(&taut_process.lock);
+
+    const volatile struct taut_live *live = thread->live;
+    struct whereabouts where = {.scope = live->scope, .call = taut_state_open(live->state)};
+
+    where.call_since = live->open_start;
+    pthread_mutex_unlock(&taut_process.lock);
+    return where;
+}
+
+static uint64_t ticks_before(const struct drain *drain, uint64_t ticks, uint64_t ns)
+{
+    double length = (double)ns * drain->ticks_per_ns;
+
+    return length < (double)ticks ? ticks - (uint64_t)length : 0;
+}
+
+static struct sample sample_at(const struct drain *drain, uint64_t monotonic_ns, uint64_t ns)
+{
+    const struct whereabouts *where = &drain->where;
+    uint64_t age = drain->now_ns > monotonic_ns ? drain->now_ns - monotonic_ns : 0;
+    uint64_t end = ticks_before(drain, drain->now_ticks, age);
+
+    return (struct sample){
+        .place = where->call && end >= where->call_since ? where->call : where->scope,
+        .start_ticks = ticks_before(drain, end, ns),
+        .end_ticks = end,
+        .ns = ns,
+    };
+}
+
+static void put_taken(struct drain *drain, const struct ring *ring)
+{
+    struct sampler *sampler = drain->sampler;
+    const struct ring_sample *taken = &sampler->taken;
+    struct sample sample =
+        sample_at(drain, taken->monotonic_ns,
+                  ring->period_ns * (sampler->has_timer ? taken->header.misc : 1));
+
+    sample.pc = taken->pc;
+    if (sampler->unwind) {
+        sampler->unwind(&(struct stack_copy){taken->registers, taken->stack, taken->stack_size},
+                        &sampler->trace);
+        sample.trace = &sampler->trace;
+    }
+    sample_lane_put(&sampler->lane, &sample);
+    sampler->accounted_ns += sample.ns;
+    drain->covered_ns = taken->monotonic_ns;
+}
+
+/* Returns whether the ring had room for all. */
+static bool drain_ring(struct drain *drain, struct ring *ring, uint64_t head)
+{
+    bool had_room = !ring_is_full(ring, head);
+    bool is_coarse = ring != drain->sampler->rings;
+
+    while (ring_take(ring, head, &drain->sampler->taken)) {
+        if (is_coarse && drain->sampler->taken.monotonic_ns <= drain->covered_ns)
+            continue;
+        if (is_coarse)
+            taut_process_note(
+                "a program with one thread made no measured call for a long time: "
+                "the later part of that stretch has fewer samples, each for more time");
+        put_taken(drain, ring);
+    }
+    return had_room;
+}
+
+/* The kernel tells of a loss only with the next sample, which may never come: the clock knows. */
+static void count_lost(struct drain *drain)
+{
+    struct sampler *sampler = drain->sampler;
+    uint64_t period = sampler->rings->period_ns, used = taut_clock_ns(sampler->user_clock);
+    uint64_t unseen = used > sampler->accounted_ns ? used - sampler->accounted_ns : 0;
+    uint64_t count = unseen / period;
+
+    if (count == 0)
+        return;
+
+    struct sample lost = sample_at(drain, drain->now_ns, count * period);
+
+    sample_lane_put_lost(&sampler->lane, &lost, count);
+    sampler->accounted_ns += lost.ns;
+    taut_process_note(
+        "some samples found their buffer full: they are counted as \"[lost samples]\"");
+}
+
+void sampler_drain(struct sampler *sampler, const struct whereabouts *known)
+{
+    const struct taut_clock_sample *started = &taut_process.block.started;
+    uint64_t head = ring_head(sampler->rings);
+    struct drain drain = {sampler, known ? *known : look_at(sampler->lane.owner),
+                          .now_ticks = taut_clock_ticks(),
+                          .now_ns = taut_clock_ns(CLOCK_MONOTONIC)};
+
+    drain.ticks_per_ns = (double)(drain.now_ticks - started->ticks) /
+                         (double)(drain.now_ns - started->monotonic_ns + 1);
+
+    bool is_covered = drain_ring(&drain, sampler->rings, head);
+
+    for (int i = 1; i < SAMPLER_RINGS && sampler->rings[i].page; i++) {
+        struct ring *ring = &sampler->rings[i];
+
+        if (is_covered)
+            ring->page->data_tail = ring_head(ring);
+        else
+            is_covered = drain_ring(&drain, ring, ring_head(ring));
+    }
+    if (!is_covered ||
+        (atomic_exchange(&sampler->rings->has_lost, false) && !sampler->rings[1].page))
+        count_lost(&drain);
+}
