@@ -33,6 +33,7 @@ void encoder_init(struct encoder *encoder, struct export *export)
     *encoder = (struct encoder){
         .export = export,
         .lines = g_new0(struct tau_line, export->run->lines->len),
+        .receipts = g_new0(struct latest_receipt, 1 << RECEIPT_BITS),
         .message_region = trace_message_region(export->run) ?: G_MAXUINT32,
     };
     tau_events_init(&encoder->events, export->run);
@@ -51,6 +52,8 @@ static void remark_on_losses(const struct encoder *encoder)
         {encoder->losses.lengths, "sends and receives whose length is cut to just under 64 MiB"},
         {encoder->losses.long_lengths,
          "sends and receives of 32 MiB or more, which TAU's Java tools show as negative"},
+        {encoder->losses.overtaken,
+         "messages overtaken by one of the same ranks and tag, whose arrows readers will swap"},
         {encoder->losses.fractions, "values rounded to whole numbers"},
         {encoder->losses.extremes, "values left out, which do not fit in 64 bits"},
         {encoder->losses.polls, "polls folded into timers named (polling)"},
@@ -71,6 +74,7 @@ void encoder_clear(struct encoder *encoder)
     for (guint i = 0; i < encoder->export->run->lines->len; i++)
         g_free(encoder->lines[i].timers);
     g_free(encoder->lines);
+    g_free(encoder->receipts);
     tau_events_clear(&encoder->events);
 }
 

@@ -8,9 +8,11 @@
 #include <string.h>
 
 #include "tools/export/tau_trace/events.h"
+#include "tools/pair_keys.h"
 
 enum {
     ENCODER_ROOM = 4 * sizeof(struct trace_record),
+    RECEIPT_BITS = 15,
     JAVA_MAX_LENGTH = (1 << 25) - 1, /* TAU's Java tools take the next bit for a sign */
 };
 
@@ -22,13 +24,19 @@ struct tau_line {
     gint32 *timers; /* those that are open */
 };
 
+/* The latest message to be received from one rank by another, with one tag. */
+struct latest_receipt {
+    guint64 route, id;
+};
+
 struct encoder {
     struct export *export;
     struct tau_events events;
     struct tau_line *lines;
-    guint32 message_region; /* which is no timer */
+    struct latest_receipt *receipts; /* by a hash of the route; a collision forgets one */
+    guint32 message_region;          /* which is no timer */
     struct {
-        guint64 lines, peers, tags, lengths, long_lengths, fractions, extremes, polls;
+        guint64 lines, peers, tags, lengths, long_lengths, fractions, extremes, polls, overtaken;
     } losses;
 };
 
@@ -102,6 +110,22 @@ static inline guint8 *put_message(guint8 *out, struct encoder *encoder, const st
     encoder->losses.lengths += message.length != bytes;
     encoder->losses.long_lengths += bytes > JAVA_MAX_LENGTH;
     return put_record(out, line, event, trace_message_pack(message));
+}
+
+/* Readers pair first in, first out by ranks and tag; this counts where that is seen to be untrue.
+ */
+static inline void encoder_check_order(struct encoder *encoder, const struct message *message)
+{
+    guint64 route = (guint64)message->sender->process->rank << 32 |
+                    (guint64)(guint16)message->receiver << 16 |
+                    MIN((guint64)message->tag, TRACE_MAX_NUMBER);
+    struct latest_receipt *latest =
+        &encoder->receipts[pair_hash(GSIZE_TO_POINTER(route)) >> (32 - RECEIPT_BITS)];
+
+    if (G_UNLIKELY(latest->route == route && latest->id > message->id))
+        encoder->losses.overtaken++;
+    else
+        *latest = (struct latest_receipt){route, message->id};
 }
 
 guint8 *put_value(guint8 *out, struct encoder *encoder, const struct tau_line *line,

@@ -170,6 +170,7 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
             continue;
         *send_at(merged, index) = (struct send){merged->free_send, .is_free = true};
         merged->free_send = index;
+        encoder_check_order(&merged->encoder, message);
         merged->output->at =
             put_message(room(merged), &merged->encoder, line, EDF_ID_RECEIVE,
                         (gint32)message->sender->process->rank, message->tag, message->bytes);

@@ -97,7 +97,7 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
 }
 
 static void leave(struct sink *sink, const struct thread *thread, const struct call *call,
-                  G_GNUC_UNUSED struct message *const *received, G_GNUC_UNUSED guint count)
+                  struct message *const *received, guint count)
 {
     struct threads *threads = (struct threads *)sink;
     GArray *receives = threads->receives[thread->index];
@@ -108,6 +108,8 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
         return;
     for (guint i = 0; i < receives->len; i++)
         put_transfer(threads, line, stream, &g_array_index(receives, struct transfer, i));
+    for (guint i = 0; receives->len && i < count; i++)
+        encoder_check_order(&threads->encoder, received[i]);
     receives->len = 0;
     spill_commit(stream, put_exit(room(stream), line));
 }
