@@ -56,7 +56,7 @@ CSV
 }
 
 @test "Paje has each rank as an MPI_PROCESS in its HOST" {
-    pj_dump results/trace.paje >dump
+    pj_dump results/trace.paje | grep -v samples-of- >dump
     diff - <(awk -F ', ' '$1 == "Container" && $3 != 0 { print $2, $3, $7 }' dump | sort) <<'TREE'
 0 HOST n1
 0 HOST n2
@@ -70,7 +70,8 @@ TREE
 @test "Perfetto names the ranks and their threads, and gives a call's arguments and source" {
     needs_perfetto
     run -0 verify query results "select process.name, thread.name
-        from thread_track join thread using (utid) join process using (upid) order by 1"
+        from thread_track join thread using (utid) join process using (upid)
+        where thread.name not like 'samples of %' order by 1"
     [[ $output == $'rank 0 on n1|app\nrank 1 on n1|app\nrank 2 on n2|app\nrank 3 on n2|app' ]]
     run -0 verify query results "select count(*) from slice where name = 'MPI_Send'
         and extract_arg(arg_set_id, 'debug.bytes') = 8192

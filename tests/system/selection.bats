@@ -12,7 +12,7 @@ load measuring
 @test "start and duration: only that stretch is traced, between two marked gaps" {
     NODES=1 PER_NODE=1 measure trace,start=1.5s,duration=1s ticking 600 5000
     as_user taut report --csv results | grep '^0,0,0,MPI_Barrier,600,'
-    pj_dump results/trace.paje |
+    pj_dump results/trace.paje | grep -v samples-of- |
         jq -Rn '[inputs / ", " | select(.[0] == "State") | {name: .[7], start: (.[3] | tonumber)}]
             | map(select(.name | test("^MPI_Barrier$|not traced"))) | sort_by(.start)' >bars.json
     holds 'map(.name) | .[0] == .[-1] and .[0] == "(not traced)" and

@@ -35,5 +35,5 @@ sends() {
     holds '.regions | map({(.region): .calls}) | add |
         .["(paused)"] == 600 and .MPI_Send == 148 and .MPI_Pcontrol == 8' results/summary.json
     holds '.trace | .messages == 148 and .paired == 148' results/summary.json
-    [[ $(pj_dump results/trace.paje | grep -c '^State.*(not traced)') == 4 ]]
+    [[ $(pj_dump results/trace.paje | grep -v samples-of- | grep -c '^State.*(not traced)') == 4 ]]
 }

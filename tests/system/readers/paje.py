@@ -23,7 +23,7 @@ def read_paje(results: Path) -> Timeline:
     timeline = Timeline({}, [])
     for line in read_quietly("pj_dump", "-u", "-l", "9", str(results / "trace.paje")):
         kind, container, type_name, start, end, _, *rest = line.split(", ")
-        if kind == "State":
+        if kind == "State" and ".samples-of-" not in container:
             _, name, *calls = rest
             assert type_name == "MPI_STATE", line
             timeline.bars.setdefault(thread_of(container), []).append(

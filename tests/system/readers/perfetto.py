@@ -44,8 +44,13 @@ def read_perfetto(results: Path) -> Timeline:
     timeline = Timeline({}, [])
     threads: Dict[str, Thread] = {}
     polls: Dict[str, Dict[str, int]] = defaultdict(dict)
+    lanes = set()
     for kind, *row in query(results, TRACKS, POLLS, BARS, ARROWS):
-        if kind == "track":
+        if kind == "track" and row[2].startswith("samples of "):
+            lanes.add(row[0])
+        elif kind == "bar" and row[1] in lanes:
+            continue
+        elif kind == "track":
             threads[row[0]] = thread_of(row[1], row[2])
         elif kind == "polls":
             polls[row[0]][row[1]] = int(row[2])
