@@ -94,7 +94,7 @@ static void define_locations(struct definer *definer)
 {
     const struct layout *layout = &definer->draft->layout;
     guint next_group = layout->processes->len;
-    g_autofree guint *own = g_new(guint, next_group), *devices = g_new0(guint, next_group);
+    guint *own = g_new(guint, next_group), *devices = g_new0(guint, next_group);
 
     for (guint i = 0; i < layout->processes->len; i++) {
         const struct process *process = layout->processes->pdata[i];
@@ -116,6 +116,8 @@ static void define_locations(struct definer *definer)
                is_device ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM : OTF2_LOCATION_TYPE_CPU_THREAD,
                definer->draft->lines[i].event_count, is_device ? devices[process] : own[process]);
     }
+    g_free(devices);
+    g_free(own);
 }
 
 static void define_regions(struct definer *definer)
@@ -181,7 +183,7 @@ static void define_communicator(struct definer *definer, const struct communicat
 static void define_mpi(struct definer *definer)
 {
     const struct layout *layout = &definer->draft->layout;
-    g_autofree guint64 *locations = g_new(guint64, layout->mpi_count);
+    guint64 *locations = g_new(guint64, layout->mpi_count);
     OTF2_StringRef name = string(definer, "MPI");
 
     for (guint i = 0; i < layout->mpi_count; i++) {
@@ -192,6 +194,7 @@ static void define_mpi(struct definer *definer)
     DEFINE(definer, Paradigm, OTF2_PARADIGM_MPI, name, OTF2_PARADIGM_CLASS_PROCESS);
     DEFINE(definer, Group, 0, 0, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
            OTF2_GROUP_FLAG_NONE, layout->mpi_count, locations);
+    g_free(locations);
     for (guint i = 0; i < definer->run->communicators->len; i++)
         if (layout->seatings[i].count)
             define_communicator(definer, definer->run->communicators->pdata[i]);

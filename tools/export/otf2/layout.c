@@ -14,10 +14,8 @@ static void number_locations(struct layout *layout)
         const struct thread *thread = lines->pdata[i];
         const struct process *process = thread->process;
 
-        if (!previous || previous->rank != process->rank)
-            next = 0;
-        if (previous != process)
-            first = next;
+        if (previous && previous->index != process->index)
+            first = next = previous->rank == process->rank ? next : 0;
         next = MAX(next, first + thread->number);
         layout->locations[i] = next++ << 32 | process->rank;
         previous = process;
@@ -80,7 +78,7 @@ static void seat_members(struct layout *layout, const struct communicator *commu
 
 void layout_init(struct layout *layout, const struct run *run)
 {
-    g_autofree guint32 *places = g_new(guint32, run->processes->len);
+    guint32 *places = g_new(guint32, run->processes->len);
     OTF2_CommRef next_id = 0;
 
     *layout = (struct layout){
@@ -102,6 +100,7 @@ void layout_init(struct layout *layout, const struct run *run)
         seat_members(layout, run->communicators->pdata[i], places);
         layout->seatings[i].id = layout->seatings[i].count ? next_id++ : LAYOUT_ABSENT;
     }
+    g_free(places);
 }
 
 void layout_clear(struct layout *layout)
