@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# TAU's profile formats, and pprof.
+
+load measuring
+
+setup_file() {
+    share_work
+    measure profile,formats=profile+tauxml random_traffic 6 10 1
+}
+
+pprof() {
+    "$TAUT_PREFIX/libexec/taut/tau/pprof" "$@"
+}
+
+sample() {
+    cd "$CHECKOUT/tests/samples/tau/profile-$1" || return
+}
+
+@test "pprof gives TAU's text for every sample" {
+    for name in flat callpath comm-matrix merged multi/MULTI__TIME multi/MULTI__CPU_TIME; do
+        sample "$name"
+        pprof | diff - <(zcat -f pprof.txt*)
+    done
+    sample flat
+    pprof -a -s | diff - pprof-a-s.txt
+    pprof -l | diff - pprof-l.txt
+}
+
+@test "pprof gives TAU's text with its other flags" {
+    sample comm-matrix
+    while read -r -a flags; do
+        pprof "${flags[@]}"
+    done < <(sed 1d flags.txt) | diff - <(zcat pprof-flags.txt.gz)
+}
+
+@test "pprof follows PROFILEDIR, and reads on past a gap" {
+    enter_work
+    mkdir gaps
+    cp "$CHECKOUT"/tests/samples/tau/profile-flat/profile.1.0.{0,3} gaps
+    PROFILEDIR=gaps run -0 pprof
+    [[ $output == "Reading Profile files in gaps/profile.*"*"NODE 1;CONTEXT 0;THREAD 3:"* ]]
+}
+
+@test "pprof names what is wrong" {
+    run -1 pprof
+    [[ $output == "pprof: there is no profile.N.C.T"* ]]
+    cd results/profile
+    run -1 pprof -z
+    [[ $output == *"-z is no option"*usage* ]]
+    run -1 pprof -n many
+    [[ $output == *"'many' is not a count"* ]]
+    run -1 pprof 9
+    [[ $output == *"no profile of node 9"* ]]
+}
+
+@test "a run's profiles have the calls, times and matrix of its record, in both formats" {
+    for path in results/profile results/tauprofile.xml; do
+        diff <(as_user taut report --csv results | cut -d, -f1-7 | sort) \
+            <(as_user taut report --csv "$path" | cut -d, -f1-7 | sort)
+        diff <(as_user taut report --matrix results) <(as_user taut report --matrix "$path")
+    done
+    (($(as_user taut report --matrix results/profile | wc -l) > 10))
+}
+
+@test "estimated sizes are labelled, and pprof shows both formats alike" {
+    grep 'profile.N.C.T.*estimates' srun.out
+    grep -q 'Taut Estimates' results/profile/profile.0.0.0
+    diff -b <(PROFILEDIR=results/profile pprof | sed 1d) <(PROFILEDIR=results pprof | sed 1d)
+}
