@@ -223,6 +223,7 @@ static void bad_files_are_refused_with_their_cause(G_GNUC_UNUSED void **state)
     assert_refused("in/profile.0.0.0", "hello\n", "profile.0.0.0, line 1: expected");
     assert_refused("in/profile.0.0.0", "1 templated_functions\n" COLUMNS "\"f\" 1 0 5,5 6 0\n",
                    "line 3: expected a timer");
+    assert_refused("in/profile.0.0.0", "1 templated_functions\r# Name\r", "line 1: expected");
     assert_refused("in/profile.99999999999.0.0", ONE_TIMER, "is above 16777215");
     assert_refused("in/tauprofile.xml", "<profile_xml><a></b>", "tauprofile.xml: ");
     assert_refused("in/tauprofile.xml",

@@ -42,6 +42,24 @@ static void the_samples_lose_nothing_through_both_formats(G_GNUC_UNUSED void **s
     }
 }
 
+/* The numbers are those of MPI_Send in the statistics that TAU itself gave the sample. */
+static void the_xml_ends_with_statistics_over_threads(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Run) run = open_tau(TAU_SAMPLES "profile-merged");
+
+    write_tau(run, "tauxml", "xml", (struct export_options){0});
+
+    g_autofree char *text = read_text("xml/tauprofile.xml");
+
+    assert_holds(strstr(text, "\"total\""), " 5 0 27030 27030\n");
+    assert_holds(strstr(text, "\"mean_all\""), " 0.625 0 3378.75 3378.75\n");
+    assert_holds(strstr(text, "\"mean_no_null\""), " 2.5 0 13515 13515\n");
+    assert_holds(strstr(text, "\"stddev_all\""), " 0 6103.0876355743");
+    assert_holds(strstr(text, "\"stddev_no_null\""), " 0.5 0 3464 3464\n");
+    assert_holds(strstr(text, "\"min_no_null\""), " 2 0 10051 10051\n");
+    assert_holds(strstr(text, "\"max_no_null\""), " 3 0 16979 16979\n");
+}
+
 static void walk(int rank, void *seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(GPOINTER_TO_UINT(seed) * 10 + (guint)rank);
@@ -154,7 +172,9 @@ static void a_known_program_has_taus_lines(G_GNUC_UNUSED void **state)
     assert_holds(deep, "=a,\"b\"?12 %s\\?[0m");
     assert_null(strstr(deep, "Taut Estimates"));
     assert_holds(flat, "'solve => MPI_Send()  ' 2 0 2000 2000 ");
-    assert_null(strstr(flat, "application =>"));
+    assert_holds(flat, "'.TAU application => solve' 1 1 ");
+    assert_holds(flat, "TAU_UTILITY|TAU_PHASE\n");
+    assert_null(strstr(deep, "TAU_PHASE"));
     assert_null(strstr(flat, "sent to node"));
 }
 
@@ -247,6 +267,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_samples_lose_nothing_through_both_formats),
+        cmocka_unit_test(the_xml_ends_with_statistics_over_threads),
         cmocka_unit_test(random_trees_keep_their_totals_at_every_depth),
         cmocka_unit_test(a_known_program_has_taus_lines),
         cmocka_unit_test(samples_meters_files_and_the_heap_have_taus_names),

@@ -3,10 +3,12 @@
 
 #include "tools/export/tau_profile/sheets.h"
 #include "tools/export/tau_profile/spelling.h"
+#include "tools/export/tau_profile/statistics.h"
 
 struct writer {
     struct output *output;
     GHashTable *timers, *events; /* one more than the number of each that is defined */
+    struct tau_statistics statistics;
 };
 
 /* One name may have different groups on different threads. Free it. */
@@ -54,37 +56,41 @@ static bool define_names(const struct tau_sheets *sheets, void *data, G_GNUC_UNU
     return true;
 }
 
-static bool put_id(struct output *output, GHashTable *numbers, const char *key, GError **error)
+/* Returns one more than the number that it wrote; or 0. */
+static guint put_id(struct output *output, GHashTable *numbers, const char *key, GError **error)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
 
     output_printf(output, "%u", number - 1);
-    return number || fail(error, "the profiles changed while they were being read");
+    if (!number)
+        fail(error, "the profiles changed while they were being read");
+    return number;
 }
 
-static bool put_timers(const struct writer *writer, const struct tau_sheet *sheet, GError **error)
+static bool put_timers(struct writer *writer, const struct tau_sheet *sheet, GError **error)
 {
     struct output *output = writer->output;
 
-    tau_put_text(output, "<interval_data metrics=\"");
-    for (guint metric = 0; metric < sheet->metric_count; metric++)
-        output_printf(output, "%u ", metric);
-    tau_put_text(output, "\">\n");
+    tau_put_rows_start(output, "interval_data", sheet->metric_count);
     for (guint i = 0; i < sheet->timers->len; i++) {
         const struct tau_timer *timer = tau_sheet_timer(sheet, i);
         g_autofree char *key = key_of(timer);
+        guint number = put_id(output, writer->timers, key, error);
+        double row[2 + 2 * TAU_MAX_METRICS] = {timer->calls, timer->subcalls};
 
-        if (!put_id(output, writer->timers, key, error))
+        if (!number)
             return false;
-        tau_put_number(output, timer->calls);
-        tau_put_number(output, timer->subcalls);
         for (guint metric = 0; metric < sheet->metric_count; metric++) {
-            tau_put_number(output, tau_sheet_amount(sheet, i, metric)->exclusive);
-            tau_put_number(output, tau_sheet_amount(sheet, i, metric)->inclusive);
+            row[2 + 2 * metric] = tau_sheet_amount(sheet, i, metric)->exclusive;
+            row[3 + 2 * metric] = tau_sheet_amount(sheet, i, metric)->inclusive;
         }
+        for (guint k = 0; k < tau_row_width(sheet->metric_count); k++)
+            tau_put_number(output, row[k]);
         tau_put_text(output, "\n");
+        tau_statistics_add(&writer->statistics, number - 1, row);
     }
     tau_put_text(output, "</interval_data>\n");
+    writer->statistics.threads++;
     return true;
 }
 
@@ -107,7 +113,7 @@ static bool put_events(const struct writer *writer, const struct tau_sheet *shee
 static bool put_thread(const struct tau_sheets *sheets, void *data, GError **error)
 {
     const struct tau_sheet *sheet = sheets->sheet;
-    const struct writer *writer = data;
+    struct writer *writer = data;
     struct output *output = writer->output;
     struct tau_id id = sheet->id;
     g_autofree char *key = g_strdup_printf("%u.%u.%u.0", id.node, id.context, id.thread);
@@ -135,22 +141,27 @@ static bool put_all(struct tau_sheets *sheets, struct writer *writer, GError **e
     if (!tau_sheets_each(sheets, define_names, writer, error))
         return false;
     tau_put_text(writer->output, "</definitions>\n</profile_xml>\n");
-    return tau_sheets_each(sheets, put_thread, writer, error);
+    if (!tau_sheets_each(sheets, put_thread, writer, error))
+        return false;
+    tau_statistics_put(&writer->statistics, writer->output);
+    return true;
 }
 
 static bool write_file(struct export *export, GError **error)
 {
     g_autoptr(GHashTable) timers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) events = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct writer writer = {export_open(export, export->name, error), timers, events};
+    struct writer writer = {export_open(export, export->name, error), timers, .events = events};
     struct tau_sheets sheets;
 
     if (!writer.output)
         return false;
     tau_sheets_init(&sheets, export);
+    writer.statistics = tau_statistics_new(sheets.metrics->len);
 
     bool is_good = put_all(&sheets, &writer, error);
 
+    g_array_unref(writer.statistics.tallies);
     tau_sheets_finish(&sheets);
     return is_good;
 }

@@ -55,6 +55,8 @@ void tau_sheets_init(struct tau_sheets *sheets, struct export *export)
         .figures = figures_new(),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
     };
+    for (guint i = 0; export->options->callpath_depth == 1 && i < run->regions->len; i++)
+        sheets->is_by_phase |= run_region(run, i)->role == REGION_PHASE;
     g_ptr_array_set_size(sheets->names, (int)run->regions->len);
     for (guint i = 0; sheets->imported && i < sheets->imported->metrics->len; i++)
         g_ptr_array_add(sheets->metrics, g_strdup(sheets->imported->metrics->pdata[i]));

@@ -23,6 +23,7 @@ struct tau_sheets {
     GPtrArray *names; /* by region; NULL until it is needed */
     struct figures figures;
     GHashTable *by_name; /* the sheet's timers, or later its events */
+    bool is_by_phase;    /* it has phases, and no call paths to show them */
     bool has_estimates, any_has_estimates, any_has_squares;
 };
 

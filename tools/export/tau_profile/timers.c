@@ -100,14 +100,23 @@ static guint path_line(const struct making *making, const char *start, guint lea
                       "TAU_CALLPATH|", tau_sheet_timer(making->sheet, leaf)->groups);
 }
 
-/* Phases have lines of their own only in a flat profile: TAU's tools would take them for paths. */
+/* Once it sees TAU_PHASE, ParaProf reads every path as "phase => timer", from the widest phase. */
+static const char *groups_of(const struct making *making, const struct region *region)
+{
+    if (making->sheets->is_by_phase && region->role == REGION_APPLICATION)
+        return "TAU_UTILITY|TAU_PHASE";
+    if (!making->sheets->is_by_phase && region->role == REGION_PHASE)
+        return region->group;
+    return tau_timer_groups(region);
+}
+
 static struct place place_of(const struct making *making, guint32 index)
 {
     struct tau_sheets *sheets = making->sheets;
     guint64 depth = sheets->export->options->callpath_depth;
     const struct row *row = row_in(making->rows, index);
     const char *name = element_of(sheets, row->region);
-    const char *groups = tau_timer_groups(run_region(making->run, row->region));
+    const char *groups = groups_of(making, run_region(making->run, row->region));
     struct place place = {{line_named(making, g_strdup(name), "", groups), NONE, NONE, NONE}, 0};
 
     if (index == 0)
@@ -119,7 +128,7 @@ static struct place place_of(const struct making *making, guint32 index)
     if (depth != 1)
         place.lines[PATH] = line_named(making, tau_path_of(sheets, making->rows, index, depth),
                                        "TAU_CALLPATH|", groups);
-    else if (place.phase)
+    else if (sheets->is_by_phase)
         place.lines[PHASE] = path_line(
             making, name_of(making, making->places[place.phase].lines[OWN]), place.lines[OWN]);
     if (row->category)

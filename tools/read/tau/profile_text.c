@@ -219,9 +219,15 @@ bool tau_text_read(const char *path, struct tau_sheet *sheet, struct tau_text_fa
                    GError **error)
 {
     g_autofree char *text = NULL;
+    gsize length;
 
-    if (!g_file_get_contents(path, &text, NULL, error))
+    if (!g_file_get_contents(path, &text, &length, error))
         return false;
+    /* A crash may leave zeros in place of a file's end. */
+    while (length > 0 && !text[length - 1])
+        length--;
+    if (strlen(text) < length)
+        return fail(error, "%s is not plain text: byte %zu is a NUL", path, strlen(text));
 
     struct reader reader = {.sheet = sheet, .facts = facts, .rest = text};
 
@@ -229,7 +235,8 @@ bool tau_text_read(const char *path, struct tau_sheet *sheet, struct tau_text_fa
         reader.rest += strlen(TAU_BYTE_ORDER_MARK);
 
     const char *expected = read_file(&reader);
-    bool is_profile = facts->heading || !reader.line || g_ascii_isdigit(*reader.line);
+    bool is_profile = facts->heading || !reader.line ||
+                      (g_ascii_isdigit(*reader.line) && !strchr(reader.line, '\r'));
 
     sheet->is_cut = expected && is_profile && (!reader.line || reader.is_unended);
     return !expected || sheet->is_cut ||
