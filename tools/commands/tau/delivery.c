@@ -1,6 +1,5 @@
 #include "tools/commands/tau/delivery.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -58,34 +57,30 @@ static bool write_format(const struct delivery *delivery, struct run *run,
         export_run(run, formats, folder, &options, &(struct replay){0}, error);
     const struct exported *file = files && files->len ? (struct exported *)files->data : NULL;
 
-    if (file && file->remark && delivery->is_whole_job)
-        fprintf(stderr, "taut: %s: %s\n", file->file, file->remark);
-    else if (file && file->remark)
-        fprintf(stderr, "taut: %s of rank %u: %s\n", file->file,
-                ((const struct process *)run->processes->pdata[0])->rank, file->remark);
-    else if (files && !file && delivery->is_spokesman)
-        fputs("taut: there is no trace, since the program made no call that is measured\n", stderr);
+    if (file && file->remark)
+        g_ptr_array_add(delivery->remarks, g_strconcat(file->file, ": ", file->remark, NULL));
+    else if (files && !file)
+        g_ptr_array_add(delivery->remarks,
+                        g_strdup("a rank has no trace, since it made no call that is measured"));
     return files;
 }
 
-static void speak(const struct delivery *delivery, const struct run *run)
+static void remark_on_record(const struct delivery *delivery, const struct run *run)
 {
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *lines = delivery->remarks;
     const struct plan *plan = delivery->plan;
 
     troubles_describe(delivery->record_dir, lines);
-    for (guint i = 0; i < run->notes->len && (delivery->is_spokesman || run->is_damaged); i++)
+    for (guint i = 0; i < run->notes->len; i++)
         g_ptr_array_add(lines, g_strdup(run->notes->pdata[i]));
-    if (delivery->is_spokesman && plan->linked_program)
+    if (plan->linked_program)
         g_ptr_array_add(lines, g_strdup_printf(plan->linkage == LINKAGE_STATIC
                                                    ? "%s is not measured: it is linked statically"
                                                    : "the MPI calls of %s are not measured: its "
                                                      "MPI library is linked statically",
                                                plan->linked_program));
-    else if (delivery->is_spokesman && run->processes->len == 0 && lines->len == 0)
-        g_ptr_array_add(lines, g_strdup("nothing was measured: the program did not load Taut"));
-    for (guint i = 0; i < lines->len; i++)
-        fprintf(stderr, "taut: %s\n", (const char *)lines->pdata[i]);
+    else if (run->processes->len == 0 && lines->len == 0)
+        g_ptr_array_add(lines, g_strdup("a rank is not measured: its program did not load Taut"));
 }
 
 bool delivery_write(const struct delivery *delivery, GError **error)
@@ -102,7 +97,7 @@ bool delivery_write(const struct delivery *delivery, GError **error)
             return false;
     }
     if (!delivery->is_whole_job)
-        speak(delivery, run);
+        remark_on_record(delivery, run);
     return true;
 }
 
@@ -131,10 +126,11 @@ void delivery_check_leftovers(const struct delivery *delivery, guint ranks, gint
         for (guint i = 0; paths && i < paths->len; i++) {
             if (!is_leftover(paths->pdata[i], destination.prefix, ranks, since))
                 continue;
-            fprintf(stderr,
-                    "taut: files of an earlier run, such as %s, will be read with this run's "
-                    "unless you move them\n",
-                    (const char *)paths->pdata[i]);
+            g_ptr_array_add(
+                delivery->remarks,
+                g_strdup_printf("files of an earlier run, such as %s, will be read with "
+                                "this run's unless you move them",
+                                (const char *)paths->pdata[i]));
             break;
         }
     }

@@ -8,15 +8,16 @@ struct delivery {
     const char *record_dir; /* a results directory */
     const struct plan *plan;
     const char *trace_dir, *profile_dir;
-    bool is_whole_job; /* write the formats that need all ranks, and not the others */
-    bool is_spokesman; /* also print what every rank would have to say */
+    bool is_whole_job;  /* write the formats that need all ranks, and not the others */
+    GPtrArray *remarks; /* gets lines for the user, which name no rank */
 };
 
 bool delivery_needs_whole_job(const struct experiment *experiment);
 
 bool delivery_write(const struct delivery *delivery, GError **error);
 
-/* Says so if files from before `since`, in Unix microseconds, will be taken for this launch's. */
+/* Remarks on it if files from before `since`, in Unix microseconds, will be taken for this
+ * launch's. */
 void delivery_check_leftovers(const struct delivery *delivery, guint ranks, gint64 since);
 
 #endif

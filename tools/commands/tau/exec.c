@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "runtime/record/environment.h"
-#include "runtime/record/node_file.h"
 #include "tools/commands/command.h"
 #include "tools/commands/tau/flags.h"
 #include "tools/commands/tau/pending.h"
@@ -15,8 +14,6 @@
 #include "tools/experiment/files.h"
 #include "tools/experiment/keys.h"
 #include "tools/experiment/tau_variables.h"
-#include "tools/pack/node.h"
-#include "tools/read/blocks.h"
 
 /* TAU's defaults. Inside a measured step, what that step measures stays on. */
 #define FILE_DEFAULTS "name=tau_exec,formats=profile,tau_callpath=1,tau_matrix=false,"
@@ -89,29 +86,6 @@ static void show_settings(FILE *out, const struct measurement *measurement)
     fputs(text->str, out);
 }
 
-/* The measured step around us saw nothing of the program, so it gets a copy of the record. */
-static bool share_with_step(const struct measurement *measurement, const char *step_dir,
-                            GError **error)
-{
-    g_autoptr(GPtrArray) names =
-        node_pack_all(measurement->dir, error) ? blocks_list_files(measurement->dir, error) : NULL;
-
-    for (guint i = 0; names && i < names->len; i++) {
-        const char *name = names->pdata[i], *suffix = strrchr(name, '.');
-        g_autofree char *part =
-            g_strdup_printf("%s/record/%.*s%c%.8s%s", step_dir, (int)(suffix - name), name,
-                            TAUT_PART_SEPARATOR, measurement->key, suffix);
-        g_autofree char *own = g_build_filename(measurement->dir, "record", name, NULL);
-        g_autoptr(GMappedFile) file =
-            link(own, part) == 0 ? NULL : g_mapped_file_new(own, FALSE, error);
-
-        if (*error || (file && !g_file_set_contents(part, g_mapped_file_get_contents(file),
-                                                    (gssize)g_mapped_file_get_length(file), error)))
-            return false;
-    }
-    return names;
-}
-
 /* Launchers tell a signal from a status. The program has dumped its core, and we must not. */
 static void die_like(int wait_status)
 {
@@ -139,7 +113,7 @@ static int measure(struct measurement *measurement, const struct launched_rank *
     pid_t watcher = watcher_start(measurement->dir, rank);
     int status = measurement_run(measurement, error);
 
-    if (step_dir && !share_with_step(measurement, step_dir, &trouble))
+    if (step_dir && !pending_copy_to_step(measurement, step_dir, &trouble))
         measuring_warn("the step's own results will lack this rank: ", &trouble);
     pending_conclude(measurement, rank);
     watcher_dismiss(watcher);

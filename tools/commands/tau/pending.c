@@ -11,6 +11,7 @@
 #include "runtime/record/node_file.h"
 #include "tools/commands/tau/delivery.h"
 #include "tools/installation.h"
+#include "tools/pack/node.h"
 #include "tools/read/blocks.h"
 #include "tools/step/owner.h"
 #include "tools/step/slurm.h"
@@ -22,6 +23,7 @@
 #define PLAN_FILE "record/plan.json" /* removing it is what ends a record's life */
 #define PROFILE_LINK "profiles"      /* to PROFILEDIR, where the record is not in that */
 #define SUPERSEDED_FILE "superseded" /* a later launch has written TAU's files here */
+#define SAID_PREFIX "said-"
 #define ENDED_SUFFIX ".ended"
 #define OWN_NODE_VARIABLE "TAUT_OWN_NODE"
 
@@ -29,7 +31,6 @@ enum { ATTEMPTS = 100, DYING_US = 2 * G_USEC_PER_SEC, POLL_US = 10000, STARTING_
 
 /* How one rank's record, or a whole launch's, is to be dealt with. */
 struct occasion {
-    bool is_spokesman;
     bool is_late;    /* so later runs' files must be spared */
     bool is_final;   /* nothing more will come, so the record goes once it is converted */
     guint ranks;     /* if not 0, look for the leftovers of larger runs */
@@ -43,13 +44,15 @@ static bool exists(const char *dir, const char *name)
     return access(path, F_OK) == 0;
 }
 
-static void touch(const char *dir, const char *name)
+/* Returns whether the file was there already. */
+static bool touch(const char *dir, const char *name)
 {
     g_autofree char *path = g_build_filename(dir, name, NULL);
-    int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
     if (fd >= 0)
         close(fd);
+    return fd < 0 && errno == EEXIST;
 }
 
 static bool is_own_folder(const char *path, const char *prefix)
@@ -146,6 +149,16 @@ static char *home_of(const char *launch, const struct occasion *occasion)
                : g_steal_pointer(&parent);
 }
 
+/* Most ranks have the same things to say. */
+static void say_once(const char *launch, const char *line)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, line, -1);
+    g_autofree char *mark = g_strconcat(SAID_PREFIX, digest, NULL);
+
+    if (!touch(launch, mark))
+        fprintf(stderr, "taut: %s\n", line);
+}
+
 /* `dir` is `launch`, or one of its ranks. */
 static bool deliver(const char *launch, const char *dir, const struct plan *plan,
                     const struct occasion *occasion)
@@ -154,18 +167,56 @@ static bool deliver(const char *launch, const char *dir, const struct plan *plan
     g_autofree char *link = g_build_filename(dir, PROFILE_LINK, NULL);
     g_autofree char *elsewhere =
         g_str_has_prefix(launch, home) ? g_file_read_link(link, NULL) : NULL;
-    const struct delivery delivery = {
-        dir, plan, home, elsewhere ? elsewhere : home, dir == launch, occasion->is_spokesman};
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    const struct delivery delivery = {dir,           plan,   home, elsewhere ? elsewhere : home,
+                                      dir == launch, remarks};
     g_autoptr(GError) trouble = NULL;
 
-    if (!delivery_write(&delivery, &trouble)) {
-        fprintf(stderr, "taut: %s; the record waits for `taut finish %s`\n", trouble->message,
-                launch);
-        return false;
-    }
-    if (occasion->ranks)
+    if (!delivery_write(&delivery, &trouble))
+        g_ptr_array_add(remarks, g_strdup_printf("%s; the record waits for `taut finish %s`",
+                                                 trouble->message, launch));
+    else if (occasion->ranks)
         delivery_check_leftovers(&delivery, occasion->ranks, modified_at(dir, PLAN_FILE));
-    return true;
+    for (guint i = 0; i < remarks->len; i++)
+        if (occasion->is_late && trouble)
+            fprintf(stderr, "taut: %s\n", (const char *)remarks->pdata[i]);
+        else
+            say_once(launch, remarks->pdata[i]);
+    return !trouble;
+}
+
+/* From NODE.raw to NODE+PART.raw, which is read as more of the same node. */
+static char *name_as_part(const char *name, const char *part)
+{
+    const char *suffix = strrchr(name, '.');
+
+    return g_strdup_printf("%.*s%c%s%s", (int)(suffix - name), name, TAUT_PART_SEPARATOR, part,
+                           suffix);
+}
+
+static bool copy_file(const char *from, const char *to, GError **error)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(from, FALSE, error);
+
+    return file && g_file_set_contents(to, g_mapped_file_get_contents(file),
+                                       (gssize)g_mapped_file_get_length(file), error);
+}
+
+bool pending_copy_to_step(const struct measurement *measurement, const char *step_dir,
+                          GError **error)
+{
+    const char *dir = measurement->dir;
+    g_autoptr(GPtrArray) names = node_pack_all(dir, error) ? blocks_list_files(dir, error) : NULL;
+
+    for (guint i = 0; names && i < names->len; i++) {
+        g_autofree char *part = name_as_part(names->pdata[i], measurement->key);
+        g_autofree char *from = g_build_filename(dir, "record", names->pdata[i], NULL);
+        g_autofree char *to = g_build_filename(step_dir, "record", part, NULL);
+
+        if (link(from, to) != 0 && !copy_file(from, to, error))
+            return false;
+    }
+    return names;
 }
 
 static bool share(const char *from_dir, const char *name, const char *to_dir, const char *new_name,
@@ -187,12 +238,9 @@ static bool gather(const char *launch, const char *rank_dir, bool is_final)
     bool is_gathered = names && g_mkdir_with_parents(to, 0777) == 0;
 
     for (guint i = 0; is_gathered && i < names->len; i++) {
-        const char *name = names->pdata[i], *suffix = strrchr(name, '.');
-        g_autofree char *part =
-            g_strdup_printf("%.*s%c%s%s", (int)(suffix - name), name, TAUT_PART_SEPARATOR,
-                            strrchr(rank_dir, '/') + 1, suffix);
+        g_autofree char *part = name_as_part(names->pdata[i], strrchr(rank_dir, '/') + 1);
 
-        is_gathered = share(from, name, to, part, is_final);
+        is_gathered = share(from, names->pdata[i], to, part, is_final);
     }
     if (!is_gathered || !share(rank_dir, PLAN_FILE, launch, PLAN_FILE, is_final)) {
         fprintf(stderr, "taut: cannot write in %s: %s\n", to, g_strerror(errno));
@@ -237,15 +285,20 @@ static guint count_ended(const char *launch)
     return count;
 }
 
+/* Only file by file, since a late rank may be making its folder just now. */
 static void remove_if_empty(const char *launch)
 {
-    if (rmdir(launch) == 0 || !exists(launch, SUPERSEDED_FILE))
-        return;
+    g_autoptr(GDir) listing = g_dir_open(launch, 0, NULL);
 
-    g_autoptr(GPtrArray) paths = tree_list(launch);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (!g_str_has_prefix(name, SAID_PREFIX) && !g_str_equal(name, SUPERSEDED_FILE))
+            return;
 
-    if (paths->len == 1 && unlink(paths->pdata[0]) == 0)
-        rmdir(launch);
+    g_autoptr(GPtrArray) marks = tree_list(launch);
+
+    for (guint i = 0; i < marks->len; i++)
+        unlink(marks->pdata[i]);
+    rmdir(launch);
 }
 
 /* Writes the formats of the whole job, if at least that many ranks have ended. */
@@ -270,15 +323,13 @@ static void convert_launch(const char *launch, guint ranks, const struct occasio
 void pending_conclude(const struct measurement *measurement, const struct launched_rank *rank)
 {
     g_autofree char *launch = g_path_get_dirname(measurement->dir);
-    bool is_first = rank->rank == 0;
 
     if (measurement->wait_status == MEASUREMENT_NOT_STARTED)
         discard(measurement->dir, measurement->marker);
     else
-        convert_rank(measurement->dir, measurement->marker,
-                     &(struct occasion){.is_spokesman = is_first,
-                                        .is_final = true,
-                                        .ranks = is_first ? rank->size : 0});
+        convert_rank(
+            measurement->dir, measurement->marker,
+            &(struct occasion){.is_final = true, .ranks = rank->rank == 0 ? rank->size : 0});
     convert_launch(launch, rank->size, &(struct occasion){.is_final = true});
 }
 
@@ -395,7 +446,8 @@ static void recover(const char *launch)
 
     occasion.is_final = left->len == 0;
     convert_launch(launch, 0, &occasion);
-    fprintf(stderr, "taut: the files of a run that was killed are now in %s\n", home);
+    if (elsewhere->len || !exists(launch, "."))
+        fprintf(stderr, "taut: the files of a run that was killed are now in %s\n", home);
     if (elsewhere->len)
         fprintf(stderr,
                 "taut: its last data is still on %u other nodes, such as %s; on each, run: taut "

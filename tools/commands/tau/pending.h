@@ -2,7 +2,7 @@
  * The records of tau_exec, which wait in taut-record-LAUNCH/rank-N/ beside TAU's files until those
  * are written. Each rank converts its own. For a format of the whole job, each then moves its
  * record into taut-record-LAUNCH/record/, and the last converts that. Whatever is killed on the way
- * can be taken up by another process. These functions report trouble on stderr, and never fail.
+ * can be taken up by another process. Functions that cannot fail report on stderr.
  */
 #ifndef TAUT_COMMANDS_TAU_PENDING_H
 #define TAUT_COMMANDS_TAU_PENDING_H
@@ -13,6 +13,10 @@
 /* measurement_prepare, in TRACEDIR or PROFILEDIR. */
 bool pending_prepare(struct measurement *measurement, const struct launched_rank *rank,
                      GError **error);
+
+/* A measured step around tau_exec sees nothing of the program, unless it is given the record. */
+bool pending_copy_to_step(const struct measurement *measurement, const char *step_dir,
+                          GError **error);
 
 /* Once measurement_run is over. */
 void pending_conclude(const struct measurement *measurement, const struct launched_rank *rank);
