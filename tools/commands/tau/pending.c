@@ -73,11 +73,13 @@ static GPtrArray *list_own_folders(const char *dir, const char *prefix)
     return paths;
 }
 
-static const char *chosen_folder(const char *variable)
+/* Absolute, since the program may change its directory. */
+static char *chosen_folder(const char *variable)
 {
-    const char *value = g_getenv(variable);
+    const char *value = g_getenv(variable) ?: "";
+    g_autofree char *here = g_get_current_dir();
 
-    return value && *value ? value : ".";
+    return g_build_filename(g_path_is_absolute(value) ? "/" : here, value, NULL);
 }
 
 static void supersede_others(const char *dir, const char *own_name)
@@ -92,27 +94,23 @@ static void supersede_others(const char *dir, const char *own_name)
 static bool link_profiles(const char *rank_dir, const char *profile_dir, GError **error)
 {
     g_autofree char *link = g_build_filename(rank_dir, PROFILE_LINK, NULL);
-    g_autofree char *here = g_get_current_dir();
-    g_autofree char *target =
-        g_build_filename(g_path_is_absolute(profile_dir) ? "/" : here, profile_dir, NULL);
 
-    return symlink(target, link) == 0 || fail_errno(error, "cannot make %s", link);
+    return symlink(profile_dir, link) == 0 || fail_errno(error, "cannot make %s", link);
 }
 
 bool pending_prepare(struct measurement *measurement, const struct launched_rank *rank,
                      GError **error)
 {
     struct experiment *experiment = measurement->experiment;
-    const char *trace_dir = chosen_folder("TRACEDIR"), *profile_dir = chosen_folder("PROFILEDIR");
+    g_autofree char *trace_dir = chosen_folder("TRACEDIR");
+    g_autofree char *profile_dir = chosen_folder("PROFILEDIR");
     const char *home = experiment->trace ? trace_dir : profile_dir;
-    g_autofree char *here = g_get_current_dir();
     g_autofree char *launch = g_strconcat(LAUNCH_PREFIX, rank->launch, NULL);
     g_autofree char *name = g_strdup_printf(RANK_PREFIX "%u", rank->rank);
     bool is_prepared = false;
 
     g_free(experiment->output);
-    experiment->output =
-        g_build_filename(g_path_is_absolute(home) ? "/" : here, home, launch, NULL);
+    experiment->output = g_build_filename(home, launch, NULL);
     if (rank->rank == 0) {
         supersede_others(trace_dir, launch);
         supersede_others(profile_dir, launch);
