@@ -21,6 +21,22 @@ static void the_sample_survives_a_round_trip(G_GNUC_UNUSED void **state)
     }
 }
 
+static void the_source_is_never_replaced(G_GNUC_UNUSED void **state)
+{
+    copy_sample();
+    merge_trace(TRACE_DIR);
+
+    g_autoptr(Run) run = open_trace(TRACE_DIR "/tau.trc");
+
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autoptr(GError) error = NULL;
+
+        assert_null(export_run(run, (char *[]){(char *)formats[i], NULL}, "./" TRACE_DIR,
+                               &(struct export_options){0}, &(struct replay){0}, &error));
+        assert_holds(error->message, "will not replace");
+    }
+}
+
 static void exchange(int rank, gint64 time, gint64 tag, guint64 bytes)
 {
     mock_call((struct mock_call){time, time + US(2), rank ? MOCK_RECV : MOCK_SEND,
@@ -187,6 +203,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sample_survives_a_round_trip),
+        cmocka_unit_test(the_source_is_never_replaced),
         cmocka_unit_test(what_does_not_fit_is_told),
         cmocka_unit_test(pairing_by_order_stays_true_across_gaps),
         cmocka_unit_test(arrows_that_readers_will_swap_are_counted),

@@ -1,7 +1,6 @@
 /* tau_merge and tau_treemerge.pl. */
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/commands/command.h"
@@ -94,31 +93,13 @@ static bool merge_into(const GArray *files, struct trace_merge_options options,
     return true;
 }
 
-static bool is_same_file(const struct stat *status, const char *path)
-{
-    struct stat other;
-
-    return stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-           other.st_ino == status->st_ino;
-}
-
 /* With the output's name forgotten, the last of a glob's traces would take its place. */
 static bool spares_inputs(const GArray *files, const char *path, GError **error)
 {
-    struct stat status;
-
-    if (stat(path, &status) != 0)
-        return true;
-    if (trace_file_is_named(path, &(struct trace_file){0}))
+    if (trace_file_is_named(path, &(struct trace_file){0}) && access(path, F_OK) == 0)
         return fail(error, "will not replace %s, a thread's trace; name the merged trace last",
                     path);
-    for (guint i = 0; i < files->len; i++) {
-        const struct trace_file *file = &g_array_index(files, struct trace_file, i);
-
-        if (is_same_file(&status, file->path) || is_same_file(&status, file->edf_path))
-            return fail(error, "will not replace %s, which is also an input", path);
-    }
-    return true;
+    return trace_files_spare(files, path, error);
 }
 
 static bool asks_for_help(char **words, const char *usage)

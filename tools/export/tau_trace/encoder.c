@@ -30,11 +30,13 @@ static void number_lines(struct encoder *encoder)
 
 void encoder_init(struct encoder *encoder, struct export *export)
 {
+    const struct digest *digest = trace_digest_of(export->run);
+
     *encoder = (struct encoder){
         .export = export,
         .lines = g_new0(struct tau_line, export->run->lines->len),
         .receipts = g_new0(struct latest_receipt, 1 << RECEIPT_BITS),
-        .message_region = trace_message_region(export->run) ?: G_MAXUINT32,
+        .message_region = digest && digest->message_region ? digest->message_region : G_MAXUINT32,
     };
     tau_events_init(&encoder->events, export->run);
     number_lines(encoder);

@@ -1,5 +1,7 @@
 /* tau.trc and tau.edf: all threads in the order of time. */
 #include "tools/export/tau_trace/encoder.h"
+#include "tools/read/tau/trace_digest.h"
+#include "tools/read/tau/trace_files.h"
 #include "tools/units.h"
 
 /* A thread's start or end. */
@@ -219,11 +221,22 @@ static char *definitions_name(const char *name)
     return g_strdup_printf("%.*s.edf", (int)stem, name);
 }
 
+static struct output *open_sparing(struct export *export, const char *name, GError **error)
+{
+    const struct digest *digest = trace_digest_of(export->run);
+    g_autofree char *dir = g_path_get_dirname(export->stage);
+    g_autofree char *path = g_build_filename(dir, name, NULL);
+
+    return !digest || trace_files_spare(digest->files, path, error)
+               ? export_open(export, name, error)
+               : NULL;
+}
+
 static struct sink *begin(struct export *export, GError **error)
 {
     g_autofree char *name = definitions_name(export->name);
-    struct output *output = export_open(export, export->name, error);
-    struct output *definitions = output ? export_open(export, name, error) : NULL;
+    struct output *output = open_sparing(export, export->name, error);
+    struct output *definitions = output ? open_sparing(export, name, error) : NULL;
 
     if (!definitions)
         return NULL;

@@ -3,6 +3,7 @@
  * converted apart.
  */
 #include "tools/export/tau_trace/encoder.h"
+#include "tools/read/tau/trace_digest.h"
 #include "tools/read/tau/trace_files.h"
 #include "tools/read/transfers.h"
 #include "tools/spill.h"
@@ -143,8 +144,30 @@ static void follow_processes(struct threads *threads, struct export *export)
     }
 }
 
-static struct sink *begin(struct export *export, G_GNUC_UNUSED GError **error)
+/* The threads' files beside an imported trace are TAU's originals, of which ours keep less. */
+static bool spares_originals(const struct export *export, GError **error)
 {
+    const struct digest *digest = trace_digest_of(export->run);
+
+    if (!digest)
+        return true;
+
+    g_autofree char *dir = g_path_get_dirname(export->stage);
+    g_autoptr(GArray) present = trace_files_in(dir);
+    const char *source = g_array_index(digest->files, struct trace_file, 0).path;
+    g_autofree char *name = g_path_get_basename(source);
+    g_autofree char *namesake = g_build_filename(dir, name, NULL);
+
+    return present->len == 0 || trace_files_spare(digest->files, namesake, NULL) ||
+           fail(error, "will not replace the threads' traces in %s, the source; write elsewhere",
+                dir);
+}
+
+static struct sink *begin(struct export *export, GError **error)
+{
+    if (!spares_originals(export, error))
+        return NULL;
+
     const GPtrArray *lines = export->run->lines;
     struct threads *threads = g_new(struct threads, 1);
 

@@ -102,7 +102,7 @@ static bool parse(struct edf *edf, char *text, const char *path, GError **error)
 
     if (g_str_has_prefix(text, BYTE_ORDER_MARK))
         text += strlen(BYTE_ORDER_MARK);
-    for (char *line; (line = strsep(&text, "\n"));) {
+    for (char *line; (line = strsep(&text, "\r\n"));) {
         struct edf_event event;
 
         if (!*g_strstrip(line) || *line == '#')
@@ -130,6 +130,7 @@ struct edf *edf_read(const char *path, GError **error)
     g_autoptr(Edf) edf = edf_new();
     g_autofree char *text = NULL;
     struct stat status;
+    gsize size;
 
     if (stat(path, &status) != 0) {
         edf->is_missing = errno == ENOENT || fail_errno(error, "cannot read %s", path);
@@ -140,9 +141,11 @@ struct edf *edf_read(const char *path, GError **error)
              units_bytes(MAX_BYTES).text);
         return NULL;
     }
-    if (!g_file_get_contents(path, &text, NULL, error) || !parse(edf, text, path, error))
+    if (!g_file_get_contents(path, &text, &size, error))
         return NULL;
-    return g_steal_pointer(&edf);
+    for (char *at = text; (at += strlen(at)) < text + size;)
+        *at = ' ';
+    return parse(edf, text, path, error) ? g_steal_pointer(&edf) : NULL;
 }
 
 bool edf_guess(struct edf *edf, const struct trace_record *record, const char *trace_path,

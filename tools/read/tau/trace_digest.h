@@ -27,6 +27,7 @@ enum item_type {
 
 struct digest {
     struct run *run;
+    GArray *files; /* struct trace_file */
     struct spill *spill;
     GHashTable *streams; /* by thread */
     struct trace_lengths *lengths;
@@ -39,7 +40,10 @@ bool trace_cursor_next(void *cursor, struct call *call);
 void trace_cursor_end(void *cursor);
 void trace_figures(void *digest, const struct thread *thread, struct figures *figures);
 
-/* The region of those leaves, or 0 if the run has none. */
-guint32 trace_message_region(const struct run *run);
+/* NULL unless the run was read from a TAU trace. */
+static inline const struct digest *trace_digest_of(const struct run *run)
+{
+    return import_data(run, &importer_tau_trace);
+}
 
 #endif

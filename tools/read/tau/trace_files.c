@@ -1,6 +1,7 @@
 #include "tools/read/tau/trace_files.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "tools/read/tau/edf.h"
 #include "tools/tree.h"
@@ -187,4 +188,28 @@ GArray *trace_files_find(const char *const *paths, GError **error)
         is_trace = true;
     }
     return is_trace ? trace_files_pair(traces, edfs, error) : no_files();
+}
+
+static bool is_same_file(const struct stat *status, const char *path)
+{
+    struct stat other;
+
+    return stat(path, &other) == 0 && other.st_dev == status->st_dev &&
+           other.st_ino == status->st_ino;
+}
+
+bool trace_files_spare(const GArray *files, const char *path, GError **error)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return true;
+    for (guint i = 0; i < files->len; i++) {
+        const struct trace_file *file = &g_array_index(files, struct trace_file, i);
+
+        if (is_same_file(&status, file->path) || is_same_file(&status, file->edf_path))
+            return fail(error, "will not replace %s, which is also an input; write elsewhere",
+                        path);
+    }
+    return true;
 }

@@ -28,6 +28,9 @@ GArray *trace_files_pair(const GPtrArray *traces, const GPtrArray *edfs, GError 
  */
 GArray *trace_files_find(const char *const *paths, GError **error);
 
+/* Fails if `path`, which is about to be written, is one of the traces or their definitions. */
+bool trace_files_spare(const GArray *files, const char *path, GError **error);
+
 /* Reads `file` from a path that ends in tautrace.N.C.T.trc; false for any other. */
 bool trace_file_is_named(const char *path, struct trace_file *file);
 

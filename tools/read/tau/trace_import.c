@@ -365,6 +365,7 @@ static void free_digest(void *data)
     struct digest *digest = data;
 
     g_clear_pointer(&digest->spill, spill_free);
+    g_array_unref(digest->files);
     g_hash_table_unref(digest->streams);
     trace_lengths_free(digest->lengths);
     g_free(digest);
@@ -384,19 +385,12 @@ static void *open_trace(struct run *run, const char *const *paths, GError **erro
     struct import import = {digest, run, .members = members, members_by_thread,
                             .meanings = meanings};
 
-    *digest =
-        (struct digest){run, .streams = g_hash_table_new(pair_hash, NULL), trace_lengths_new(), 0};
+    *digest = (struct digest){run, g_array_ref(files), .streams = g_hash_table_new(pair_hash, NULL),
+                              trace_lengths_new(), 0};
     if (!digest_files(&import, files, error) || !place_members(&import, paths[0], error))
         g_clear_pointer(&digest, free_digest);
     forget_definitions(&import);
     return digest;
-}
-
-guint32 trace_message_region(const struct run *run)
-{
-    const struct digest *digest = import_data(run, &importer_tau_trace);
-
-    return digest ? digest->message_region : 0;
 }
 
 const struct importer importer_tau_trace = {
