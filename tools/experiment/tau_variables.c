@@ -216,10 +216,11 @@ static bool needs_no_rule(const char *name, const char *value)
 /* Keeps a TAU_* variable that is not empty, without the blanks or CR around its value. */
 static void take(struct application *application, const char *name, const char *raw)
 {
-    g_autofree char *value = g_strstrip(g_strdup(raw));
+    char *value = g_strstrip(g_strdup(raw));
 
     if (g_str_has_prefix(name, "TAU_") && *value)
         application->environment = g_environ_setenv(application->environment, name, value, TRUE);
+    g_free(value);
 }
 
 static void gather(struct application *application, char *const *environment)

@@ -72,7 +72,7 @@ static void add_samples(struct tree *tree, const struct figures *figures, const 
 {
     const struct sample *samples = (struct sample *)figures->samples->data;
     struct row *rows = (struct row *)figures->rows->data;
-    g_autofree double *claimed = g_new0(double, figures->rows->len);
+    double *claimed = g_new0(double, figures->rows->len);
 
     for (guint i = 0; i < figures->samples->len; i++)
         claimed[samples[i].row] += (double)samples[i].time;
@@ -91,6 +91,7 @@ static void add_samples(struct tree *tree, const struct figures *figures, const 
         claimed[sample->row] = MAX(claimed[sample->row] - (double)sample->time, 1);
         row->exclusive -= time;
     }
+    g_free(claimed);
 }
 
 static void add_thread(struct tree *tree, const struct thread *thread, struct figures *figures)
@@ -98,7 +99,7 @@ static void add_thread(struct tree *tree, const struct thread *thread, struct fi
     figures_read(tree->run, thread, figures);
 
     const struct row *rows = (struct row *)figures->rows->data;
-    g_autofree guint32 *frame_of = g_new(guint32, figures->rows->len);
+    guint32 *frame_of = g_new(guint32, figures->rows->len);
 
     frame_of[0] = frame_under(tree, 0, frame_name(thread->process->program));
     for (guint i = 1; i < figures->rows->len; i++)
@@ -106,6 +107,7 @@ static void add_thread(struct tree *tree, const struct thread *thread, struct fi
     add_samples(tree, figures, frame_of);
     for (guint i = 0; i < figures->rows->len; i++)
         frame_at(tree, frame_of[i])->time += (guint64)MAX(rows[i].exclusive, 0);
+    g_free(frame_of);
 }
 
 static void write_line(const struct tree *tree, guint32 index, GPtrArray *names,
@@ -131,7 +133,7 @@ static bool write_stacks(struct export *export, GError **error)
     const struct run *run = export->run;
     g_autoptr(GArray) frames = g_array_new(FALSE, TRUE, sizeof(struct frame));
     g_autoptr(GHashTable) indexes = g_hash_table_new(pair_hash, NULL);
-    g_autofree GQuark *region_names = g_new0(GQuark, run->regions->len);
+    GQuark *region_names = g_new0(GQuark, run->regions->len);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     struct tree tree = {run, g_array_set_size(frames, 1), indexes, region_names};
     struct figures figures = figures_new();
@@ -139,6 +141,7 @@ static bool write_stacks(struct export *export, GError **error)
     for (guint i = 0; i < run->threads->len; i++)
         add_thread(&tree, run->threads->pdata[i], &figures);
     figures_clear(&figures);
+    g_free(region_names);
     for (guint32 i = 1; i < frames->len; i++)
         if (frame_at(&tree, i)->time)
             write_line(&tree, i, names, output);

@@ -71,8 +71,10 @@ static bool parse(const struct converter *converter, char **words, struct call_l
             *slots[count - 1] = *words;
         }
     }
-    return line->wants_help || (count >= 2 && count <= G_N_ELEMENTS(slots)) ||
-           fail(error, "usage: %s %s", g_get_prgname(), converter->usage);
+    if (line->wants_help || (line->paths[0] && line->paths[1] && count <= G_N_ELEMENTS(slots)))
+        return true;
+    fail(error, "usage: %s %s", g_get_prgname(), converter->usage);
+    return false;
 }
 
 static char *output_path(const struct converter *converter, const struct call_line *line)
