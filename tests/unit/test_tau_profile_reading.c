@@ -144,8 +144,7 @@ static void old_and_resaved_files_read_alike(G_GNUC_UNUSED void **state)
         "1 templated_functions\r\n\r\n# Name\r\n\"main\" 1.0 0 5E+00 5 0 GROUP=\"A\" \r\n0 "
         "aggregates",
         "1 templated_functions\n\"main\" 1 0 5 5 0\n0 aggregates\n\n",
-        "1 templated_functions\n# Name Calls Subrs Excl Incl SumExclSqr ProfileCalls\n"
-        "\"main\" 1 0 5 5 25 1\n5 5\n0 aggregates\n",
+        "1 templated_functions\n# SumExclSqr\n\"main\" 1 0 5 5 25 1\n5 5\n0 aggregates\n",
         "1 templated_functions\n# Name <metadata><a></b>\n\"main\" 1 0 5 5 0\n0 aggregates\n",
     };
 

@@ -139,7 +139,6 @@ bool tau_sheets_each(struct tau_sheets *sheets,
                      void *data, GError **error)
 {
     const GPtrArray *lines = sheets->export->run->lines;
-    const struct process *process = NULL;
     guint number = 0;
 
     for (guint i = 0; i < lines->len; i++) {
@@ -150,8 +149,7 @@ bool tau_sheets_each(struct tau_sheets *sheets,
         /* A device's queue is a thread to TAU; other lanes are part of their owners' sheets. */
         if ((thread->lane && thread->lane != TAUT_LANE_DEVICE) || (sheets->imported && !member))
             continue;
-        number = thread->process == process ? number + 1 : 0;
-        process = thread->process;
+        number = thread == thread->process->threads->pdata[0] ? 0 : number + 1;
         if (!member)
             make_sheet(sheets, thread, number);
         if ((member && !load_sheet(sheets, member, error)) || !take(sheets, data, error))

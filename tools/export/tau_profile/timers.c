@@ -307,12 +307,13 @@ void tau_add_timers(struct tau_sheets *sheets, const struct thread *thread)
     const GArray *rows = sheets->figures.rows, *samples = sheets->figures.samples;
     g_autofree struct place *places = g_new0(struct place, rows->len);
     struct making making = {sheets, sheets->sheet, sheets->export->run, rows, places};
-    g_autofree struct tau_amount *totals = measure_rows(&making);
+    struct tau_amount *totals = measure_rows(&making);
 
     for (guint i = 0; i < rows->len; i++) {
         places[i] = place_of(&making, i);
         count_row(&making, i, &totals[(gsize)i * sheets->sheet->metric_count]);
     }
+    g_free(totals);
     count_open_calls(&making);
     for (guint i = 0; i < samples->len; i++)
         if (g_array_index(samples, struct sample, i).count)

@@ -118,7 +118,8 @@ static char *key_of(struct tau_meanings *meanings, const char *name)
         }
     }
     *end = '\0';
-    return g_strchomp(key);
+    g_strchomp(key);
+    return key;
 }
 
 static bool repeats_time(const char *leaf, const char *groups)
@@ -471,7 +472,7 @@ static void add_values(const struct reading *reading)
 void tau_sheet_figures(struct tau_meanings *meanings, const struct tau_sheet *sheet,
                        struct figures *figures)
 {
-    g_autofree struct line *lines = g_new0(struct line, sheet->timers->len + 1);
+    struct line *lines = g_new0(struct line, sheet->timers->len + 1);
     g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) region_rows = g_hash_table_new(NULL, NULL);
     struct reading reading = {meanings,           sheet,  figures,    lines,
@@ -487,4 +488,5 @@ void tau_sheet_figures(struct tau_meanings *meanings, const struct tau_sheet *sh
         add_values(&reading);
     for (guint i = 0; i < reading.count; i++)
         g_free(lines[i].key);
+    g_free(lines);
 }

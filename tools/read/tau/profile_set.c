@@ -202,24 +202,29 @@ static bool add_folder(struct tau_set *set, const char *folder, GArray *members,
     return is_good;
 }
 
-static struct tau_set *complete(struct tau_set *given, GError **error)
+static bool check_numbers(const struct tau_set *set, GError **error)
 {
-    g_autoptr(TauSet) set = given;
-
-    if (set->members->len == 0 || !sort_members(set, error))
-        return NULL;
     for (guint i = 0; i < set->members->len; i++) {
         const struct tau_member *member = member_at(set->members, i);
 
-        if (MAX(member->id.node, MAX(member->id.context, member->id.thread)) > TAU_MAX_ID) {
-            fail(error, "a number in the name %s is above %d", member->file, TAU_MAX_ID);
-            return NULL;
-        }
+        if (MAX(member->id.node, MAX(member->id.context, member->id.thread)) > TAU_MAX_ID)
+            return fail(error, "a number in the name %s is above %d", member->file, TAU_MAX_ID);
+    }
+    return true;
+}
+
+/* Frees a set that is empty or not good, and then returns NULL. */
+static struct tau_set *complete(struct tau_set *set, bool is_good, GError **error)
+{
+    if (!is_good || set->members->len == 0 || !sort_members(set, error) ||
+        !check_numbers(set, error)) {
+        tau_set_free(set);
+        return NULL;
     }
     if (!set->heading)
         set->heading =
             g_strconcat(TAU_HEADING "_MULTI_", set->metrics->pdata[set->main_metric], NULL);
-    return g_steal_pointer(&set);
+    return set;
 }
 
 static bool has_only_dumps(const GArray *members)
@@ -255,7 +260,7 @@ static GPtrArray *list_metric_folders(const char *dir, const char *prefix)
 
 struct tau_set *tau_set_find(const char *dir, const char *prefix, GError **error)
 {
-    g_autoptr(TauSet) set = set_new();
+    struct tau_set *set = set_new();
     g_autoptr(GArray) plain = list_members(dir, prefix);
     g_autoptr(GPtrArray) folders = list_metric_folders(dir, prefix);
     g_autofree char *xml = g_build_filename(dir, TAU_XML_NAME, NULL);
@@ -278,7 +283,7 @@ struct tau_set *tau_set_find(const char *dir, const char *prefix, GError **error
     } else if (has_xml) {
         is_good = tau_xml_open(set, xml, error);
     }
-    return is_good ? complete(g_steal_pointer(&set), error) : NULL;
+    return complete(set, is_good, error);
 }
 
 static bool begins_with(const char *path, const char *mark)
@@ -294,11 +299,11 @@ static bool begins_with(const char *path, const char *mark)
 
 struct tau_set *tau_set_of_files(const char *const *paths, GError **error)
 {
-    g_autoptr(TauSet) set = set_new();
+    struct tau_set *set = set_new();
     g_autoptr(GArray) members = members_new();
 
     if (!paths[1] && begins_with(paths[0], "<profile_xml"))
-        return tau_xml_open(set, paths[0], error) ? complete(g_steal_pointer(&set), error) : NULL;
+        return complete(set, tau_xml_open(set, paths[0], error), error);
     for (; *paths; paths++) {
         g_autofree char *name = g_path_get_basename(*paths);
         struct tau_member member = {0};
@@ -312,9 +317,8 @@ struct tau_set *tau_set_of_files(const char *const *paths, GError **error)
         member.file = g_strdup(*paths);
         g_array_append_val(members, member);
     }
-    if (members->len == 0 || !add_folder(set, "", g_steal_pointer(&members), error))
-        return NULL;
-    return complete(g_steal_pointer(&set), error);
+    return complete(set, members->len && add_folder(set, "", g_steal_pointer(&members), error),
+                    error);
 }
 
 static bool read_text(struct tau_set *set, const struct tau_member *member, guint metric,
