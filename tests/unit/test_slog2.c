@@ -119,8 +119,8 @@ static struct conversion convert(const struct slog2_limits *limits, struct expor
 
 static char *read_file(const char *how)
 {
-    const char *command[] = {"python3", "-B",      SOURCE_DIR "/tests/system/readers/slog2.py",
-                             how,       FILE_NAME, NULL};
+    static const char reader[] = SOURCE_DIR "/tests/system/readers/slog2.py";
+    const char *command[] = {"python3", "-B", reader, how, FILE_NAME, NULL};
     char *text = NULL;
     int status = -1;
 
@@ -262,6 +262,7 @@ static void a_window_holds_its_part(G_GNUC_UNUSED void **state)
 
     g_auto(Conversion) none = convert(&small_leaves, (struct export_options){.from = 1000000000});
 
+    assert_string_equal(none.given, "");
     assert_int_equal(assert_file_has("list", ""), 0);
 }
 
@@ -322,6 +323,7 @@ static void a_click_shows_exact_details(G_GNUC_UNUSED void **state)
 
     assert_holds(text,
                  "state|0|0|9000200|9000300|MPI_Send|peer=0 tag=2147483647 bytes=21474836480\n");
+    assert_string_equal(conversion.remarks, "");
     assert_holds(text, "arrow|0|0|9000200|9000500|message|2147483647|21474836480\n");
     assert_holds(text, "|9000772|MPI_Iprobe (polling)|polling_ns=120 MPI_Iprobe=1 MPI_Test=2\n");
     assert_holds(text, "event|0|9001200|9001200|größe|1e+300\n");

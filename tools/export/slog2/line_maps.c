@@ -41,23 +41,23 @@ static void write_map(struct output *output, const struct table *table, const ch
  */
 static guint64 label_flatly(struct table *table)
 {
-    g_autofree guint64 *numbers = g_new(guint64, table->count);
-    guint64 scale = 1;
+    guint64 scale = 1, number = 0;
 
     for (guint i = 0; i < table->count; i++) {
-        const guint32 *labels = table->rows[i].labels;
+        guint32 *labels = table->rows[i].labels;
         bool is_first = i == 0 || labels[RANK] != table->rows[i - 1].labels[RANK];
 
-        numbers[i] = is_first ? labels[THREAD] : MAX(labels[THREAD], numbers[i - 1] + 1);
-        while (scale <= numbers[i] && scale <= G_MAXINT32)
+        number = is_first ? labels[THREAD] : MAX(labels[THREAD], number + 1);
+        labels[RANK_AND_LINE] = (guint32)number;
+        while (scale <= number && scale <= G_MAXINT32)
             scale *= 10;
     }
     for (guint i = 0; i < table->count; i++) {
         guint32 *labels = table->rows[i].labels;
 
-        if (scale > G_MAXINT32 || labels[RANK] * scale + numbers[i] > G_MAXINT32)
+        if (scale > G_MAXINT32 || labels[RANK] * scale + labels[RANK_AND_LINE] > G_MAXINT32)
             return 0;
-        labels[RANK_AND_LINE] = (guint32)(labels[RANK] * scale + numbers[i]);
+        labels[RANK_AND_LINE] = (guint32)(labels[RANK] * scale + labels[RANK_AND_LINE]);
     }
     return scale;
 }
