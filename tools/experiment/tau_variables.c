@@ -216,11 +216,10 @@ static bool needs_no_rule(const char *name, const char *value)
 /* Keeps a TAU_* variable that is not empty, without the blanks or CR around its value. */
 static void take(struct application *application, const char *name, const char *raw)
 {
-    char *value = g_strstrip(g_strdup(raw));
+    g_autofree char *value = g_strstrip(g_strdup(raw));
 
     if (g_str_has_prefix(name, "TAU_") && *value)
         application->environment = g_environ_setenv(application->environment, name, value, TRUE);
-    g_free(value);
 }
 
 static void gather(struct application *application, char *const *environment)
@@ -271,7 +270,7 @@ void tau_variables_apply(struct draft *draft, char *const *environment, bool is_
 {
     g_autoptr(GHashTable) unsupported =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct application application = {draft, g_new0(char *, 1), unsupported, remarks};
+    struct application application = {draft, g_strdupv((char *[]){NULL}), unsupported, remarks};
 
     gather(&application, environment);
     find_unsupported(&application);
