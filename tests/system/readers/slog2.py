@@ -351,7 +351,11 @@ def read_slog2(results: Path) -> Timeline:
             timeline.bars.setdefault(thread, []).append(
                 Bar(start, end, category.name, sum(polls.values()) or 1, polls or None)
             )
-    return timeline
+    # The file does not say which lines are lanes; the ledgers know only threads that call MPI.
+    return timeline._replace(bars={
+        thread: bars for thread, bars in timeline.bars.items()
+        if any(bar.name.startswith("MPI_") for bar in bars)
+    })
 
 
 def main(command: str, path: str) -> None:
