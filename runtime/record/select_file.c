@@ -10,10 +10,12 @@
 
 #include "runtime/record/select_patterns.h"
 
-enum section { EXCLUDE, INCLUDE, FILE_EXCLUDE, FILE_INCLUDE, INSTRUMENT, NO_SECTION };
+/* Those from INSTRUMENT on are for other kinds of instrumentation. */
+enum section { EXCLUDE, INCLUDE, FILE_EXCLUDE, FILE_INCLUDE, INSTRUMENT, LOOPS, NO_SECTION };
 
-static const char *const section_names[NO_SECTION] = {
-    "EXCLUDE_LIST", "INCLUDE_LIST", "FILE_EXCLUDE_LIST", "FILE_INCLUDE_LIST", "INSTRUMENT_SECTION"};
+static const char *const section_names[NO_SECTION] = {"EXCLUDE_LIST",       "INCLUDE_LIST",
+                                                      "FILE_EXCLUDE_LIST",  "FILE_INCLUDE_LIST",
+                                                      "INSTRUMENT_SECTION", "LOOPS_LIST"};
 
 struct taut_select_rule {
     enum section section;
@@ -130,7 +132,7 @@ static bool take_line(struct taut_selection *selection, enum section *section, c
     else if (begun != NO_SECTION || ended != NO_SECTION)
         return complain(problem, "line %d: %s comes before END_%s", number, line,
                         section_names[*section]);
-    else if (*section != INSTRUMENT)
+    else if (*section < INSTRUMENT)
         add_rule(selection, *section, unquote(line));
     return true;
 }

@@ -119,11 +119,13 @@ bool taut_routine_matches(const struct taut_routine *pattern, const struct taut_
 {
     char wanted[NAME_BYTES], found[NAME_BYTES];
 
-    if (matches(pattern->whole, name->whole, AS_ROUTINE))
+    if (matches(pattern->whole, name->bare, AS_ROUTINE))
+        return true;
+    /* A wildcard must not take a template's result for its name. */
+    if (matches(pattern->whole, (struct taut_span){name->bare.start, name->whole.end}, AS_ROUTINE))
         return true;
     if (length_of(pattern->parameters) == 0)
-        return matches(pattern->whole, name->bare, AS_ROUTINE) ||
-               matches_in_fortran(pattern->whole, name->whole);
+        return matches_in_fortran(pattern->whole, name->whole);
     if (!matches(pattern->bare, name->bare, AS_ROUTINE))
         return false;
     /* A C symbol has no parameters, so a pattern that goes by those alone cannot be told. */

@@ -40,12 +40,12 @@ static uint64_t stack_of(const struct __jmp_buf_tag *target)
         real_##name = (jump_function *)taut_dlsym(RTLD_NEXT, #name);                               \
     }                                                                                              \
                                                                                                    \
-    TAUT_EXPORT void name(struct __jmp_buf_tag target[1], int value)                               \
+    TAUT_EXPORT void name(struct __jmp_buf_tag env[1], int val)                                    \
     {                                                                                              \
         if (!real_##name)                                                                          \
             find_##name();                                                                         \
-        taut_functions_unwind(stack_of(target));                                                   \
-        real_##name(target, value);                                                                \
+        taut_functions_unwind(stack_of(env));                                                      \
+        real_##name(env, val);                                                                     \
         __builtin_unreachable();                                                                   \
     }
 

@@ -60,10 +60,4 @@ TAUT_EXPORT void taut_mark_category(const char *text, size_t length);
 /* As MPI_Pcontrol does. */
 TAUT_EXPORT void taut_mark_pause(int is_paused);
 
-/*
- * For a probe of functions, on a held thread: ends the scope of `frame` and those inside it, but
- * marks that are open there go on outside.
- */
-TAUT_EXPORT void taut_marks_leave_around(struct taut_thread *thread, struct taut_frame *frame);
-
 #endif

@@ -70,16 +70,16 @@ ACTION(set_metadata, (const char *key, const char *value), (key, value),
        taut_mark_metadata(TAUT_TEXT(key), TAUT_TEXT(value)))
 
 /* PerfStubs announces any tool on stdout, where the job's output must stay as it was. */
-TAUT_EXPORT int puts(const char *line)
+TAUT_EXPORT int puts(const char *s)
 {
     static const char announcement[] = "Found ps_tool_initialize(), registering tool";
     static int (*_Atomic real)(const char *);
 
-    if (strcmp(line, announcement) == 0 &&
+    if (strcmp(s, announcement) == 0 &&
         taut_is_ours(taut_dlsym(RTLD_DEFAULT, "ps_tool_initialize")) &&
         !other_tools("ps_tool_initialize"))
         return sizeof announcement;
     if (!real)
         real = (int (*)(const char *))other_tools("puts");
-    return real(line);
+    return real(s);
 }

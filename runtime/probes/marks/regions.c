@@ -39,11 +39,6 @@ static bool is_of_other_source(const struct taut_frame *frame)
     return !is_region_or_phase(frame) && is_no_parameter(frame);
 }
 
-void taut_marks_leave_around(struct taut_thread *thread, struct taut_frame *frame)
-{
-    taut_scope_cut(thread, frame, is_mark);
-}
-
 static void note_unfinished(const struct taut_frame *frame)
 {
     if (is_mark(frame))

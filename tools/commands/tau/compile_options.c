@@ -155,7 +155,7 @@ static bool sort_arguments(CompileOptions *options, char **arguments, GPtrArray 
 
 CompileOptions *compile_options_parse(char **arguments, const char *compiler_option, GError **error)
 {
-    g_autoptr(CompileOptions) options = g_new0(CompileOptions, 1);
+    CompileOptions *options = g_new0(CompileOptions, 1);
     g_autoptr(GPtrArray) taus = g_ptr_array_new_with_free_func(g_free);
 
     options->words = g_ptr_array_new_with_free_func(g_free);
@@ -172,10 +172,11 @@ CompileOptions *compile_options_parse(char **arguments, const char *compiler_opt
         is_good = take_option(options, taus->pdata[i], compiler_option, error);
     if (!is_good) {
         g_prefix_error(error, "in TAU_OPTIONS: ");
+        compile_options_free(options);
         return NULL;
     }
     classify_words(options);
-    return g_steal_pointer(&options);
+    return options;
 }
 
 void compile_options_free(CompileOptions *options)

@@ -1,6 +1,7 @@
 /* Applies the select files to a function, by its symbol and its source file. */
 #include <stdlib.h>
 #include <string.h>
+#include <unwind.h>
 
 #include "runtime/core/process.h"
 #include "runtime/probes/functions/module/object_file.h"
@@ -95,10 +96,21 @@ static bool keeps(const struct taut_selection *selection, const char *name, cons
            (!source || taut_selection_keeps_file(selection, source));
 }
 
+static _Unwind_Reason_Code look_for_signal(struct _Unwind_Context *frame, void *is_interrupted)
+{
+    _Unwind_GetIPInfo(frame, is_interrupted);
+    return *(int *)is_interrupted ? _URC_END_OF_STACK : _URC_NO_REASON;
+}
+
 bool taut_function_is_kept(const struct taut_function_query *query)
 {
     uint64_t address = query->address - query->bias;
+    int is_in_handler = 0;
 
+    /* What follows allocates, and a signal may have interrupted malloc. */
+    _Unwind_Backtrace(look_for_signal, &is_in_handler);
+    if (is_in_handler)
+        return true;
     take_lock();
 
     struct object *object = object_of(query);
