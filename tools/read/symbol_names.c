@@ -96,7 +96,10 @@ static char *fortran_procedure(const char *symbol)
 
 char *symbol_name_readable(const char *symbol)
 {
-    gsize length = *symbol == '.' ? strlen(symbol) : strcspn(symbol, ".@");
+    /* clang's names for parallel regions begin with a dot. */
+    symbol += symbol[0] == '.' && symbol[1];
+
+    gsize length = strcspn(symbol, ".@") ?: strlen(symbol);
     g_autofree char *plain = run_clean_text(symbol, MIN(length, LONGEST_MANGLED));
     g_autofree char *demangled =
         g_str_has_prefix(plain, "_Z") ? __cxa_demangle(plain, NULL, NULL, &(int){0}) : NULL;

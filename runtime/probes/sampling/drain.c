@@ -7,7 +7,7 @@ struct drain {
     struct whereabouts where;
     uint64_t now_ticks, now_ns;
     double ticks_per_ns;
-    uint64_t covered_ns; /* the time of the latest sample so far */
+    uint64_t covered_ns; /* the latest sample's own time */
 };
 
 /* Any event of the thread's would have drained it, so it has been there for all that waits. */
@@ -50,7 +50,7 @@ static void put_taken(struct drain *drain, const struct ring *ring)
     struct sampler *sampler = drain->sampler;
     const struct ring_sample *taken = &sampler->taken;
     struct sample sample =
-        sample_at(drain, taken->monotonic_ns,
+        sample_at(drain, taken->monotonic_ns + sampler->clock_offset_ns,
                   ring->period_ns * (sampler->has_timer ? taken->header.misc : 1));
 
     sample.pc = taken->pc;
@@ -78,6 +78,9 @@ static bool drain_ring(struct drain *drain, struct ring *ring, uint64_t head)
                 "a program with one thread made no measured call for a long time: "
                 "the later part of that stretch has fewer samples, each for more time");
         put_taken(drain, ring);
+        /* That may have waited long for the loader. */
+        if (ring_is_full(ring, ring_head(ring)))
+            ring->has_lost = true;
     }
     return had_room;
 }

@@ -17,6 +17,7 @@ struct sampler {
     bool has_timer;
     __typeof__(taut_stack_unwind) *unwind; /* NULL without stacks */
     struct sample_lane lane;
+    uint64_t clock_offset_ns; /* to add to a sample's time */
     clockid_t user_clock;
     uint64_t accounted_ns; /* on that clock */
 

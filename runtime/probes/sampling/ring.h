@@ -33,6 +33,9 @@ struct ring ring_plan(uint64_t period_ns, bool has_stacks, uint64_t count);
  */
 bool ring_open_event(struct ring *ring);
 
+/* How far CLOCK_MONOTONIC is ahead of the kernel's own, which its samples have, in a container. */
+uint64_t ring_event_clock_offset(void);
+
 /* For a writer of our own. */
 bool ring_open_memory(struct ring *ring);
 void ring_write(const struct ring *ring, uint64_t at, const void *bytes, size_t size);

@@ -26,7 +26,7 @@ static struct {
     pthread_mutex_t lock; /* for the list */
     struct sampler *_Atomic first;
     _Atomic enum { OFF, BY_EVENTS, BY_TIMER } means;
-    uint64_t period_ns;
+    uint64_t period_ns, clock_offset_ns;
     __typeof__(taut_stack_unwind) *unwind;
 } all = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -98,6 +98,7 @@ static bool start_events(struct sampler *sampler, bool is_lone)
         ring_plan(all.period_ns, all.unwind, is_lone ? LONE_RING_SAMPLES : RING_SAMPLES);
     if (!ring_open_event(sampler->rings))
         return false;
+    sampler->clock_offset_ns = all.clock_offset_ns;
     for (struct ring *ring = sampler->rings + 1; is_lone && ring < sampler->rings + SAMPLER_RINGS;
          ring++) {
         *ring = ring_plan(ring[-1].period_ns * SAMPLER_RING_RATIO, false, LONE_RING_SAMPLES);
@@ -245,6 +246,7 @@ static void process_begins(void)
     if (taut_setting_number(settings, "sample_stacks") && !all.unwind)
         load_unwinder();
     all.period_ns = period > SHORTEST_PERIOD_NS ? period : SHORTEST_PERIOD_NS;
+    all.clock_offset_ns = ring_event_clock_offset();
     all.means = BY_EVENTS;
     start_ticker();
 }
