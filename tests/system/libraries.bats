@@ -58,7 +58,11 @@ needed_by() {
 @test "they export only MPI's names, Taut's own and its hooks into other libraries" {
     run -0 symbols "$FRONT" --defined-only
     [[ $output == *PMPI_Send* ]]
-    run -1 grep -Ev '^(P?MPI_|taut_|wait(|pid|id|3|4)$|_[eE]xit$|(__asan_default_options|dlsym|dlclose)$)' <<<"$output"
+    hooks=('P?MPI_' taut_ '(wait(|pid|id|3|4)|_[eE]xit|__asan_default_options|dlsym|dlclose)$'
+        '(pthread|thrd|cnd|mtx)_' 'sem_wait$' GOMP_ omp_set_ 'ompt_start_tool$' '_?starpu_'
+        '(GLIBC|OMP)_[0-9]' TAUT_UNUSED __cyg_profile_func_ '(__longjmp_chk|(_|sig)?longjmp)$'
+        ps_tool_ '(getenv|puts)$')
+    run -1 grep -Evf <(printf '^%s\n' "${hooks[@]}") <<<"$output"
     for backend in "${BACKENDS[@]}"; do
         run -0 symbols "$backend" --defined-only
         run -1 grep -v '^taut_' <<<"$output"

@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# Samples find planted times, are well named, and harm no program; the footprint and attributes.
+
+load measuring
+
+SOURCES=$BATS_TEST_DIRNAME/programs/sampling
+BUILT=$PROGRAMS/sampling
+
+setup_file() {
+    local flags=(-O2 -g -D_GNU_SOURCE -pthread -fomit-frame-pointer)
+
+    mkdir "$BUILT" && cd "$BUILT" || return
+    mpicc "${flags[@]}" -o planted "$SOURCES/planted.c"
+    objcopy --only-keep-debug planted planted.debug
+    objcopy --strip-all --add-gnu-debuglink=planted.debug planted
+    cc "${flags[@]}" -o habits "$SOURCES/habits.c" -ldl
+    cc -static -o forbid "$SOURCES/forbid.c"
+    cc "${flags[@]}" -shared -fPIC -DNAME=one -o libone.so "$SOURCES/plug_in.c"
+    cc "${flags[@]}" -shared -fPIC -DNAME=two -s -o libtwo.so "$SOURCES/plug_in.c"
+    gfortran -O1 -fno-inline -g -c "$SOURCES/fluid.f90"
+    c++ "${flags[@]}" -o shapes "$SOURCES/shapes.cc" fluid.o
+    chmod -R a+rX .
+}
+
+# sample SPEC COMMAND...: one task, without Slurm. The results become ./results.
+sample() {
+    rm -rf results
+    cp "$BUILT"/lib*.so .
+    as_user taut run -e "$1" -o results -- "${@:2}"
+}
+
+# shows TABLE FILTER...: each is true of the rows of `taut report --TABLE`, as JSON.
+shows() {
+    local filter
+
+    as_user taut report "--$1" results | python3 -c 'import csv, json, sys
+print(json.dumps(list(csv.DictReader(sys.stdin))))' |
+        jq 'map(with_entries(.value |= if test("^[0-9]+([.][0-9]+)?$") then tonumber else . end))' >rows.json
+    for filter in "${@:2}"; do
+        # shellcheck disable=SC2016
+        holds 'def of($name): map(select(.region == $name));
+            def seconds: map(.exclusive_s) | add // 0;
+            def near($truth): seconds | . > 0.5 * $truth and . < 1.5 * $truth;
+            '"$filter" rows.json || return
+    done
+}
+
+says() {
+    grep -F "$1" <(tr -s ' \n' ' ' <results/summary.txt) >/dev/null || { cat results/summary.txt && return 1; }
+}
+
+line_of() {
+    grep -n "$1" "$SOURCES/$2" | cut -d: -f1
+}
+
+@test "bare --tau finds the hot function and line, the call that it is in, and the memory's peak" {
+    as_user TAU_METADATA='<mesh=fine grid:run=7>' srun --tau -N2 -n2 -c1 "$BUILT/planted"
+    mv tau-*.0 results
+    shows samples 'of("solve") | map([.rank, .inside]) == [[0, "(application)"], [1, "(application)"]]' \
+        'of("solve") | near(0.6)' 'of("combine") | near(0.1) and all(.inside == "MPI_Reduce")'
+    shows lines "of(\"solve\") | max_by(.calls) |
+        (.file | endswith(\"/planted.c\")) and .line == $(line_of 'the hot line' planted.c)"
+    shows values 'map(select(.quantity == "peak resident memory") | .max / 1048576) |
+            length == 2 and all(. > 64 and . < 128)' \
+        'map(select(.quantity == "resident memory")) |
+            length == 2 and all(.unit == "bytes" and .readings > 3 and .min < 50e6)'
+    shows metadata 'map(select(.rank == 1)) | from_entries | .mesh == "fine grid" and .run == 7 and
+        .slurm_cpus_per_task == 1 and .slurm_cpus_on_node >= 1 and .cpu_time_ns > 3e8 and
+        .involuntary_switches >= 0 and (.cpus_allowed | tostring | test("^[0-9][0-9,-]*$"))'
+}
+
+@test "samples, stacks without frame pointers, and the peak survive a kill" {
+    run ! as_user srun --tau=sample,formats=folded -n1 "$BUILT/planted" die
+    mv tau-*.0 results
+    summary_is results partial 1
+    shows samples 'of("solve") | seconds > 0.1'
+    grep -E '\[sampled\];_start;.*;main;step;solve [0-9]+$' results/stacks.folded
+    shows values 'any(.quantity == "peak resident memory" and .max > 64 * 1048576)'
+}
+
+@test "on LAMMPS, the hot spot is the pair force" {
+    cp "$BATS_TEST_DIRNAME/../bench/inputs/melt.lammps" .
+    as_user srun --tau -n1 lmp -in melt.lammps -var steps 150 -log none
+    mv tau-*.0 results
+    grep -A2 '^Hot functions' results/summary.txt | grep -F 'LAMMPS_NS::PairLJCut::compute '
+}
+
+@test "C++, Fortran and the vdso have short names, and the library's inlined code the user's line" {
+    sample profile,sample_period=1ms "$BUILT/shapes"
+    shows lines '[of("fluid::advect", "diffuse") | length > 0] == [true, true]' \
+        "of(\"mesh::Grid<3>::total\") | max_by(.calls).line == $(line_of 'the summing line' shapes.cc)" \
+        'any(.region | test("clock_gettime|vdso"))'
+    run ! says 'no names'
+}
+
+@test "libraries that are unloaded keep their samples, and a hidden function blames no other" {
+    sample profile,sample_period=2ms "$BUILT/habits" plug_ins
+    shows samples '[of("one", "hidden", "two", "[libtwo.so]") | near(0.1)] | all'
+}
+
+@test "a lone thread that makes no call is sampled to its end, and stays alone" {
+    sample profile,sample_period=100us "$BUILT/habits" alone no_other_thread
+    shows samples 'of("early") | near(0.15)' 'of("late") | near(0.3) and .[0].calls < 500'
+    says 'has fewer samples'
+}
+
+@test "waits, signals, descriptors, the loader, forks and threads are the program's own" {
+    for spec in profile sample,trace=false; do
+        sample "$spec,sample_period=1ms" "$BUILT/habits" waits signals descriptors loader forks main_leaves
+        summary_is results complete 1
+        shows samples 'of("early") | map(.thread > 0) == [false, true] and near(0.3)'
+    done
+}
+
+@test "512 threads at once run on, though little memory may be locked" {
+    sample profile,sample_period=250us prlimit --memlock=65536 "$BUILT/habits" crowd
+    summary_is results complete 1
+    shows samples 'of("join_crowd") | length > 20'
+    shows samples 'of("join_crowd") | length == 512' >/dev/null || says 'ulimit -l'
+}
+
+@test "lost samples are counted" {
+    sample sample,trace=false,sample_period=1ms "$BUILT/habits" holds_loader
+    shows samples 'of("[lost samples]") | .[0].calls > 20' 'of("[lost samples]") + of("early") | near(0.15)'
+    says 'found their buffer full'
+}
+
+@test "where perf events are forbidden, the default says so and the template sample uses a timer" {
+    sample default "$BUILT/forbid" "$BUILT/habits" signals
+    says 'perf events are not allowed here'
+    shows samples 'length == 0'
+    sample sample,formats=folded "$BUILT/forbid" "$BUILT/habits" alone loader forks takes_sigurg
+    shows samples 'of("late") | near(0.3)'
+    grep -E ';main;alone;late [0-9]+$' results/stacks.folded
+    says 'the program took over its signal'
+}
+
+@test "of a script's programs, those count that make calls or do real work" {
+    script="ls && $BUILT/habits alone && sort /dev/null"
+    sample profile bash -c "$script && date && exit"
+    shows csv 'map(.process) | unique == [0]'
+    shows samples 'of("late") | near(0.3)'
+    as_user srun --tau=profile -n1 bash -c "$script && $PROGRAMS/ticking 1 1 && date"
+    rm -r results && mv tau-*.0 results
+    shows csv 'map(.process) | unique == [0, 1]' 'of("MPI_Barrier")[0].process == 1'
+}
+
+@test "the memory limit is Slurm's where that is tighter, and both probes can be turned off" {
+    sample profile,sampling=false,footprint=false env SLURM_MEM_PER_CPU=3 SLURM_CPUS_ON_NODE=2 \
+        "$BUILT/habits" descriptors
+    shows metadata 'from_entries.memory_limit_bytes == 6 * 1048576'
+    shows samples 'length == 0'
+    shows values 'length == 0'
+}
