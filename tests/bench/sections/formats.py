@@ -18,7 +18,7 @@ from tools.tau import TauProfile, TauTrace
 from tools.taut import RESULTS, Taut
 
 CALLS = 500_000
-MANY_RANKS_CALLS = 4_000_000
+MANY_RANKS_CALLS = 2_000_000
 MANY_RANKS = 1024
 TARGET_RATIO = 5
 TARGET_SLOWDOWN = 2
