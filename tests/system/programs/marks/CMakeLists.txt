@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.11)
+project(functions C)
+add_library(helper SHARED helper.c)
+add_executable(functions functions.c)
+target_link_libraries(functions helper)
