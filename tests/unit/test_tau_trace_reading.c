@@ -272,6 +272,7 @@ static void messages_pair_from_scopes_and_from_one_call(G_GNUC_UNUSED void **sta
     assert_int_equal(listing->totals.paired, 3);
     assert_int_equal(outer.calls, 1);
     assert_int_equal(outer.sent, 30);
+    assert_string_equal(remark, "");
     assert_same_runs(run, again);
 }
 
@@ -316,6 +317,7 @@ static void a_trace_cut_anywhere_gives_its_beginning(G_GNUC_UNUSED void **state)
         for (char **line = lines; *line; line++)
             if (!strstr(*line, "(unfinished)"))
                 assert_holds(whole, *line);
+        assert_true(listing->totals.paired <= listing->totals.sends);
         assert_false(thread->is_whole);
         assert_true(((const struct thread *)run->threads->pdata[0])->is_whole);
         assert_noted(run, "tautrace.1.0.0.trc lacks TAU's closing records");
@@ -435,6 +437,7 @@ static void many_threads_need_few_descriptors(G_GNUC_UNUSED void **state)
     g_autoptr(Run) again = open_trace("tautrace");
 
     setrlimit(RLIMIT_NOFILE, &limit);
+    assert_string_equal(remark, "");
     assert_int_equal(run->threads->len, NODES * THREADS);
     assert_same_runs(run, merged);
     assert_same_runs(run, again);

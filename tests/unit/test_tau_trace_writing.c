@@ -138,6 +138,7 @@ static void a_window_cuts_lives_and_keeps_only_true_messages(G_GNUC_UNUSED void 
         g_autoptr(Run) again = open_trace(formats[i]);
         g_autoptr(Listing) listing = listing_of(again);
 
+        assert_holds(remark, i == 0 ? "only from" : "messages are left out");
         assert_int_equal(again->started_unix, sample->started_unix + window.from);
         assert_int_equal(again->elapsed, window.until - window.from);
         assert_int_equal(listing->totals.sends, i == 0 ? 2 : 0);
@@ -170,6 +171,7 @@ static void a_delayed_thread_outlives_its_calls(G_GNUC_UNUSED void **state)
     g_autofree char *remark = convert_to(run, "tau", (struct export_options){0});
     g_autoptr(Run) again = open_trace("tau");
 
+    assert_string_equal(remark, "");
     assert_lists(again, 1, "1-500 MPI_Waitall <0:0:8\n501-501 inner\n");
     assert_int_equal(total_of(again, again->threads->pdata[3], "inner").calls, 1);
     assert_int_equal(again->notes->len, 0);

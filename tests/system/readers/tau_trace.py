@@ -116,6 +116,8 @@ class Trace:
                     key, _, value = event.name.partition(" | ")
                     self.metadata.setdefault(thread[0], {})[key] = value
         assert not timers, f"{timers} stay open"
+        if not any(bar.name.startswith("MPI_") for bar in bars):
+            del self.timeline.bars[thread]  # a lane of samples, say, which no ledger has
 
 
 def compare(trace: Trace) -> Dict[str, object]:

@@ -9,17 +9,16 @@
 static void number_lines(struct encoder *encoder)
 {
     const GPtrArray *threads = encoder->export->run->lines;
-    const struct process *previous = NULL;
     guint64 first = 0, next = 0;
 
     for (guint i = 0; i < threads->len; i++) {
         const struct thread *thread = threads->pdata[i];
         const struct process *process = thread->process;
         struct tau_line *line = &encoder->lines[i];
+        const struct thread *previous = threads->pdata[i ? i - 1 : 0];
 
-        if (process != previous)
-            first = previous && previous->rank == process->rank ? next : 0;
-        previous = process;
+        if (process != previous->process)
+            first = previous->process->rank == process->rank ? next : 0;
         next = first + thread->number + 1;
         line->latest.node = (guint16)process->rank;
         line->latest.thread = (guint16)(next - 1);

@@ -26,7 +26,7 @@ static inline gint32 tau_events_timer(struct tau_events *events, guint label)
                                            : tau_events_define_timer(events, label);
 }
 
-gint32 tau_events_counter(struct tau_events *events, guint32 counter);
+gint32 tau_events_counter(struct tau_events *events, guint32 index);
 
 /* The user event that says how many polls the next timer stands for. */
 gint32 tau_events_polls(struct tau_events *events);

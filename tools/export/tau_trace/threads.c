@@ -277,23 +277,25 @@ static bool write_files(struct threads *threads, GError **error)
     for (guint i = 0; i < count; i++)
         close_line(threads, lines[i]);
 
-    g_autofree guint32 *indexes = g_new0(guint32, (gsize)edf->latest_id + 1);
-    g_autofree bool *is_used = g_new0(bool, (gsize)edf->latest_id + 1);
-    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(struct edf_event));
-    struct usage usage = {edf, indexes, is_used, events};
+    struct usage usage = {edf, g_new0(guint32, (gsize)edf->latest_id + 1),
+                          g_new0(bool, (gsize)edf->latest_id + 1),
+                          g_array_new(FALSE, FALSE, sizeof(struct edf_event))};
+    bool is_good = true;
 
     for (guint i = 0; i < edf->events->len; i++)
-        indexes[edf_at(edf, i)->id] = i + 1;
-    for (guint i = 0; i < count; i++) {
+        usage.indexes[edf_at(edf, i)->id] = i + 1;
+    for (guint i = 0; is_good && i < count; i++) {
         guint rank = lines[i]->process->rank;
 
-        if (!threads->encoder.lines[i].is_left_out && !write_line(threads, lines[i], &usage, error))
-            return false;
-        if ((i + 1 == count || lines[i + 1]->process->rank != rank) &&
-            !write_definitions(export, rank, &usage, error))
-            return false;
+        if (!threads->encoder.lines[i].is_left_out)
+            is_good = write_line(threads, lines[i], &usage, error);
+        if (is_good && (i + 1 == count || lines[i + 1]->process->rank != rank))
+            is_good = write_definitions(export, rank, &usage, error);
     }
-    return spill_check(threads->spill, error);
+    g_free(usage.indexes);
+    g_free(usage.is_used);
+    g_array_unref(usage.events);
+    return is_good && spill_check(threads->spill, error);
 }
 
 static bool end(struct sink *sink, bool is_abandoned, GError **error)

@@ -97,7 +97,6 @@ static bool parse_line(char *line, struct edf_event *event)
 
 static bool parse(struct edf *edf, char *text, const char *path, GError **error)
 {
-    guint64 promised = 0;
     bool has_header = false;
 
     if (g_str_has_prefix(text, BYTE_ORDER_MARK))
@@ -113,7 +112,6 @@ static bool parse(struct edf *edf, char *text, const char *path, GError **error)
                 append(edf, event);
         } else if (strcasestr(line, HEADER)) {
             has_header = true;
-            promised = g_ascii_strtoull(line, NULL, 10);
         } else if (text || !g_ascii_isdigit(*line)) {
             return fail(error,
                         "%s is no event file of TAU's, which is UTF-8 text whose first line ends "
@@ -121,31 +119,37 @@ static bool parse(struct edf *edf, char *text, const char *path, GError **error)
                         path);
         }
     }
-    edf->is_short = !has_header || edf->events->len < promised;
     return true;
 }
 
-struct edf *edf_read(const char *path, GError **error)
+static bool load(struct edf *edf, const char *path, GError **error)
 {
-    g_autoptr(Edf) edf = edf_new();
     g_autofree char *text = NULL;
     struct stat status;
     gsize size;
 
     if (stat(path, &status) != 0) {
-        edf->is_missing = errno == ENOENT || fail_errno(error, "cannot read %s", path);
-        return edf->is_missing ? g_steal_pointer(&edf) : NULL;
+        edf->is_missing = errno == ENOENT;
+        return edf->is_missing || fail_errno(error, "cannot read %s", path);
     }
-    if (!S_ISREG(status.st_mode) || status.st_size > MAX_BYTES) {
-        fail(error, "cannot read %s: event definitions must be a regular file of at most %s", path,
-             units_bytes(MAX_BYTES).text);
-        return NULL;
-    }
+    if (!S_ISREG(status.st_mode) || status.st_size > MAX_BYTES)
+        return fail(error, "cannot read %s: event definitions must be a regular file of at most %s",
+                    path, units_bytes(MAX_BYTES).text);
     if (!g_file_get_contents(path, &text, &size, error))
-        return NULL;
+        return false;
     for (char *at = text; (at += strlen(at)) < text + size;)
         *at = ' ';
-    return parse(edf, text, path, error) ? g_steal_pointer(&edf) : NULL;
+    return parse(edf, text, path, error);
+}
+
+struct edf *edf_read(const char *path, GError **error)
+{
+    struct edf *edf = edf_new();
+
+    if (load(edf, path, error))
+        return edf;
+    edf_free(edf);
+    return NULL;
 }
 
 bool edf_guess(struct edf *edf, const struct trace_record *record, const char *trace_path,

@@ -40,7 +40,7 @@ struct edf_event {
 
 struct edf {
     GArray *events;
-    bool is_missing, is_short; /* as a killed run leaves it */
+    bool is_missing; /* as a killed run may leave it */
     GStringChunk *texts;
     GHashTable *by_name;
     gint32 latest_id;

@@ -36,8 +36,8 @@ struct digest {
 
 /* An importer's begin, next and end, in trace_cursor.c; its figures, in trace_figures.c. */
 void *trace_cursor_begin(void *digest, const struct thread *thread);
-bool trace_cursor_next(void *cursor, struct call *call);
-void trace_cursor_end(void *cursor);
+bool trace_cursor_next(void *data, struct call *call);
+void trace_cursor_end(void *data);
 void trace_figures(void *digest, const struct thread *thread, struct figures *figures);
 
 /* NULL unless the run was read from a TAU trace. */

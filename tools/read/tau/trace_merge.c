@@ -138,7 +138,7 @@ static bool open_inputs(struct trace_merge *merge, bool renumbers_nodes, GError 
 struct trace_merge *trace_merge_new(const GArray *files, struct trace_merge_options options,
                                     GError **error)
 {
-    g_autoptr(TraceMerge) merge = g_new(struct trace_merge, 1);
+    struct trace_merge *merge = g_new(struct trace_merge, 1);
     guint bits = g_bit_storage(MAX(files->len, 2) - 1);
 
     *merge = (struct trace_merge){
@@ -154,13 +154,15 @@ struct trace_merge *trace_merge_new(const GArray *files, struct trace_merge_opti
         .is_closed = g_hash_table_new(NULL, NULL),
         .threads = g_array_new(FALSE, FALSE, sizeof(struct trace_record)),
     };
-    if (!open_inputs(merge, options.renumbers_nodes, error))
+    if (!open_inputs(merge, options.renumbers_nodes, error)) {
+        trace_merge_free(merge);
         return NULL;
+    }
     merge->shift = options.starts_at_zero ? merge->origin : 0;
     memset(merge->tree, 0xff, 2 * merge->leaves * sizeof *merge->tree);
     for (guint i = 0; i < files->len; i++)
         schedule(merge, i, key_of(merge, i));
-    return g_steal_pointer(&merge);
+    return merge;
 }
 
 void trace_merge_free(struct trace_merge *merge)
