@@ -27,10 +27,10 @@ setup_file() {
     shows 'rows("pthread_|thrd_|sem_|meet") == []'
 }
 
-@test "C++ threads are named by what they run, and unwind as usual" {
+@test "C++ threads are recorded, and unwind as usual" {
     build g++ standard standard.cpp
     profile "$BUILT/standard"
-    shows 'calls(".*Thrower") == 1 and calls("wait_unwound") == 1' \
+    shows 'calls("std::thread") == 1 and calls("wait_unwound") == 1' \
         'calls("pthread_cond_wait") == 1 and calls("pthread_cond_(clock|timed)wait") == 1'
 }
 

@@ -15,6 +15,7 @@ enum taut_library_kind {
     TAUT_LIBRARY_STARPU,
     TAUT_LIBRARY_CXX,
     TAUT_LIBRARY_ALLOCATOR,
+    TAUT_LIBRARY_KINDS,
 };
 
 struct taut_library {

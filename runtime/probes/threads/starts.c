@@ -56,23 +56,22 @@ static void read_settings(void)
 static struct taut_listener listener = {.process_begins = read_settings};
 TAUT_LISTEN(listener)
 
-/* Every std::thread starts in one function, which calls its argument's third virtual function. */
-static uint64_t entry_of(const struct start *start)
-{
-    return start->library.kind == TAUT_LIBRARY_CXX ? (*(const uint64_t **)start->argument)[2]
-                                                   : (uintptr_t)start->function;
-}
+/* These libraries start every thread in one function, which a stripped copy does not name. */
+static const char *const library_threads[TAUT_LIBRARY_KINDS] = {
+    [TAUT_LIBRARY_OPENMP] = "OpenMP worker",
+    [TAUT_LIBRARY_STARPU] = "StarPU worker",
+    [TAUT_LIBRARY_CXX] = "std::thread",
+};
 
 static void enter(struct taut_thread *thread, const struct start *start)
 {
-    const char *worker = start->library.kind == TAUT_LIBRARY_OPENMP   ? "OpenMP worker"
-                         : start->library.kind == TAUT_LIBRARY_STARPU ? "StarPU worker"
-                                                                      : NULL;
+    enum taut_library_kind kind = start->library.kind;
+    const char *name = library_threads[kind];
 
-    if (worker)
+    if (kind == TAUT_LIBRARY_OPENMP || kind == TAUT_LIBRARY_STARPU)
         taut_waits_ignore_in(start->library.range);
-    taut_scope_enter(thread, taut_name("thread", worker ? worker : TAUT_NAME_FUNCTION),
-                     worker ? 0 : entry_of(start) + 1, TAUT_NOW);
+    taut_scope_enter(thread, taut_name("thread", name ? name : TAUT_NAME_FUNCTION),
+                     name ? 0 : (uintptr_t)start->function + 1, TAUT_NOW);
 }
 
 /* The core leaves the scope, however the thread ends. */

@@ -55,7 +55,7 @@ LOOPS = [
     *(Loop(name, compiler, 100_000, pattern, times)
       for compiler in ("gcc", "clang")
       for name, pattern, times in (
-          ("parallel", r"(!\$omp )?parallel |OpenMP_Implicit_Task", THREADS),
+          ("parallel", r"(!\$omp )?parallel |OpenMP_Parallel_Region", THREADS),
           ("barrier", r"(!\$)?omp barrier|OpenMP_Sync_Region_Barrier_Expl",
            THREADS),
           ("task", r"(!\$omp )?task |OpenMP_Task", 1))),
@@ -89,7 +89,7 @@ def environment(rig: Rig) -> Command:
 def tau_binding(tool: TauProfile, loop: Loop) -> Optional[str]:
     """TAU sees OpenMP through OMPT, if it was also configured with -ompt."""
     if not loop.uses_openmp:
-        return "mpi"
+        return "mpi" if any(tool.prefix.glob("*/lib/shared-mpi-pthread")) else None
     has_ompt = any(tool.prefix.glob("*/lib/shared-*ompt*"))
     return "ompt,serial" if has_ompt and loop.compiler == "clang" else None
 
@@ -134,7 +134,9 @@ def counts(rig: Rig, tool: Tool, directory: Path) -> Counter[str]:
     else:
         for profile in directory.glob("profile.*"):
             for timer, calls in TAU_ROW.findall(profile.read_text()):
-                found[timer] += int(calls)
+                # Only the master has a timer for the region.
+                is_region = timer.startswith("OpenMP_Parallel_Region")
+                found[timer] += int(calls) * (THREADS if is_region else 1)
     return found
 
 
