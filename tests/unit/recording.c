@@ -137,12 +137,9 @@ struct summary *open_summary(const char *dir)
 
     assert_no_error(error);
 
-    GArray *files =
-        export_run(summary->run, (char *const *)export_names(), ".",
-                   &(struct export_options){.viewer_calls = G_MAXUINT64}, &replay, &error);
-
+    summary_replay(summary, (char *const *)export_names(), ".",
+                   &(struct export_options){.viewer_calls = G_MAXUINT64}, replay, &error);
     assert_no_error(error);
-    summary_add_trace(summary, files, &replay.totals);
     return summary;
 }
 

@@ -54,14 +54,6 @@ static struct account *account_of(struct efficiencies *all, guint32 phase)
     return account;
 }
 
-static bool is_poll(const struct region *region)
-{
-    return g_str_has_prefix(region->name, "MPI_Test") ||
-           g_strv_contains(
-               (const char *[]){"MPI_Iprobe", "MPI_Improbe", "MPI_Request_get_status", NULL},
-               region->name);
-}
-
 static void add_row(struct times *times, const struct region *region, double time, guint flags,
                     bool stands_for_rank)
 {
@@ -77,7 +69,7 @@ static void add_row(struct times *times, const struct region *region, double tim
         times->lost += time;
     else if (flags & IN_REGION)
         times->in_regions += time;
-    if (region->role == REGION_MPI && is_poll(region))
+    if (region->role == REGION_MPI && region_is_poll(region))
         times->polling += time;
 }
 
@@ -164,7 +156,7 @@ static void add_rank(struct account *account, guint rank, double useful)
     account->mpi_ranks++;
 }
 
-static void add_team(struct account *account, double useful, int size)
+static void add_team(struct account *account, double useful, guint size)
 {
     double serial = MAX(useful - account->rank.in_regions, 0);
     double mean_work = MIN(account->rank.region_work / size, useful - serial);
@@ -177,19 +169,24 @@ static void add_team(struct account *account, double useful, int size)
     account->team_ranks++;
 }
 
-void efficiencies_end_rank(struct efficiencies *all, guint rank, bool is_whole, bool uses_mpi)
+void efficiencies_end_rank(struct efficiencies *all, struct rank_time *rank)
 {
     int size = team_size(all->edges);
+
+    rank->team = (guint)MAX(size, 1);
 
     for (guint i = 0; i < all->touched->len; i++) {
         struct account *account = all->touched->pdata[i];
         double useful = MAX(account->rank.span - account->rank.lost, 0);
 
         /* If MPI was not seen, as when it is linked statically, waiting would pass for work. */
-        if (is_whole && uses_mpi)
-            add_rank(account, rank, useful);
-        if (is_whole && !account->efficiency.phase)
-            add_team(account, useful, MAX(size, 1));
+        if (rank->is_whole && rank->uses_mpi)
+            add_rank(account, rank->process->rank, useful);
+        if (rank->is_whole && !account->efficiency.phase) {
+            add_team(account, useful, rank->team);
+            rank->span = as_time(account->rank.span);
+            rank->useful = as_time(useful);
+        }
         account->rank = (struct times){0};
         account->is_touched = false;
     }

@@ -9,6 +9,8 @@ struct efficiency {
     guint32 phase; /* its region, or 0 */
     bool is_known; /* the ranks use MPI */
     double parallel, load_balance, communication;
+    bool has_ideal; /* the trace has given the next two, whose product is `communication` */
+    double serialisation, transfer;
     gint64 span, mean_useful, max_useful;
     guint busiest_rank;
 
@@ -26,6 +28,14 @@ struct efficiency {
     } team;
 };
 
+struct rank_time {
+    const struct process *process; /* that stands for it */
+    bool is_whole, uses_mpi;
+    gint64 span, useful;
+    guint team;         /* its threads in parallel regions; at least 1 */
+    double peak_memory; /* the sum of its processes' */
+};
+
 struct efficiencies *efficiencies_new(const struct run *run);
 
 /*
@@ -35,8 +45,11 @@ struct efficiencies *efficiencies_new(const struct run *run);
 void efficiencies_add_thread(struct efficiencies *all, const struct thread *thread,
                              const GArray *rows, bool stands_for_rank);
 
-/* After a rank's threads. One whose profile stops short would pass for idle, so it has no part. */
-void efficiencies_end_rank(struct efficiencies *all, guint rank, bool is_whole, bool uses_mpi);
+/*
+ * After a rank's threads; fills in its times and team. One whose profile stops short would pass for
+ * idle, so it has no part.
+ */
+void efficiencies_end_rank(struct efficiencies *all, struct rank_time *rank);
 
 /* Frees `all`. Returns struct efficiency: the run's, then the phases' by falling span. */
 GArray *efficiencies_finish(struct efficiencies *all);

@@ -1,5 +1,7 @@
 #include "tools/analyse/profile.h"
 
+#include <string.h>
+
 #include "tools/pair_keys.h"
 
 struct tally {
@@ -22,6 +24,8 @@ struct reduction {
     GArray *parts;
     struct efficiencies *efficiencies;
     struct quantities *quantities;
+    GArray *rank_times;
+    double peak_memory; /* of the current rank */
 };
 
 static struct table table_new(void)
@@ -117,6 +121,12 @@ static void add_thread(struct reduction *reduction, const struct thread *thread,
     figures_read(reduction->run, thread, figures);
     efficiencies_add_thread(reduction->efficiencies, thread, figures->rows, stands_for_rank);
     quantities_add(reduction->quantities, thread, figures);
+    for (guint i = 0; i < figures->values->len; i++) {
+        const struct value *value = &g_array_index(figures->values, struct value, i);
+
+        if (strcmp(run_counter(reduction->run, value->counter)->name, "peak resident memory") == 0)
+            reduction->peak_memory += value->most;
+    }
     g_array_index(figures->rows, struct row, 0).exclusive += beyond_life;
     for (int split = 0; split < SPLIT_COUNT; split++) {
         split_figures(reduction->run, thread, figures, split, reduction->parts);
@@ -131,7 +141,7 @@ static void add_thread(struct reduction *reduction, const struct thread *thread,
 
 static void add_rank(struct reduction *reduction, struct process *const *processes, guint count)
 {
-    const struct process *longest = processes[0];
+    const struct process *longest = processes[0], *chief = longest;
     gint64 start = longest->start, end = longest->end;
     bool uses_mpi = false, is_whole = true;
 
@@ -147,6 +157,7 @@ static void add_rank(struct reduction *reduction, struct process *const *process
         const struct process *process = processes[i];
         bool stands_for_rank = uses_mpi ? process->uses_mpi : process == longest;
 
+        chief = stands_for_rank ? process : chief;
         is_whole &= !stands_for_rank || process->main_thread->is_whole;
         for (guint k = 0; k < process->threads->len; k++)
             add_thread(reduction, process->threads->pdata[k],
@@ -155,7 +166,11 @@ static void add_rank(struct reduction *reduction, struct process *const *process
     }
     for (int split = 0; split < SPLIT_COUNT; split++)
         table_end_rank(&reduction->tables[split], longest->rank);
-    efficiencies_end_rank(reduction->efficiencies, longest->rank, is_whole, uses_mpi);
+    struct rank_time rank = {chief, is_whole, uses_mpi, .peak_memory = reduction->peak_memory};
+
+    efficiencies_end_rank(reduction->efficiencies, &rank);
+    g_array_append_val(reduction->rank_times, rank);
+    reduction->peak_memory = 0;
 }
 
 struct profile *profile_reduce(const struct run *run)
@@ -167,6 +182,8 @@ struct profile *profile_reduce(const struct run *run)
                                   .efficiencies = efficiencies_new(run),
                                   .quantities = &profile->quantities};
 
+    profile->rank_times = reduction.rank_times =
+        g_array_new(FALSE, FALSE, sizeof(struct rank_time));
     quantities_begin(&profile->quantities, run);
 
     for (int split = 0; split < SPLIT_COUNT; split++)
@@ -191,6 +208,7 @@ void profile_free(struct profile *profile)
     for (int split = 0; split < SPLIT_COUNT; split++)
         g_array_unref(profile->splits[split]);
     g_array_unref(profile->phases);
+    g_array_unref(profile->rank_times);
     quantities_clear(&profile->quantities);
     g_free(profile);
 }

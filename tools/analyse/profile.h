@@ -21,7 +21,8 @@ struct profile {
     guint ranks;                 /* that have one */
     GArray *splits[SPLIT_COUNT]; /* struct spread, by falling mean */
     struct efficiency efficiency;
-    GArray *phases; /* struct efficiency, by falling span */
+    GArray *rank_times; /* struct rank_time */
+    GArray *phases;     /* struct efficiency, by falling span */
     struct quantities quantities;
 };
 

@@ -51,4 +51,12 @@ static inline bool role_is_no_work(enum region_role role)
            role == REGION_THREAD_WAIT;
 }
 
+static inline bool region_is_poll(const struct region *region)
+{
+    return g_str_has_prefix(region->name, "MPI_Test") ||
+           g_strv_contains(
+               (const char *[]){"MPI_Iprobe", "MPI_Improbe", "MPI_Request_get_status", NULL},
+               region->name);
+}
+
 #endif

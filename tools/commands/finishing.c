@@ -76,17 +76,15 @@ static bool convert(struct summary *summary, const struct experiment *experiment
     struct progress progress = {.deadline = deadline};
     struct replay replay = progress_follow(&progress);
     struct export_options options = export_options_of(experiment);
-    GArray *files = NULL;
+    bool is_done = false;
 
     if (deadline &&
         g_get_monotonic_time() + (gint64)(run->event_count / FASTEST_CALLS_PER_US) >= deadline)
         g_set_error_literal(error, TAUT_ERROR, TAUT_ERROR_OUT_OF_TIME, "out of time");
     else
-        files = export_run(run, experiment->formats, run->dir, &options, &replay, error);
+        is_done = summary_replay(summary, experiment->formats, run->dir, &options, replay, error);
     progress_end(&progress);
-    if (files)
-        summary_add_trace(summary, files, &replay.totals);
-    return files;
+    return is_done;
 }
 
 /* Running out of time is no failure, but a remark in the summary. */

@@ -34,7 +34,7 @@ static bool advance(void *data, double share, GError **error)
         return false;
     }
     if (now >= progress->shown_time + REDRAW_TIME && isatty(STDERR_FILENO)) {
-        fprintf(stderr, "\rtaut: converting the trace: %3.0f%%", 100 * MIN(share, 1));
+        fprintf(stderr, "\rtaut: reading the trace: %3.0f%%", 100 * MIN(share, 1));
         progress->shown_time = now;
         progress->is_shown = true;
     }

@@ -1,6 +1,9 @@
 /* `taut report`: the profile, for people or for scripts. */
 #include "tools/commands/command.h"
+#include "tools/commands/progress.h"
 #include "tools/report/summary.h"
+
+enum { QUICK_EVENTS = 20 * 1000 * 1000 };
 
 static gboolean all_rows, as_matrix, as_csv[SPLIT_COUNT], as_listing[LISTING_COUNT];
 
@@ -15,6 +18,23 @@ static int last_set(const gboolean *flags, int count, int *chosen)
             (*chosen)++;
         }
     return last;
+}
+
+static bool analyse_trace(struct summary *summary, GError **error)
+{
+    struct progress progress = {0};
+
+    if (!all_rows && summary->run->event_count > QUICK_EVENTS) {
+        run_note(summary->run, "the trace is long, and was not read: for waits and the critical "
+                               "path, see summary.txt or add --all");
+        return true;
+    }
+
+    bool is_done =
+        summary_replay(summary, (char *[]){NULL}, NULL, NULL, progress_follow(&progress), error);
+
+    progress_end(&progress);
+    return is_done;
 }
 
 static int run(char **arguments, GError **error)
@@ -42,16 +62,18 @@ static int run(char **arguments, GError **error)
     }
 
     g_autoptr(Summary) summary = summary_open(arguments[0], error);
-    g_autofree char *text =
-        summary ? summary_text(summary, all_rows ? G_MAXUINT : SUMMARY_ROWS) : NULL;
+    if (!summary || !analyse_trace(summary, error))
+        return 1;
 
-    return !text || fputs(text, stdout) < 0;
+    g_autofree char *text = summary_text(summary, all_rows ? G_MAXUINT : SUMMARY_ROWS);
+
+    return fputs(text, stdout) < 0;
 }
 
 const struct command command_report = {
     .name = "report",
     .arguments = "DIR",
-    .summary = "Print the time by region and call site, and the efficiencies",
+    .summary = "Print the findings, the efficiencies and the profile",
     .details = "Examples:\n"
                "  taut report tau-4711.0\n"
                "  taut report --csv tau-4711.0 >profile.csv\n",

@@ -34,6 +34,7 @@ enum operation_type {
     OPERATION_CANCELLED,
     OPERATION_SUM,
     OPERATION_LOST_ORDER,
+    OPERATION_START_COLLECTIVE, /* a persistent one, among the requests that a call starts */
 };
 
 /* What a call did to messages. Fields that the record does not give for a type are not set. */

@@ -178,6 +178,9 @@ static void read_sum(struct decoder *decoder)
 
     sum->direction = (guint8)get(decoder);
     sum->communicator = get(decoder);
+    if (sum->direction == TAUT_COLLECTIVES)
+        sum->communicator_index =
+            source_communicator(decoder->run, decoder->thread->process, sum->communicator)->index;
     sum->peer = (gint32)get_signed(decoder);
     sum->value = get(decoder);
 }
@@ -345,9 +348,11 @@ static inline enum step read_symbol(struct decoder *decoder, guint64 token)
     if (token & TAUT_NEW_DETAIL)
         symbol->detail = (gint64)((guint64)symbol->detail + (guint64)get_signed(decoder));
     decoder->request += starts;
-    if (kind_is_message(kind)) {
+    if (kind_is_message(kind) || symbol->kind == (TAUT_KIND_START_COLLECTIVE | TAUT_KIND_PART)) {
         struct operation *operation =
-            add_operation(decoder, kind_is_send(kind) ? OPERATION_SEND : OPERATION_POST);
+            add_operation(decoder, kind_is_send(kind)      ? OPERATION_SEND
+                                   : kind_is_message(kind) ? OPERATION_POST
+                                                           : OPERATION_START_COLLECTIVE);
 
         operation->peer = symbol->peer;
         operation->tag = symbol->detail;

@@ -31,7 +31,7 @@ struct pairing {
     struct endpoint **blocking; /* by thread: the receive of its MPI_Recv */
     struct endpoint_pool pool;
     struct outcomes *outcomes;
-    struct message_list list;
+    struct message_list list, awaited;
     GPtrArray *woken;
     struct replay_totals *totals;
 };
@@ -103,6 +103,7 @@ void pairing_free(struct pairing *pairing)
     g_ptr_array_unref(pairing->pool.blocks);
     outcomes_free(pairing->outcomes);
     g_free(pairing->list.items);
+    g_free(pairing->awaited.items);
     g_ptr_array_unref(pairing->woken);
     g_free(pairing);
 }
@@ -199,6 +200,7 @@ static inline void enter_send(struct pairing *pairing, struct member *member,
         .sent_at = time,
         .bytes = operation->value,
         .tag = operation->tag,
+        .request = operation->request,
         .receiver = operation->peer,
     };
     list_add(&pairing->list, &send->message);
@@ -247,6 +249,8 @@ static inline bool place_receive(struct pairing *pairing, struct member *member,
     if (G_UNLIKELY(may_have_lost_to(member, &wanted)))
         channel_lose_step(channel, &pairing->pool, TAUT_RECEIVED);
     receive->send = channel_add(channel, &pairing->pool, TAUT_RECEIVED, receive);
+    if (receive->send)
+        list_add(&pairing->awaited, &receive->send->message);
     return true;
 }
 
@@ -289,7 +293,7 @@ const struct message_list *pairing_enter(struct pairing *pairing, const struct t
 {
     struct member *member = &pairing->members[thread->process->index];
 
-    pairing->list.count = 0;
+    pairing->list.count = pairing->awaited.count = 0;
     for (guint i = 0; i < call->operation_count; i++) {
         const struct operation *operation = &call->operations[i];
 
@@ -301,6 +305,11 @@ const struct message_list *pairing_enter(struct pairing *pairing, const struct t
             enter_other(pairing, member, operation);
     }
     return &pairing->list;
+}
+
+const struct message_list *pairing_awaited(const struct pairing *pairing)
+{
+    return &pairing->awaited;
 }
 
 /* The receive that an operation ends, if any. */

@@ -21,6 +21,9 @@ const struct thread *pairing_take_woken(struct pairing *pairing);
 const struct message_list *pairing_enter(struct pairing *pairing, const struct thread *thread,
                                          const struct call *call, gint64 time);
 
+/* After pairing_enter: the messages, sent earlier, that the call posted receives for. */
+const struct message_list *pairing_awaited(const struct pairing *pairing);
+
 /*
  * Whether every message that the call receives has been sent, or will never be seen to be.
  * If so, `sent_at` is raised to the time of the latest send.

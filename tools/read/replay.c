@@ -163,6 +163,12 @@ static void enter(struct merge *merge, struct cursor *cursor)
 
         sink->enter(sink, cursor->thread, call, sent->items, sent->count);
     }
+    if (call->operation_count && merge->replay->posted) {
+        const struct message_list *awaited = pairing_awaited(merge->pairing);
+
+        for (guint i = 0; i < awaited->count; i++)
+            merge->replay->posted(merge->replay->sinks[0], cursor->thread, awaited->items[i]);
+    }
     /* A message that such a call had sent is not in the trace, so none must wait for it. */
     if (G_UNLIKELY(call->form == CALL_UNFINISHED))
         end_trace(merge, cursor);

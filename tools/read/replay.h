@@ -10,6 +10,7 @@ struct message {
     gint64 sent_at; /* the start of the call that sent it */
     guint64 bytes;
     gint64 tag;
+    guint64 request; /* the sender's, or 0 if its call blocks */
     gint32 receiver; /* its rank */
 };
 
@@ -51,6 +52,10 @@ struct replay_totals {
 struct replay {
     struct sink **sinks;
     guint sink_count;
+
+    /* If not NULL: for the first sink, after `enter`, each message sent before that call posted it.
+     */
+    void (*posted)(struct sink *sink, const struct thread *thread, const struct message *message);
 
     /* Called now and then with the share that is done; may be NULL. False ends the replay. */
     bool (*progress)(void *data, double share, GError **error);

@@ -45,6 +45,12 @@ static void append_cell(GString *text, const char *cell, glong width, bool is_te
                            cell, g_utf8_offset_to_pointer(cell, length - (width - 3 - half)));
 }
 
+static void grid_free(struct grid *grid)
+{
+    g_ptr_array_unref(grid->cells);
+    g_free(grid);
+}
+
 void grid_append(struct grid *grid, GString *text)
 {
     char **cells = (char **)grid->cells->pdata;
@@ -66,6 +72,20 @@ void grid_append(struct grid *grid, GString *text)
             g_string_append_c(text, '\n');
         }
     }
-    g_ptr_array_unref(grid->cells);
-    g_free(grid);
+    grid_free(grid);
+}
+
+void grid_append_titled(struct grid *grid, GString *text, const char *title, guint total)
+{
+    guint lines = grid->cells->len / grid->columns - 1;
+
+    if (lines == 0) {
+        grid_free(grid);
+        return;
+    }
+    g_string_append_printf(text, "\n%s\n", title);
+    grid_append(grid, text);
+    if (lines < total)
+        g_string_append_printf(text, "  and %u more, which `taut report --all` lists\n",
+                               total - lines);
 }

@@ -13,4 +13,8 @@ void grid_add(struct grid *grid, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Frees the grid. Columns that have only their heading are left out. */
 void grid_append(struct grid *grid, GString *text);
 
+/* The same under a title, with a line for what it lacks of `total` lines. Nothing if it has none.
+ */
+void grid_append_titled(struct grid *grid, GString *text, const char *title, guint total);
+
 #endif

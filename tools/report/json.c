@@ -2,14 +2,9 @@
 #include <jansson.h>
 
 #include "tools/read/sites.h"
-#include "tools/report/summary.h"
+#include "tools/report/json.h"
 
-enum { SUMMARY_FORMAT = 1, MAX_ROWS = 5000 };
-
-static double seconds(gint64 ns)
-{
-    return (double)ns / 1e9;
-}
+enum { SUMMARY_FORMAT = 1 };
 
 static json_t *part_json(const struct run *run, enum split split, const struct spread *row)
 {
@@ -156,20 +151,11 @@ static json_t *waited_for_json(const struct summary *summary)
     return list;
 }
 
-static json_t *efficiency_json(const struct efficiency *efficiency)
-{
-    if (!efficiency->is_known)
-        return json_null();
-    return json_pack("{sf sf sf sf}", "parallel", efficiency->parallel, "load_balance",
-                     efficiency->load_balance, "communication", efficiency->communication, "span_s",
-                     seconds(efficiency->span));
-}
-
 static json_t *trace_json(const struct summary *summary)
 {
     const struct replay_totals *trace = &summary->trace;
 
-    if (!summary->files)
+    if (!summary->files || (!summary->waits && !summary->files->len))
         return json_null();
 
     json_t *files = json_array();
@@ -211,22 +197,29 @@ static json_t *remarks_json(const struct summary *summary)
     return list;
 }
 
-char *summary_json(const struct summary *summary)
+json_t *summary_to_json(const struct summary *summary)
 {
     const struct run *run = summary->run;
     const struct plan *plan = summary->plan;
     json_t *tables = tables_json(summary); /* first, since naming the sites may add a remark */
-    json_t *root = json_pack(
-        "{si ss ss ss ss si so sf sf so so so so}", "format", SUMMARY_FORMAT, "status",
-        summary_state(summary), "step", plan ? plan->step : "", "command",
-        plan ? plan->command : "", "template", plan ? plan->experiment->name : "", "ranks",
-        (int)summary->coverage->ranks, "nodes", nodes_json(run), "started_unix_s",
-        seconds(run->started_unix), "elapsed_s", seconds(run->elapsed), "remarks",
-        remarks_json(summary), "efficiency", efficiency_json(&summary->profile->efficiency),
-        "trace", trace_json(summary), "waited_for", waited_for_json(summary));
+    json_t *root =
+        json_pack("{si ss ss ss ss si so sf sf so so so}", "format", SUMMARY_FORMAT, "status",
+                  summary_state(summary), "step", plan ? plan->step : "", "command",
+                  plan ? plan->command : "", "template", plan ? plan->experiment->name : "",
+                  "ranks", (int)summary->coverage->ranks, "nodes", nodes_json(run),
+                  "started_unix_s", seconds(run->started_unix), "elapsed_s", seconds(run->elapsed),
+                  "remarks", remarks_json(summary), "trace", trace_json(summary), "waited_for",
+                  waited_for_json(summary));
 
+    diagnosis_add_json(root, summary);
     json_object_update(root, tables);
     json_decref(tables);
+    return root;
+}
+
+char *summary_json(const struct summary *summary)
+{
+    json_t *root = summary_to_json(summary);
     g_autofree char *text = json_dumps(root, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
 
     json_decref(root);

@@ -6,6 +6,8 @@ static void assess(struct summary *summary)
 {
     g_clear_pointer(&summary->coverage, coverage_free);
     summary->coverage = coverage_assess(summary->run, summary->plan);
+    g_clear_pointer(&summary->findings, g_array_unref);
+    summary->findings = findings_make(summary->run, summary->profile, summary->waits);
 }
 
 static void qualify_efficiency(struct run *run, const struct efficiency *efficiency)
@@ -41,21 +43,34 @@ struct summary *summary_open(const char *dir, GError **error)
     summary->profile = profile_reduce(run);
     qualify_efficiency(run, &summary->profile->efficiency);
     summary->standstill = standstill_find(run);
+    summary->overhead = findings_overhead(run, summary->profile);
     assess(summary);
     return summary;
 }
 
-void summary_add_trace(struct summary *summary, GArray *files, const struct replay_totals *totals)
+bool summary_replay(struct summary *summary, char *const *formats, const char *dir,
+                    const struct export_options *options, struct replay replay, GError **error)
 {
-    summary->files = files;
-    summary->trace = *totals;
+    struct sink *sinks[1];
+    struct wait_search *search = NULL;
+
+    replay.sinks = sinks;
+    if (summary->run->event_count)
+        search = waits_begin(summary->run, summary->profile, &replay);
+    summary->files = export_run(summary->run, formats, dir, options, &replay, error);
+    summary->trace = replay.totals;
+    if (search)
+        summary->waits = waits_end(search, !summary->files, error);
     /* Damage to the trace shows only when it is read. */
     assess(summary);
+    return summary->files && (!search || summary->waits);
 }
 
 void summary_free(struct summary *summary)
 {
     g_clear_pointer(&summary->files, g_array_unref);
+    g_clear_pointer(&summary->waits, waits_free);
+    g_array_unref(summary->findings);
     g_clear_pointer(&summary->plan, plan_free);
     coverage_free(summary->coverage);
     standstill_free(summary->standstill);

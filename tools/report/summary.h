@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "tools/analyse/coverage.h"
-#include "tools/analyse/profile.h"
+#include "tools/analyse/findings/findings.h"
 #include "tools/analyse/standstill.h"
 #include "tools/experiment/plan.h"
 #include "tools/export/export.h"
@@ -20,13 +20,18 @@ struct summary {
     /* Both are there once the trace has been replayed; `files` is NULL before. */
     GArray *files; /* struct exported */
     struct replay_totals trace;
+    struct waits *waits; /* NULL before that too, and without a trace */
+
+    GArray *findings; /* from the profiles, and made again once the trace has been replayed */
+    gint64 overhead;
 };
 
 /* Reads the profiles, not the trace. */
 struct summary *summary_open(const char *dir, GError **error);
 
-/* Takes `files`, and what the replay found. */
-void summary_add_trace(struct summary *summary, GArray *files, const struct replay_totals *totals);
+/* Analyses the trace, and in the same replay writes `formats` into `dir`, as export_run does. */
+bool summary_replay(struct summary *summary, char *const *formats, const char *dir,
+                    const struct export_options *options, struct replay replay, GError **error);
 
 void summary_free(struct summary *summary);
 typedef struct summary Summary;
@@ -45,6 +50,9 @@ char *summary_brief(const struct summary *summary);
 
 /* text.c: for a step that is running. */
 char *summary_status(const struct summary *summary);
+
+/* diagnosis.c: the findings, the efficiencies, the waits and the critical path. */
+void diagnosis_append(GString *text, const struct summary *summary, guint rows);
 
 /* json.c */
 char *summary_json(const struct summary *summary);

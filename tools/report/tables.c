@@ -69,16 +69,6 @@ static char *aside_of(const struct run *run, const struct profile *profile, enum
     return g_strdup("");
 }
 
-static void append_table(GString *text, const char *title, struct grid *grid, guint count,
-                         guint rows)
-{
-    g_string_append_printf(text, "\n%s\n", title);
-    grid_append(grid, text);
-    if (rows < count)
-        g_string_append_printf(text, "  and %u more, which `taut report --all` lists\n",
-                               count - rows);
-}
-
 static void append_split(GString *text, const struct run *run, const struct profile *profile,
                          enum split split, guint rows)
 {
@@ -86,9 +76,6 @@ static void append_split(GString *text, const struct run *run, const struct prof
     g_autofree char *headings =
         g_strdup_printf("<%s\t%s\tmean\tmin\tmax\tat rank\tinclusive\t%s\t<%s", layouts[split].name,
                         layouts[split].count, layouts[split].amounts, layouts[split].aside);
-
-    if (spreads->len == 0)
-        return;
 
     struct grid *grid = grid_new(headings);
 
@@ -108,7 +95,7 @@ static void append_split(GString *text, const struct run *run, const struct prof
                  has_bytes ? units_bytes(row->sent).text : "",
                  has_bytes ? units_bytes(row->received).text : "", aside);
     }
-    append_table(text, layouts[split].title, grid, spreads->len, rows);
+    grid_append_titled(grid, text, layouts[split].title, spreads->len);
 }
 
 static void add_quantity(struct grid *grid, const struct counter *counter, double value)
@@ -137,7 +124,7 @@ static void append_readings(GString *text, const struct run *run, const GArray *
         add_quantity(grid, counter, value->most);
         grid_add(grid, "%u", reading->most_rank);
     }
-    append_table(text, "Readings", grid, readings->len, rows);
+    grid_append_titled(grid, text, "Readings", readings->len);
 }
 
 static void add_quotient(struct grid *grid, double over, double under)
@@ -173,8 +160,8 @@ static void append_meters(GString *text, const struct run *run, const struct qua
         for (guint i = 0; i < all->ratios->len; i++)
             add_quotient(grid, metered->totals[ratios[i].over], metered->totals[ratios[i].under]);
     }
-    append_table(text, "Counters of all ranks, in each region itself", grid, all->metered->len,
-                 rows);
+    grid_append_titled(grid, text, "Counters of all ranks, in each region itself",
+                       all->metered->len);
 }
 
 static void append_heap(GString *text, const struct run *run, const GArray *allocations, guint rows)
@@ -191,7 +178,7 @@ static void append_heap(GString *text, const struct run *run, const GArray *allo
                  units_count(heap->count - MIN(heap->frees, heap->count)).text,
                  units_bytes(allocation_leak(heap)).text, site);
     }
-    append_table(text, "Heap of all ranks, by call site", grid, allocations->len, rows);
+    grid_append_titled(grid, text, "Heap of all ranks, by call site", allocations->len);
 }
 
 void tables_append(GString *text, const struct run *run, const struct profile *profile, guint rows)
@@ -200,10 +187,7 @@ void tables_append(GString *text, const struct run *run, const struct profile *p
 
     for (int split = 0; split < SPLIT_COUNT; split++)
         append_split(text, run, profile, split, rows / layouts[split].share);
-    if (quantities->metered->len)
-        append_meters(text, run, quantities, rows);
-    if (quantities->allocations->len)
-        append_heap(text, run, quantities->allocations, rows);
-    if (quantities->readings->len)
-        append_readings(text, run, quantities->readings, rows / 2);
+    append_meters(text, run, quantities, rows);
+    append_heap(text, run, quantities->allocations, rows);
+    append_readings(text, run, quantities->readings, rows / 2);
 }

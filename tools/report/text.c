@@ -44,23 +44,6 @@ static void append_remarks(GString *text, const struct summary *summary, const c
             g_string_append_printf(text, "%s%s\n", lead, (const char *)lists[i]->pdata[k]);
 }
 
-static void append_efficiency(GString *text, const struct efficiency *efficiency)
-{
-    if (!efficiency->is_known)
-        return;
-    g_string_append_printf(
-        text,
-        "\nEfficiency, over the %s from MPI_Init to MPI_Finalize\n"
-        "  parallel         %5.1f%%   a rank works outside MPI for %s on average\n"
-        "    load balance   %5.1f%%   the busiest, rank %u, works for %s\n"
-        "    communication  %5.1f%%   even that rank is not working for %s\n",
-        units_time(efficiency->span).text, 100 * efficiency->parallel,
-        units_time(efficiency->mean_useful).text, 100 * efficiency->load_balance,
-        efficiency->busiest_rank, units_time(efficiency->max_useful).text,
-        100 * efficiency->communication,
-        units_time(efficiency->span - efficiency->max_useful).text);
-}
-
 static void append_standstill(GString *text, const struct standstill *standstill, const char *title,
                               guint rows)
 {
@@ -89,11 +72,13 @@ static void append_trace(GString *text, const struct summary *summary)
 {
     const struct replay_totals *trace = &summary->trace;
 
-    if (!summary->files)
+    if (!summary->files || (!summary->waits && !summary->files->len))
         return;
-    g_string_append_printf(text, "\nTrace\n  %s calls; %s of %s messages paired\n",
-                           units_count(trace->calls).text, units_count(trace->paired).text,
-                           units_count(trace->sends).text);
+    g_string_append(text, summary->waits ? "\nTrace\n" : "\nFiles\n");
+    if (summary->waits)
+        g_string_append_printf(text, "  %s calls; %s of %s messages paired\n",
+                               units_count(trace->calls).text, units_count(trace->paired).text,
+                               units_count(trace->sends).text);
     if (trace->stretched)
         g_string_append_printf(text,
                                "  %s receives seemed to end before their sends, and were stretched "
@@ -117,7 +102,7 @@ char *summary_text(const struct summary *summary, guint rows)
     /* Naming the call sites may add a remark, so the tables are made first. */
     if (summary->standstill->has_open_calls && !summary->coverage->is_complete)
         append_standstill(tables, summary->standstill, "Where the ranks were last seen", rows);
-    append_efficiency(tables, &summary->profile->efficiency);
+    diagnosis_append(tables, summary, rows);
     tables_append(tables, summary->run, summary->profile, rows);
     append_trace(tables, summary);
     append_heading(text, summary, "summary");
@@ -156,6 +141,9 @@ char *summary_brief(const struct summary *summary)
     append_remarks(text, summary, "taut: ", BRIEF_REMARKS);
     if (summary->standstill->verdict && !summary->coverage->is_complete)
         g_string_append_printf(text, "taut: %s\n", summary->standstill->verdict);
+    if (summary->findings->len)
+        g_string_append_printf(text, "taut: %s\n",
+                               g_array_index(summary->findings, struct finding, 0).text);
     g_string_append_printf(text, "taut: summary in %s/summary.txt\n", summary->run->dir);
     for (guint i = 0; summary->files && i < summary->files->len; i++) {
         g_autofree char *line = exported_describe(

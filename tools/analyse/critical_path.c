@@ -1,0 +1,224 @@
+#include "tools/analyse/critical_path.h"
+
+#include "tools/analyse/splits.h"
+#include "tools/read/decoder.h"
+
+enum { DRAWN_STEPS = 4000 };
+
+/* A line's trace, read as far as the path has come on it. */
+struct follower {
+    struct decoder decoder;
+    bool has_begun, has_call;
+    guint32 scope;
+    GArray *scopes;
+};
+
+struct walk {
+    const struct run *run;
+    struct critical_path *path;
+    struct follower *followers;
+    gint64 *region_times, *function_times;
+
+    /* The next step to draw, and the longest real one in it. */
+    struct path_step drawn;
+    gint64 longest;
+};
+
+static const struct thread *line_at(const struct run *run, guint index)
+{
+    return run->lines->pdata[index];
+}
+
+static const struct thread *last_to_end(const struct run *run)
+{
+    const struct process *last = NULL;
+
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run->processes->pdata[i];
+
+        if (process->main_thread->event_count &&
+            (!last || (COMPARE(process->uses_mpi, last->uses_mpi)
+                           ?: COMPARE(process->work_end, last->work_end)) > 0))
+            last = process;
+    }
+    return last ? last->main_thread : NULL;
+}
+
+static void walk_back(const struct run *run, const struct thread *last, struct pile *handovers,
+                      struct pile *steps, struct critical_path *path)
+{
+    struct path_step step = {0, last->process->work_end, last->index};
+
+    path->end = step.end;
+    for (const struct handover *handover; (handover = pile_pop(handovers));) {
+        if (handover->waiter != step.line || handover->time > step.end)
+            continue;
+        step.start = handover->time;
+        *(struct path_step *)pile_push(steps) = step;
+        step = (struct path_step){0, handover->time, handover->cause};
+    }
+    path->start = step.start = MIN(line_at(run, step.line)->process->work_start, step.end);
+    *(struct path_step *)pile_push(steps) = step;
+}
+
+static struct follower *follower_of(struct walk *walk, const struct thread *line)
+{
+    struct follower *follower = &walk->followers[line->index];
+
+    if (G_UNLIKELY(!follower->has_begun)) {
+        follower->has_begun = true;
+        follower->scopes = g_array_new(FALSE, FALSE, sizeof(guint32));
+        decoder_init(&follower->decoder, walk->run, line);
+        follower->has_call = decoder_next(&follower->decoder);
+    }
+    return follower;
+}
+
+static inline void pass_call(struct follower *follower)
+{
+    const struct call *call = &follower->decoder.call;
+
+    if (call->type == CALL_OPENS) {
+        g_array_set_size(follower->scopes, call->depth);
+        g_array_append_val(follower->scopes, follower->scope);
+        follower->scope = call->region;
+    } else if (call->type == CALL_CLOSES) {
+        follower->scope = g_array_index(follower->scopes, guint32, call->depth);
+    }
+    follower->has_call = decoder_next(&follower->decoder);
+}
+
+/* A sample is taken at the end of the time that it stands for. */
+static void add_samples(struct walk *walk, const struct thread *thread, gint64 start, gint64 end)
+{
+    for (const struct thread *lane = thread->first_lane; lane; lane = lane->next_lane) {
+        struct follower *follower =
+            lane->lane == TAUT_LANE_SAMPLES ? follower_of(walk, lane) : NULL;
+        const struct call *call = follower ? &follower->decoder.call : NULL;
+
+        for (; follower && follower->has_call && call->end <= end; pass_call(follower))
+            if (call->type == CALL_LEAF && call->end > start && call->region != REGION_NOT_TRACED)
+                walk->function_times[call->region] += (gint64)MIN(call->bytes, 1000000000);
+    }
+}
+
+static inline void add_time(struct walk *walk, const struct thread *thread, guint32 region,
+                            gint64 start, gint64 end)
+{
+    if (end <= start)
+        return;
+    walk->region_times[region] += end - start;
+    if (thread->first_lane && !role_is_no_work(run_region(walk->run, region)->role))
+        add_samples(walk, thread, start, end);
+}
+
+static void follow(struct walk *walk, const struct path_step *step)
+{
+    const struct thread *thread = line_at(walk->run, step->line);
+    struct follower *follower = follower_of(walk, thread);
+    const struct call *call = &follower->decoder.call;
+    gint64 time = step->start;
+
+    walk->path->by_process[thread->process->index] += step->end - step->start;
+    for (; follower->has_call; pass_call(follower)) {
+        gint64 begins = call->type == CALL_LEAF ? call->start : call->end;
+
+        if (call->end <= time)
+            continue;
+        add_time(walk, thread, follower->scope, time, MIN(begins, step->end));
+        add_time(walk, thread, call->region, MAX(time, begins), MIN(call->end, step->end));
+        time = call->end;
+        if (time > step->end)
+            return;
+    }
+    add_time(walk, thread, follower->scope, time, step->end);
+}
+
+static void finish_drawn(struct walk *walk)
+{
+    GArray *steps = walk->path->steps;
+    struct path_step *last =
+        steps->len ? &g_array_index(steps, struct path_step, steps->len - 1) : NULL;
+
+    if (last && last->line == walk->drawn.line)
+        last->end = walk->drawn.end;
+    else if (walk->drawn.end > walk->drawn.start)
+        g_array_append_val(steps, walk->drawn);
+    walk->drawn.start = walk->drawn.end;
+    walk->longest = 0;
+}
+
+static void draw(struct walk *walk, const struct path_step *step)
+{
+    gint64 least = (walk->path->end - walk->path->start) / DRAWN_STEPS;
+
+    if (step->end - step->start > walk->longest) {
+        walk->longest = step->end - step->start;
+        walk->drawn.line = step->line;
+    }
+    walk->drawn.end = step->end;
+    if (walk->drawn.end - walk->drawn.start > least)
+        finish_drawn(walk);
+}
+
+static int by_falling_time(gconstpointer a, gconstpointer b)
+{
+    return COMPARE(((const struct path_share *)b)->time, ((const struct path_share *)a)->time);
+}
+
+/* Frees `times`. */
+static GArray *shares_of(const struct run *run, gint64 *times)
+{
+    GArray *shares = g_array_new(FALSE, FALSE, sizeof(struct path_share));
+
+    for (guint32 region = 0; region < run->regions->len; region++)
+        if (times[region])
+            g_array_append_val(shares, ((struct path_share){region, times[region]}));
+    g_array_sort(shares, by_falling_time);
+    g_free(times);
+    return shares;
+}
+
+struct critical_path *critical_path_find(const struct run *run, struct pile *handovers,
+                                         GError **error)
+{
+    const struct thread *last = last_to_end(run);
+    struct critical_path *path = g_new0(struct critical_path, 1);
+    struct pile steps = pile_new(sizeof(struct path_step));
+    struct walk walk = {run,
+                        path,
+                        g_new0(struct follower, run->lines->len),
+                        g_new0(gint64, run->regions->len),
+                        g_new0(gint64, run->regions->len),
+                        .longest = 0};
+
+    path->steps = g_array_new(FALSE, FALSE, sizeof(struct path_step));
+    path->by_process = g_new0(gint64, run->processes->len);
+    if (last)
+        walk_back(run, last, handovers, &steps, path);
+    walk.drawn = (struct path_step){path->start, path->start, 0};
+    for (const struct path_step *step; (step = pile_pop(&steps));) {
+        follow(&walk, step);
+        draw(&walk, step);
+    }
+    finish_drawn(&walk);
+    for (guint i = 0; i < run->lines->len; i++) {
+        decoder_clear(&walk.followers[i].decoder);
+        g_clear_pointer(&walk.followers[i].scopes, g_array_unref);
+    }
+    g_free(walk.followers);
+    path->regions = shares_of(run, walk.region_times);
+    path->functions = shares_of(run, walk.function_times);
+    if (!pile_clear(&steps, error))
+        g_clear_pointer(&path, critical_path_free);
+    return path;
+}
+
+void critical_path_free(struct critical_path *path)
+{
+    g_array_unref(path->steps);
+    g_array_unref(path->regions);
+    g_array_unref(path->functions);
+    g_free(path->by_process);
+    g_free(path);
+}

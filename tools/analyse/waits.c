@@ -1,0 +1,626 @@
+#include "tools/analyse/waits.h"
+
+#include <string.h>
+
+#include "tools/analyse/meetings.h"
+#include "tools/analyse/traced_time.h"
+#include "tools/pair_keys.h"
+
+enum {
+    FOLLOWED_PHASES = 100,
+    SEARCHED_REQUESTS = 32,
+    CLOCK_SLACK_NS = 200 * 1000, /* between nodes, beyond their known error */
+};
+
+struct traits {
+    guint8 role;
+    guint8 state; /* of a collective */
+    bool is_test, is_probe, is_team_barrier;
+    guint16 phase; /* one more than its place among the profile's, if it is followed */
+};
+
+struct open_scope {
+    guint32 region;
+    gint64 gain;
+};
+
+/* A member's place in a collective that it has begun. */
+struct seat {
+    struct meeting *meeting;
+    enum wait_state state;
+    bool is_root;
+};
+
+struct line {
+    const struct call *call; /* that it is in, or NULL */
+    struct arrival arrival;  /* at that call */
+    struct arrival receiver; /* the latest to post for a message that the call is sending */
+    struct seat seat;
+    GArray *scopes;
+    guint32 scope;
+
+    /* The probe or polls just before, in which it was waiting already. */
+    struct {
+        gint64 start, end;
+        guint32 region, site;
+    } before;
+    bool has_before;
+};
+
+struct rank {
+    gint64 gain;       /* how much earlier it would be here if messages took no time */
+    GHashTable *seats; /* by request */
+    struct arrival last_at_barrier, releaser; /* among its threads */
+    gint64 released_at;
+};
+
+struct phase_time {
+    gint64 real, ideal;
+};
+
+struct wait_search {
+    struct sink sink;
+    const struct run *run;
+    struct profile *profile;
+    struct waits *waits;
+    struct traits *traits;
+    struct line *lines;
+    struct rank *ranks;
+    struct meetings *meetings;
+    struct pile handovers;
+    struct traced_time traced;
+    GHashTable *phase_times; /* by phase and process */
+    gint64 clock_slack;
+};
+
+/* What a call that is ending has waited for. */
+struct verdict {
+    struct arrival cause;
+    enum wait_state state;
+    gint64 ideal;
+};
+
+static enum wait_state state_of_collective(const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const char *verb = lower + (g_str_has_prefix(lower, "mpi_i") ? 5 : 4);
+
+    if (!g_str_has_prefix(lower, "mpi_"))
+        return WAIT_ALL_TO_ALL;
+    if (g_str_has_prefix(verb, "barrier"))
+        return WAIT_BARRIER;
+    if (g_str_has_prefix(verb, "bcast") || g_str_has_prefix(verb, "scatter"))
+        return WAIT_LATE_BROADCAST;
+    if (g_str_has_prefix(verb, "gather") ||
+        (g_str_has_prefix(verb, "reduce") && !strstr(verb, "scatter")))
+        return WAIT_EARLY_REDUCE;
+    return WAIT_ALL_TO_ALL;
+}
+
+static struct traits traits_of(const struct region *region)
+{
+    bool is_mpi = region->role == REGION_MPI;
+
+    return (struct traits){
+        .role = region->role,
+        .state = is_mpi ? state_of_collective(region->name) : WAIT_ALL_TO_ALL,
+        .is_test = is_mpi && region_is_poll(region),
+        .is_probe =
+            is_mpi && (!strcmp(region->name, "MPI_Probe") || !strcmp(region->name, "MPI_Mprobe")),
+        .is_team_barrier =
+            region->role == REGION_THREAD_WAIT &&
+            (!strcmp(region->name, "omp barrier") || !strcmp(region->name, "omp end of parallel")),
+    };
+}
+
+static inline struct rank *rank_of(const struct wait_search *search, const struct thread *thread)
+{
+    return &search->ranks[thread->process->index];
+}
+
+static inline void hand_over(struct wait_search *search, const struct thread *waiter,
+                             const struct thread *cause, gint64 time)
+{
+    if (waiter != cause)
+        *(struct handover *)pile_push(&search->handovers) =
+            (struct handover){time, waiter->index, cause->index};
+}
+
+/* Outside the traced time, and in a rank's other threads, nothing is gained. */
+static inline bool gains(const struct wait_search *search, const struct thread *thread)
+{
+    return !search->traced.gaps && thread == thread->process->main_thread;
+}
+
+static inline const struct arrival *awaited_in(const struct meeting *meeting, enum wait_state state)
+{
+    return state == WAIT_LATE_BROADCAST ? &meeting->root : &meeting->latest;
+}
+
+static inline bool is_complete_for(const struct meeting *meeting, enum wait_state state)
+{
+    return state == WAIT_LATE_BROADCAST ? meeting->root.thread != NULL
+                                        : meeting->arrived == meeting->expected;
+}
+
+/* Those who seemed to leave just before this arrival had waited for it to the end. */
+static void settle_early_leavers(struct wait_search *search, struct meeting *meeting)
+{
+    GArray *leavers = meeting->early_leavers;
+
+    for (guint i = leavers->len; i-- > 0;) {
+        const struct early_leaver *leaver = &g_array_index(leavers, struct early_leaver, i);
+        const struct arrival *cause = awaited_in(meeting, leaver->state);
+        gint64 ideal = leaver->state == WAIT_LATE_BROADCAST ? cause->ideal : meeting->latest_ideal;
+
+        if (!is_complete_for(meeting, leaver->state))
+            return;
+        if (cause->time <= leaver->end + search->clock_slack) {
+            struct rank *rank = rank_of(search, leaver->thread);
+
+            charges_add(&search->waits->charges, leaver->state, leaver->thread, leaver->region,
+                        leaver->site, cause, leaver->end - leaver->start);
+            hand_over(search, leaver->thread, cause->thread, leaver->end);
+            if (gains(search, leaver->thread) && ideal > leaver->ideal)
+                rank->gain = MAX(rank->gain - (ideal - leaver->ideal), 0);
+        }
+        g_array_set_size(leavers, i);
+    }
+}
+
+static struct seat take_seat(struct wait_search *search, const struct line *line,
+                             guint32 communicator, gint32 root, enum wait_state state)
+{
+    bool is_root = root == (gint32)line->arrival.thread->process->rank;
+    struct seat seat = {meetings_arrive(search->meetings, communicator, &line->arrival, is_root),
+                        state, is_root};
+
+    if (G_UNLIKELY(seat.meeting && seat.meeting->early_leavers))
+        settle_early_leavers(search, seat.meeting);
+    return seat;
+}
+
+static void keep_seat(struct wait_search *search, struct rank *rank, guint64 request,
+                      struct seat seat)
+{
+    if (!seat.meeting)
+        return;
+    if (!rank->seats)
+        rank->seats = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+
+    struct seat *kept = g_hash_table_lookup(rank->seats, GSIZE_TO_POINTER(request));
+
+    if (kept)
+        meetings_leave(search->meetings, kept->meeting);
+    kept = g_new(struct seat, 1);
+    *kept = seat;
+    g_hash_table_insert(rank->seats, GSIZE_TO_POINTER(request), kept);
+}
+
+static void drop_seats(struct wait_search *search, struct rank *rank)
+{
+    GHashTableIter seats;
+    struct seat *seat;
+
+    if (!rank->seats)
+        return;
+    g_hash_table_iter_init(&seats, rank->seats);
+    while (g_hash_table_iter_next(&seats, NULL, (gpointer *)&seat))
+        meetings_leave(search->meetings, seat->meeting);
+    g_clear_pointer(&rank->seats, g_hash_table_unref);
+}
+
+static void enter_collectives(struct wait_search *search, struct line *line,
+                              const struct call *call)
+{
+    const struct thread *thread = line->arrival.thread;
+
+    for (guint i = 0; i < call->operation_count; i++) {
+        const struct operation *operation = &call->operations[i];
+
+        if (operation->type == OPERATION_SUM && operation->direction == TAUT_COLLECTIVES)
+            meetings_learn_count(search->meetings, thread->process, operation->communicator_index,
+                                 operation->value);
+        else if (operation->type == OPERATION_START_COLLECTIVE)
+            keep_seat(search, rank_of(search, thread), operation->request,
+                      take_seat(search, line, operation->communicator_index, operation->peer,
+                                WAIT_ALL_TO_ALL));
+    }
+    if (!kind_is_collective(call->kind))
+        return;
+
+    struct seat seat =
+        take_seat(search, line, call->communicator, call->peer, search->traits[call->region].state);
+
+    if (call->kind == TAUT_KIND_COLLECTIVE)
+        line->seat = seat;
+    else
+        keep_seat(search, rank_of(search, thread), call->request, seat);
+}
+
+static void open_scope(struct wait_search *search, struct line *line, const struct thread *thread,
+                       const struct call *call)
+{
+    struct open_scope around = {line->scope, rank_of(search, thread)->gain};
+
+    if (!line->scopes)
+        line->scopes = g_array_new(FALSE, FALSE, sizeof around);
+    if (call->depth >= line->scopes->len)
+        g_array_set_size(line->scopes, call->depth + 1u);
+    g_array_index(line->scopes, struct open_scope, call->depth) = around;
+    /* A worker has nothing to do until its master begins the region. */
+    if (search->traits[call->region].role == REGION_PARALLEL &&
+        search->traits[line->scope].role != REGION_PARALLEL)
+        hand_over(search, thread, thread->process->main_thread, call->start);
+    line->scope = call->region;
+}
+
+static void close_scope(struct wait_search *search, struct line *line, const struct thread *thread,
+                        const struct call *call)
+{
+    const struct open_scope *around = &g_array_index(line->scopes, struct open_scope, call->depth);
+    guint phase = search->traits[call->region].phase;
+
+    line->scope = around->region;
+    if (!phase || thread != thread->process->main_thread)
+        return;
+
+    gpointer key = pair_key(phase - 1, thread->process->index);
+    struct phase_time *times = g_hash_table_lookup(search->phase_times, key);
+    gint64 length =
+        MIN(call->end, thread->process->work_end) - MAX(call->start, thread->process->work_start);
+
+    if (!times)
+        g_hash_table_insert(search->phase_times, key, times = g_new0(struct phase_time, 1));
+    times->real += MAX(length, 0);
+    times->ideal += MAX(length, 0) - (rank_of(search, thread)->gain - around->gain);
+}
+
+static void enter(struct sink *sink, const struct thread *thread, const struct call *call,
+                  struct message *const *sent, guint count)
+{
+    struct wait_search *search = (struct wait_search *)sink;
+    struct line *line = &search->lines[thread->index];
+    struct rank *rank = rank_of(search, thread);
+
+    if (G_UNLIKELY(thread->lane != TAUT_LANE_NONE))
+        return;
+    if (call->type == CALL_OPENS) {
+        open_scope(search, line, thread, call);
+        return;
+    }
+    line->call = call;
+    line->arrival =
+        (struct arrival){thread, call->start, call->start - rank->gain, call->site, line->scope};
+    line->receiver.thread = NULL;
+    for (guint i = 0; i < count; i++) {
+        guint64 *note = message_note(sent[i], sink);
+
+        note[0] = (guint64)line->arrival.ideal;
+        note[1] = (guint64)call->site << 32 | line->scope;
+    }
+    if (call->operation_count || kind_is_collective(call->kind)) {
+        enter_collectives(search, line, call);
+    } else if (search->traits[call->region].is_team_barrier) {
+        rank->last_at_barrier = line->arrival;
+    } else if (G_UNLIKELY(call->region == REGION_NOT_TRACED) &&
+               (thread->uses_mpi || thread == thread->process->main_thread)) {
+        traced_time_gap_begins(&search->traced, call->start);
+        meetings_lose_count(search->meetings, thread->process);
+        drop_seats(search, rank);
+    }
+}
+
+/* Of a long list, the requests between the first and the last are taken to be in it. */
+static bool completes(const struct call *call, guint64 request)
+{
+    const struct operation *first = call->operations, *end = first + call->operation_count;
+
+    if (call->operation_count > SEARCHED_REQUESTS && first->type == OPERATION_COMPLETE &&
+        end[-1].type == OPERATION_COMPLETE)
+        return request >= MIN(first->request, end[-1].request) &&
+               request <= MAX(first->request, end[-1].request);
+    for (; first < end; first++)
+        if (first->type == OPERATION_COMPLETE && first->request == request)
+            return true;
+    return false;
+}
+
+static void posted(struct sink *sink, const struct thread *thread, const struct message *message)
+{
+    struct wait_search *search = (struct wait_search *)sink;
+    struct line *sender = &search->lines[message->sender->index];
+
+    if (sender->call && message->sender != thread &&
+        (message->request ? completes(sender->call, message->request)
+                          : message->sent_at == sender->call->start))
+        sender->receiver = search->lines[thread->index].arrival;
+}
+
+static inline void consider(struct verdict *verdict, enum wait_state state,
+                            const struct arrival *cause, gint64 ideal)
+{
+    verdict->ideal = MAX(verdict->ideal, ideal);
+    if (!verdict->cause.thread || cause->time > verdict->cause.time) {
+        verdict->cause = *cause;
+        verdict->state = state;
+    }
+}
+
+static void leave_seat(struct wait_search *search, const struct line *line, struct seat seat,
+                       struct verdict *verdict)
+{
+    struct meeting *meeting = seat.meeting;
+    const struct arrival *cause = awaited_in(meeting, seat.state);
+    const struct call *call = line->call;
+    bool waits = seat.state == WAIT_LATE_BROADCAST
+                     ? !seat.is_root
+                     : seat.state != WAIT_EARLY_REDUCE || seat.is_root;
+
+    if (waits && cause->thread)
+        consider(verdict, seat.state, cause,
+                 seat.state == WAIT_LATE_BROADCAST ? cause->ideal : meeting->latest_ideal);
+    if (waits && search->clock_slack && !is_complete_for(meeting, seat.state) &&
+        call->form == CALL_WHOLE && !search->traits[call->region].is_test) {
+        struct early_leaver leaver = {line->arrival.thread,
+                                      MAX(call->start, MIN(verdict->cause.time, call->end)),
+                                      call->end,
+                                      verdict->ideal,
+                                      call->region,
+                                      call->site,
+                                      seat.state};
+
+        if (!meeting->early_leavers)
+            meeting->early_leavers = g_array_new(FALSE, FALSE, sizeof leaver);
+        g_array_append_val(meeting->early_leavers, leaver);
+    }
+    meetings_leave(search->meetings, meeting);
+}
+
+static void leave_collectives(struct wait_search *search, struct line *line, struct rank *rank,
+                              struct verdict *verdict)
+{
+    const struct call *call = line->call;
+
+    if (line->seat.meeting)
+        leave_seat(search, line, line->seat, verdict);
+    line->seat.meeting = NULL;
+    for (guint i = 0; rank->seats && i < call->operation_count; i++) {
+        const struct operation *operation = &call->operations[i];
+        const struct seat *seat =
+            operation->type == OPERATION_COMPLETE
+                ? g_hash_table_lookup(rank->seats, GSIZE_TO_POINTER(operation->request))
+                : NULL;
+
+        if (seat) {
+            leave_seat(search, line, *seat, verdict);
+            g_hash_table_remove(rank->seats, GSIZE_TO_POINTER(operation->request));
+        }
+    }
+}
+
+/* A call's time goes first to its latest sender or member, and only the rest to a late receiver. */
+static void charge_call(struct wait_search *search, const struct line *line,
+                        struct verdict *verdict)
+{
+    const struct thread *thread = line->arrival.thread;
+    const struct call *call = line->call;
+    const struct arrival *cause = &verdict->cause, *receiver = &line->receiver;
+    struct charges *charges = &search->waits->charges;
+    gint64 until = cause->thread ? MIN(cause->time, call->end) : G_MININT64;
+    bool is_test = search->traits[call->region].is_test;
+
+    if (line->has_before && until > line->before.start &&
+        search->traits[line->before.region].is_probe)
+        charges_add(charges, verdict->state, thread, line->before.region, line->before.site, cause,
+                    MIN(until, line->before.end) - line->before.start);
+    if (until > call->start && !is_test)
+        charges_add(charges, verdict->state, thread, call->region, call->site, cause,
+                    until - call->start);
+    if (receiver->thread && !is_test && receiver->time > MAX(until, call->start)) {
+        charges_add(charges, WAIT_LATE_RECEIVER, thread, call->region, call->site, receiver,
+                    receiver->time - MAX(until, call->start));
+        hand_over(search, thread, receiver->thread, receiver->time);
+        verdict->ideal = MAX(verdict->ideal, receiver->ideal);
+    } else if (until > (line->has_before ? line->before.start : call->start)) {
+        hand_over(search, thread, cause->thread, until);
+    }
+}
+
+static void leave_mpi(struct wait_search *search, struct line *line,
+                      struct message *const *received, guint count)
+{
+    const struct thread *thread = line->arrival.thread;
+    const struct call *call = line->call;
+    struct rank *rank = rank_of(search, thread);
+    struct verdict verdict = {.ideal = call->start - rank->gain};
+    bool is_polling = call->form == CALL_POLLING;
+
+    if (is_polling)
+        verdict.ideal += MAX(call->end - call->start - call->polling_time, 0);
+    for (guint i = 0; i < count; i++) {
+        const guint64 *note = message_note(received[i], &search->sink);
+        struct arrival sender = {received[i]->sender, received[i]->sent_at, (gint64)note[0],
+                                 (guint32)(note[1] >> 32), (guint32)note[1]};
+
+        consider(&verdict, WAIT_LATE_SENDER, &sender, sender.ideal);
+    }
+    leave_collectives(search, line, rank, &verdict);
+    if (verdict.cause.thread || line->receiver.thread)
+        charge_call(search, line, &verdict);
+    if (gains(search, thread) && call->form != CALL_UNFINISHED)
+        rank->gain = MAX(call->end - verdict.ideal, 0);
+    if (search->traits[call->region].role == REGION_OVERHEAD)
+        return;
+    line->has_before = is_polling || search->traits[call->region].is_probe;
+    if (line->has_before)
+        line->before = (__typeof__(line->before)){call->start, call->end, call->region, call->site};
+}
+
+/* The first to leave a barrier shows who released it, before anyone comes to the next. */
+static void leave_team_barrier(struct wait_search *search, const struct thread *thread,
+                               const struct call *call)
+{
+    struct rank *rank = rank_of(search, thread);
+
+    if (call->start >= rank->released_at) {
+        rank->releaser = rank->last_at_barrier;
+        rank->released_at = call->end;
+    }
+    if (!rank->releaser.thread || rank->releaser.time <= call->start)
+        return;
+    charges_add(&search->waits->charges, WAIT_OPENMP_BARRIER, thread, call->region, call->site,
+                &rank->releaser, MIN(rank->releaser.time, call->end) - call->start);
+    hand_over(search, thread, rank->releaser.thread, MIN(rank->releaser.time, call->end));
+}
+
+static void leave(struct sink *sink, const struct thread *thread, const struct call *call,
+                  struct message *const *received, guint count)
+{
+    struct wait_search *search = (struct wait_search *)sink;
+    struct line *line = &search->lines[thread->index];
+    const struct traits *traits = &search->traits[call->region];
+
+    if (G_UNLIKELY(thread->lane != TAUT_LANE_NONE))
+        return;
+    if (call->type == CALL_CLOSES)
+        close_scope(search, line, thread, call);
+    else if (G_LIKELY(traits->role == REGION_MPI || traits->role == REGION_OVERHEAD) || count ||
+             line->seat.meeting)
+        leave_mpi(search, line, received, count);
+    else if (traits->is_team_barrier)
+        leave_team_barrier(search, thread, call);
+    else if (call->region == REGION_NOT_TRACED &&
+             (thread->uses_mpi || thread == thread->process->main_thread))
+        traced_time_gap_ends(&search->traced, call->end);
+    line->call = NULL;
+}
+
+static gint64 slack_of(const struct run *run)
+{
+    gint64 worst = 0;
+
+    for (guint i = 0; i < run->nodes->len; i++)
+        worst = MAX(worst, ((const struct node *)run->nodes->pdata[i])->clock_error);
+    return run->nodes->len > 1 ? 2 * worst + CLOCK_SLACK_NS : 0;
+}
+
+struct wait_search *waits_begin(const struct run *run, struct profile *profile,
+                                struct replay *replay)
+{
+    struct wait_search *search = g_new(struct wait_search, 1);
+
+    *search = (struct wait_search){
+        .sink = {.enter = enter, .leave = leave},
+        .run = run,
+        .profile = profile,
+        .waits = g_new0(struct waits, 1),
+        .traits = g_new(struct traits, run->regions->len),
+        .lines = g_new0(struct line, run->lines->len),
+        .ranks = g_new0(struct rank, run->processes->len),
+        .meetings = meetings_new(run),
+        .handovers = pile_new(sizeof(struct handover)),
+        .phase_times = g_hash_table_new_full(pair_hash, NULL, NULL, g_free),
+        .clock_slack = slack_of(run),
+    };
+    charges_init(&search->waits->charges, run);
+    traced_time_init(&search->traced, run);
+    for (guint32 region = 0; region < run->regions->len; region++)
+        search->traits[region] = traits_of(run_region(run, region));
+    for (guint i = 0; i < MIN(profile->phases->len, FOLLOWED_PHASES); i++)
+        search->traits[g_array_index(profile->phases, struct efficiency, i).phase].phase =
+            (guint16)(i + 1);
+    replay->sinks[replay->sink_count++] = &search->sink;
+    replay->posted = posted;
+    return search;
+}
+
+/* `loss` is the share of the time that transfers took. */
+static void split_communication(struct efficiency *efficiency, double loss)
+{
+    efficiency->has_ideal = efficiency->is_known;
+    if (!efficiency->has_ideal)
+        return;
+    efficiency->transfer = CLAMP(1 - loss, efficiency->communication, 1);
+    efficiency->serialisation = efficiency->communication / efficiency->transfer;
+}
+
+static void conclude_run(struct wait_search *search)
+{
+    gint64 real = 0, ideal = 0;
+
+    for (guint i = 0; i < search->run->processes->len; i++) {
+        const struct process *process = search->run->processes->pdata[i];
+        gint64 span = process->work_end - process->work_start;
+
+        if (!process->uses_mpi || !process->main_thread->event_count)
+            continue;
+        real = MAX(real, span);
+        ideal = MAX(ideal, span - search->ranks[i].gain);
+    }
+    if (real > 0 && search->waits->share > 0)
+        split_communication(&search->profile->efficiency,
+                            (double)(real - ideal) / (double)real / search->waits->share);
+}
+
+static void conclude_phases(struct wait_search *search)
+{
+    struct phase_time longest[FOLLOWED_PHASES] = {0};
+    GHashTableIter all;
+    gpointer key;
+    const struct phase_time *times;
+
+    g_hash_table_iter_init(&all, search->phase_times);
+    while (g_hash_table_iter_next(&all, &key, (gpointer *)&times)) {
+        struct phase_time *most = &longest[GPOINTER_TO_SIZE(key) >> 32];
+
+        *most = (struct phase_time){MAX(most->real, times->real), MAX(most->ideal, times->ideal)};
+    }
+    for (guint i = 0; i < FOLLOWED_PHASES; i++)
+        if (longest[i].real > 0)
+            split_communication(&g_array_index(search->profile->phases, struct efficiency, i),
+                                1 - (double)longest[i].ideal / (double)longest[i].real);
+}
+
+static void search_free(struct wait_search *search)
+{
+    for (guint i = 0; i < search->run->lines->len; i++) {
+        g_clear_pointer(&search->lines[i].scopes, g_array_unref);
+        if (search->lines[i].seat.meeting)
+            meetings_leave(search->meetings, search->lines[i].seat.meeting);
+    }
+    for (guint i = 0; i < search->run->processes->len; i++)
+        drop_seats(search, &search->ranks[i]);
+    meetings_free(search->meetings);
+    g_hash_table_unref(search->phase_times);
+    g_free(search->traits);
+    g_free(search->lines);
+    g_free(search->ranks);
+    g_free(search);
+}
+
+struct waits *waits_end(struct wait_search *search, bool is_abandoned, GError **error)
+{
+    struct waits *waits = search->waits;
+
+    waits->coverage = traced_time_finish(&search->traced, search->run, &waits->share);
+    charges_sort(&waits->charges);
+    if (!is_abandoned)
+        waits->path = critical_path_find(search->run, &search->handovers, error);
+    if (pile_clear(&search->handovers, waits->path ? error : NULL) && waits->path) {
+        conclude_run(search);
+        conclude_phases(search);
+    } else {
+        g_clear_pointer(&waits, waits_free);
+    }
+    search_free(search);
+    return waits;
+}
+
+void waits_free(struct waits *waits)
+{
+    charges_clear(&waits->charges);
+    g_clear_pointer(&waits->path, critical_path_free);
+    g_free(waits->coverage);
+    g_free(waits);
+}
