@@ -20,5 +20,6 @@ whatis("Keywords: MPI, performance, profiling, tracing, Slurm")
 
 setenv("TAUT_ROOT", root)
 prepend_path("PATH", pathJoin(root, "bin"))
+prepend_path("PKG_CONFIG_PATH", pathJoin(root, "lib/pkgconfig"))
 -- For the site's own templates. Other modules may prepend theirs.
 prepend_path("TAUT_TEMPLATE_PATH", pathJoin(root, "etc/taut/templates"))

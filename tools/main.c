@@ -15,9 +15,10 @@ static const struct command *const commands[] = {
 };
 
 static const struct command *const tau_commands[] = {
-    &command_pprof,     &command_tau_merge, &command_tau_treemerge,
-    &command_tau_exec,  &command_tauex,     &command_tau_python,
-    &command_tau2slog2, &command_tau2otf2,  &command_tau_trace2json,
+    &command_pprof,          &command_tau_merge,  &command_tau_treemerge, &command_tau_exec,
+    &command_tauex,          &command_tau_python, &command_tau2slog2,     &command_tau2otf2,
+    &command_tau_trace2json, &command_tau_cc,     &command_tau_cxx,       &command_tau_f90,
+    &command_tau_f77,
 };
 
 static void print_help(FILE *out)

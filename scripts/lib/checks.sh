@@ -84,7 +84,17 @@ fetch_openmpi5() {
             --channel conda-forge 'openmpi=5' >&2 && echo "$SCRATCH/openmpi5"
 }
 
+# Prints the folder of NVTX's headers.
+fetch_nvtx() {
+    micromamba create --quiet --yes --prefix "$SCRATCH/nvtx" --override-channels \
+        --channel conda-forge --no-deps cuda-nvtx-dev >&2 && echo "$SCRATCH"/nvtx/targets/*/include
+}
+
 check_system() {
+    if [[ -z ${TAUT_NVTX_INCLUDE-} ]] && command -v micromamba >/dev/null; then
+        TAUT_NVTX_INCLUDE=$(fetch_nvtx) || return
+        export TAUT_NVTX_INCLUDE
+    fi
     if [[ -z ${TAUT_OPENMPI5-} ]] && command -v micromamba >/dev/null; then
         TAUT_OPENMPI5=$(fetch_openmpi5) || return
         export TAUT_OPENMPI5

@@ -30,8 +30,8 @@ cluster_install() {
         echo "$1 holds no installation of Taut with its Slurm plugin" >&2
         return 1
     fi
-    env -C "$1" cp -RL --parents bin/taut lib/slurm/taut.so {lib,libexec,share,etc}/taut \
-        "$CLUSTER/prefix" && chmod -R a+rX "$CLUSTER/prefix"
+    # TAU's commands stay links, by which they find the installation.
+    cp -RP "$1"/. "$CLUSTER/prefix" && chmod -R a+rX "$CLUSTER/prefix"
 }
 
 # cluster_plugin_options [KEY=VALUE]...: rewrites plugstack.conf; later steps see the change.

@@ -11,7 +11,7 @@ setup_file() {
 @test "a thinned Perfetto file says so wherever it is named, and Paje stays whole" {
     grep 'trace.pftrace.*thinned to [0-9,]* of [0-9,]* calls' srun.out
     grep 'thinned to' results/summary.txt
-    holds '.trace.files | map(.left_out != null) == [true, false]' results/summary.json
+    holds '[.trace.files[] | select(.left_out // "" | test("thinned")).format] == ["perfetto"]' results/summary.json
     timeline_is_whole paje
 }
 

@@ -44,7 +44,8 @@ static bool has_crashed(const struct process *process)
 
 static bool ended_well(const struct process *process)
 {
-    if (process->main_thread->has_open_call)
+    /* Another thread may call exit while the main one waits for it. */
+    if (process->main_thread->has_open_call && process->main_thread->open_call.is_mpi)
         return false;
     if (process->is_incidental)
         return !has_crashed(process);

@@ -69,9 +69,11 @@ static void add_open_call(struct rank_groups *groups, const struct run *run,
     group->most = MAX(group->most, thread->end - thread->open_call.start);
 }
 
-static bool is_in_mpi(const struct thread *thread)
+/* Other threads than the main one are often just idle in their calls. */
+static bool is_in_call(const struct thread *thread)
 {
-    return thread->has_open_call || thread->is_polling;
+    return (thread->has_open_call || thread->is_polling) &&
+           (thread->open_call.is_mpi || thread == thread->process->main_thread);
 }
 
 static void group_ranks(struct standstill *standstill, const struct run *run)
@@ -81,15 +83,15 @@ static void group_ranks(struct standstill *standstill, const struct run *run)
     for (guint i = 0; i < run->threads->len; i++) {
         const struct thread *thread = run->threads->pdata[i];
 
-        standstill->has_open_calls |= is_in_mpi(thread);
-        for (int is_relative = 0; is_in_mpi(thread) && is_relative < 2; is_relative++)
+        standstill->has_open_calls |= is_in_call(thread);
+        for (int is_relative = 0; is_in_call(thread) && is_relative < 2; is_relative++)
             tally(counts, describe(run, thread, is_relative));
     }
     for (guint i = 0; i < run->threads->len; i++) {
         const struct thread *thread = run->threads->pdata[i];
         const struct process *process = thread->process;
 
-        if (is_in_mpi(thread))
+        if (is_in_call(thread))
             add_open_call(standstill->groups, run, thread, counts);
         else if (thread == process->main_thread && (process->uses_mpi || process->number == 0))
             rank_groups_add(standstill->groups, process->rank, process->rank,
@@ -102,7 +104,8 @@ static bool is_stuck(const struct process *process)
     for (guint i = 0; i < process->threads->len; i++) {
         const struct thread *thread = process->threads->pdata[i];
 
-        if (thread->has_open_call && thread->end - thread->open_call.start >= DEADLOCK_NS)
+        if (thread->has_open_call && thread->open_call.is_mpi &&
+            thread->end - thread->open_call.start >= DEADLOCK_NS)
             return true;
     }
     return false;

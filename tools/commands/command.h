@@ -28,6 +28,6 @@ extern const struct command command_run, command_report, command_convert, comman
  */
 extern const struct command command_pprof, command_tau_merge, command_tau_treemerge,
     command_tau_exec, command_tauex, command_tau_python, command_tau2slog2, command_tau2otf2,
-    command_tau_trace2json;
+    command_tau_trace2json, command_tau_cc, command_tau_cxx, command_tau_f90, command_tau_f77;
 
 #endif

@@ -49,10 +49,12 @@ static void remove_matches(const char *dir, char *const *parts) // NOLINT(misc-n
 
         if (fnmatch(parts[0], strrchr(path, '/') + 1, FNM_PERIOD | FNM_EXTMATCH) != 0)
             continue;
-        if (!parts[1])
+        if (!parts[1]) {
             unlink(path);
-        else if (is_folder(path))
+        } else if (is_folder(path)) {
             remove_matches(path, parts + 1);
+            rmdir(path);
+        }
     }
 }
 

@@ -18,6 +18,7 @@ static const struct {
     {"phase", REGION_PHASE},
     {"sample", REGION_SAMPLE},
     {"category", REGION_CATEGORY},
+    {"thread", REGION_THREAD},
 };
 
 static enum region_role role_of(const char *group, const char *name)

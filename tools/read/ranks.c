@@ -206,6 +206,7 @@ static void place_open_call(const struct run *run, struct thread *thread)
         .start = CLAMP(start, thread->start, thread->end),
         .communicator = source_communicator(run, process, entry->communicator),
     };
+    call->is_mpi = g_str_has_prefix(run_region(run, call->region)->group, "mpi-");
     if (strcmp(run_region(run, call->region)->group, "mpi-completion") == 0)
         call->awaited_count = (guint)CLAMP(call->detail, 0, TAUT_MAX_AWAITED);
     memcpy(call->awaited, profile->awaited, sizeof call->awaited);

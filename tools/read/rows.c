@@ -108,6 +108,9 @@ static guint32 add_timed(const struct reading *reading, const struct taut_entry 
         gint64 since = clock_time(&thread->process->source->clock, counters->scope.since);
 
         row.inclusive += thread->end - CLAMP(since, thread->start, thread->end);
+        /* The exit of its process is how a worker thread ends. */
+        row.calls += run_region(reading->run, row.region)->role == REGION_THREAD &&
+                     thread->process->ending == ENDING_EXIT;
     }
     return add_row(reading, row);
 }
@@ -181,7 +184,7 @@ static void read_own(const struct reading *reading)
         reading->row_of[i + 1] = reading->row_of[entry->parent];
         if (!is_timed(entry))
             add_untimed(reading, i);
-        else if (entry->counters.calls || entry->kind == TAUT_KIND_SCOPE)
+        else if (entry->counters.calls || entry->counters.ticks || entry->kind == TAUT_KIND_SCOPE)
             reading->row_of[i + 1] = add_timed(reading, entry, is_open[i + 1]);
     }
     if (reading->thread->has_open_call && reading->thread->source->open_entry.parent <= count) {

@@ -17,6 +17,7 @@ enum region_role {
     REGION_OVERHEAD,    /* Taut's own writing */
     REGION_MPI,
     REGION_MPI_LIFETIME, /* MPI_Init and MPI_Finalize */
+    REGION_THREAD,       /* the function that a thread began in */
     REGION_PARALLEL,     /* a thread's share of a parallel region */
     REGION_THREAD_WAIT,  /* for another thread: a barrier, a lock, a join */
     REGION_IO,
@@ -83,6 +84,7 @@ struct open_call {
     guint32 region, site;
     guint8 kind;
     gint32 peer;
+    bool is_mpi;
     gint64 detail, start;
     const struct communicator *communicator;
     guint awaited_count;

@@ -96,6 +96,9 @@ static void put_paths(const struct run *run, const struct thread *thread,
     for (guint i = 0; i < figures->rows->len; i++) {
         const struct row *row = &g_array_index(figures->rows, struct row, i);
 
+        /* One of a call's several operations. */
+        if (!row->calls && row->operations)
+            continue;
         put_thread(thread, out);
         put_text(run_region(run, row->region)->name, out);
         fprintf(out, ",%" G_GUINT64_FORMAT ",%.9f,%.9f,%u,%u\n", row->calls,

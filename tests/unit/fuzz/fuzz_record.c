@@ -80,13 +80,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_assert_no_error(error);
 
-    GArray *files =
-        export_run(summary->run, (char *const *)export_names(), ".",
-                   &(struct export_options){.viewer_calls = VIEWER_CALLS}, &replay, &error);
-
+    summary_replay(summary, (char *const *)export_names(), ".",
+                   &(struct export_options){.viewer_calls = VIEWER_CALLS}, replay, &error);
     g_assert_no_error(error);
-    g_assert_true(replay.totals.paired <= replay.totals.sends);
-    summary_add_trace(summary, files, &replay.totals);
+    g_assert_true(summary->trace.paired <= summary->trace.sends);
     check_reports(summary);
     return 0;
 }
