@@ -27,6 +27,14 @@ int taut_profile_create(struct taut_thread *thread)
     return thread->entry_index ? 0 : -1;
 }
 
+bool taut_profile_reset(struct taut_thread *thread)
+{
+    if (thread->entry_capacity != FIRST_CAPACITY)
+        return false;
+    memset(thread->entry_index, 0, index_size(FIRST_CAPACITY));
+    return true;
+}
+
 void taut_profile_release(struct taut_thread *thread)
 {
     if (thread->entry_index)

@@ -7,6 +7,8 @@
 int taut_profile_create(struct taut_thread *thread);
 /* Once the live file is mapped: makes entry 0, that of flushes outside any scope. */
 void taut_profile_begin(struct taut_thread *thread);
+/* Empties the index for another thread, unless the profile has grown. */
+bool taut_profile_reset(struct taut_thread *thread);
 void taut_profile_release(struct taut_thread *thread);
 
 /*

@@ -20,11 +20,18 @@
 __thread struct taut_thread taut_thread;
 __thread unsigned taut_visits;
 
+enum { MAX_SPARES = 16 };
+
 /* Guarded by the process's lock. */
 static struct {
     struct taut_thread *first;
     uint32_t count;
     bool ended; /* the process is exiting, and has saved them all */
+
+    /* The tables and empty live files of ended threads, which take far longer to make than to keep.
+     */
+    struct taut_thread spares[MAX_SPARES];
+    uint32_t spare_count;
 } threads;
 
 static pthread_key_t exit_key;
@@ -54,16 +61,25 @@ static int map_live(struct taut_thread *thread, uint32_t number, uint32_t capaci
         munmap(thread->live, thread->live_size);
     thread->live = live;
     thread->live_size = size;
+    thread->live_number = number;
     return 0;
 }
 
 int taut_thread_map_live(struct taut_thread *thread, uint32_t capacity)
 {
     pthread_mutex_lock(&taut_process.lock);
-    int result = map_live(thread, thread->live->thread, capacity);
+    int result = map_live(thread, thread->live_number, capacity);
 
     pthread_mutex_unlock(&taut_process.lock);
     return result;
+}
+
+static void remove_live(const struct taut_thread *thread)
+{
+    char path[PATH_MAX];
+
+    live_path(path, thread->live_number);
+    unlink(path);
 }
 
 /* A live file that could not be saved stays, for the epilog to try again. */
@@ -71,12 +87,43 @@ static void rescue(struct taut_thread *thread)
 {
     int result = taut_live_rescue(thread->live, thread->live_size, &taut_process.file,
                                   taut_clock_ticks(), taut_budget_keeps_last_chunk(thread));
-    char path[PATH_MAX];
 
     taut_process_check_write(result);
-    live_path(path, thread->live->thread);
     if (result == 0)
-        unlink(path);
+        remove_live(thread);
+}
+
+static void keep_as_spare(struct taut_thread *thread)
+{
+    taut_points_clear(thread);
+    threads.spares[threads.spare_count++] = (struct taut_thread){
+        .live = thread->live,
+        .live_size = thread->live_size,
+        .live_number = thread->live_number,
+        .points = thread->points,
+        .point_mask = thread->point_mask,
+        .entry_index = thread->entry_index,
+        .entry_capacity = thread->entry_capacity,
+        .frames = thread->frames,
+        .frames_top = thread->frames,
+        .frames_end = thread->frames_end,
+    };
+    thread->live = NULL;
+    thread->points = NULL;
+    thread->entry_index = NULL;
+    thread->frames = NULL;
+}
+
+static void finish(struct taut_thread *thread)
+{
+    int result = taut_live_finish(thread->live, &taut_process.file, taut_clock_ticks(),
+                                  taut_budget_keeps_last_chunk(thread));
+
+    taut_process_check_write(result);
+    if (result == 0 && threads.spare_count < MAX_SPARES && taut_profile_reset(thread))
+        keep_as_spare(thread);
+    else if (result == 0)
+        remove_live(thread);
 }
 
 static void release_memory(struct taut_thread *thread)
@@ -111,7 +158,7 @@ static void retire(struct taut_thread *thread)
 {
     pthread_mutex_lock(&taut_process.lock);
     if (!threads.ended)
-        rescue(thread);
+        finish(thread);
     *thread->link = thread->next;
     if (thread->next)
         thread->next->link = thread->link;
@@ -138,12 +185,27 @@ static void create_exit_key(void)
     pthread_key_create(&exit_key, end_thread);
 }
 
+static bool equip(struct taut_thread *thread)
+{
+    enum taut_thread_mode mode = thread->mode;
+    enum taut_lane lane = thread->lane;
+    bool is_unwatched = thread->is_unwatched;
+
+    if (threads.spare_count == 0)
+        return taut_points_create(thread) == 0 && taut_profile_create(thread) == 0 &&
+               map_live(thread, threads.count, thread->entry_capacity) == 0;
+    *thread = threads.spares[--threads.spare_count];
+    thread->mode = mode;
+    thread->lane = lane;
+    thread->is_unwatched = is_unwatched;
+    return true;
+}
+
 static bool begin_thread(struct taut_thread *thread, uint64_t first_ticks)
 {
     static const char own_region[] = "taut\0taut_flush\0mpi-paused\0(paused)";
 
-    if (taut_points_create(thread) != 0 || taut_profile_create(thread) != 0 ||
-        map_live(thread, threads.count, thread->entry_capacity) != 0)
+    if (!equip(thread))
         return false;
     if (threads.count == 0)
         taut_process_name_regions(TAUT_REGION_FLUSH, own_region, sizeof own_region);
@@ -277,6 +339,8 @@ void taut_threads_rescue_all(void)
     threads.ended = true;
     for (struct taut_thread *thread = threads.first; thread; thread = thread->next)
         rescue(thread);
+    while (threads.spare_count > 0)
+        remove_live(&threads.spares[--threads.spare_count]);
     pthread_mutex_unlock(&taut_process.lock);
 }
 
@@ -285,7 +349,7 @@ void taut_threads_forget(void)
     struct taut_thread *thread = &taut_thread;
 
     threads.first = NULL;
-    threads.count = 0;
+    threads.count = threads.spare_count = 0;
     if (thread->mode != TAUT_THREAD_BUSY && thread->mode != TAUT_THREAD_HELD) {
         release_memory(thread);
         return;

@@ -98,6 +98,7 @@ struct taut_thread {
     double ticks_per_ns;
     struct taut_point flush_point;
     size_t live_size;
+    uint32_t live_number; /* in its file's name: that of the first thread to use the file */
     uint32_t *entry_index;
     uint32_t entry_capacity;
     bool profile_is_full;

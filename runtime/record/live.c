@@ -134,21 +134,37 @@ static int release(struct taut_live *copy, size_t size, int result)
     return result;
 }
 
+static int write_last(struct taut_live *live, struct taut_node_file *file, uint64_t last_ticks,
+                      bool with_events)
+{
+    bool never_traced = live->sequence == 0 && taut_state_tokens(live->state) == 0;
+    int result = write_profile(live, file, NULL, TAUT_BLOCK_LAST, last_ticks);
+
+    live->chunk_flags |= TAUT_BLOCK_LAST;
+    if (result == 0 && with_events && !never_traced)
+        result = taut_live_write_chunk(live, file, NULL);
+    return result;
+}
+
 int taut_live_rescue(const struct taut_live *live, size_t size, struct taut_node_file *file,
                      uint64_t last_ticks, bool with_events)
 {
     struct taut_live *copy = snapshot(live, size);
 
-    if (!copy)
+    return copy ? release(copy, size, write_last(copy, file, last_ticks, with_events)) : -1;
+}
+
+int taut_live_finish(struct taut_live *live, struct taut_node_file *file, uint64_t last_ticks,
+                     bool with_events)
+{
+    if (taut_state_open(live->state))
+        undo_open_call(live, true);
+    if (write_last(live, file, last_ticks, with_events) != 0)
         return -1;
-
-    bool never_traced = copy->sequence == 0 && taut_state_tokens(copy->state) == 0;
-    int result = write_profile(copy, file, NULL, TAUT_BLOCK_LAST, last_ticks);
-
-    copy->chunk_flags |= TAUT_BLOCK_LAST;
-    if (result == 0 && with_events && !never_traced)
-        result = taut_live_write_chunk(copy, file, NULL);
-    return release(copy, size, result);
+    live->magic = 0;
+    atomic_signal_fence(memory_order_seq_cst);
+    memset(live, 0, offsetof(struct taut_live, chunk));
+    return 0;
 }
 
 int taut_live_peek(const struct taut_live *live, size_t size, struct taut_node_file *file)

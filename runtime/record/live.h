@@ -78,6 +78,10 @@ int taut_live_write_profile(const struct taut_live *live, struct taut_node_file 
 int taut_live_rescue(const struct taut_live *live, size_t size, struct taut_node_file *file,
                      uint64_t last_ticks, bool with_events);
 
+/* The same with no copy, for a thread that is over. After a success the file is as if new. */
+int taut_live_finish(struct taut_live *live, struct taut_node_file *file, uint64_t last_ticks,
+                     bool with_events);
+
 /* Writes the profile so far of a thread that runs on. It fails as taut_live_rescue does. */
 int taut_live_peek(const struct taut_live *live, size_t size, struct taut_node_file *file);
 
