@@ -65,7 +65,7 @@ static void follow_cpus(struct taut_thread *thread)
 
     if (pthread_mutex_trylock(&allowed.lock) != 0)
         return;
-    if (thread->live->thread != 0 && sched_getaffinity(0, sizeof cpus, cpus.sets) == 0)
+    if (thread && thread->live->thread != 0 && sched_getaffinity(0, sizeof cpus, cpus.sets) == 0)
         CPU_OR_S(sizeof cpus, allowed.of_others.sets, allowed.of_others.sets, cpus.sets);
     if (sched_getaffinity(taut_process.block.pid, sizeof cpus, cpus.sets) == 0) {
         CPU_OR_S(sizeof cpus, cpus.sets, cpus.sets, allowed.of_others.sets);
@@ -152,6 +152,7 @@ static void put_user_pairs(void)
 
 static void process_begins(void)
 {
+    follow_cpus(NULL);
     put_limits();
     put_user_pairs();
 }
