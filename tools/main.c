@@ -7,8 +7,6 @@
 
 #include "tools/commands/command.h"
 
-enum { EXIT_USAGE = 2 };
-
 static const struct command *const commands[] = {
     &command_run,  &command_status,    &command_report,  &command_convert, &command_finish,
     &command_diff, &command_templates, &command_resolve, &command_hook,

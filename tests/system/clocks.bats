@@ -53,3 +53,13 @@ teardown() {
     timeline_is_whole paje ".misplacement_s < $slack"
     as_user taut report --csv results | verify waits 0.2 results "$slack"
 }
+
+@test "each wait state is within 5% of the truth across skewed nodes" {
+    skew_n2 5 1.001
+    PER_NODE=1 measure default causes waits
+    grep '^{' srun.out | jq -s 'group_by(.state) | map({(.[0].state): (map(.s) | add)}) | add' >true.json
+    holds 'length == 6 and all(.[]; . > 0.1)' true.json
+    holds ".waits_s as \$found | $(<true.json) | to_entries |
+        all(\$found[.key] / .value | . > 0.95 and . < 1.05)" results/summary.json
+    holds '.critical_path | .ranks[-1].rank == 1 and .ranks[-1].time_s > 0.9 * .length_s' results/summary.json
+}

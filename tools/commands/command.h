@@ -4,6 +4,8 @@
 
 #include "tools/error.h"
 
+enum { EXIT_USAGE = 2 };
+
 struct command {
     const char *name;
     const char *arguments;       /* for the usage line */

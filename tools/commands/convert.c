@@ -9,7 +9,7 @@
 #include "tools/tree.h"
 #include "tools/units.h"
 
-enum { EXIT_USAGE = 2, LONGEST_RANKS_IN_NAME = 40 };
+enum { LONGEST_RANKS_IN_NAME = 40 };
 
 static char *format_list, *destination, *typed_ranks, *typed_from, *typed_until, *typed_shortest;
 static gboolean whole;

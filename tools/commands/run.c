@@ -7,8 +7,6 @@
 #include "tools/step/owner.h"
 #include "tools/step/results.h"
 
-enum { EXIT_USAGE = 2 };
-
 static char *spec, *chosen_dir;
 static gboolean no_finish, no_clock;
 

@@ -53,7 +53,7 @@ static gsize noise_length(const char *at)
     return *at == '(' || *at == '[' ? group_length(at) : 0;
 }
 
-static char *shorten_cxx(const char *name)
+char *symbol_name_shorten(const char *name)
 {
     GString *brief = g_string_new(NULL);
     gsize length;
@@ -103,7 +103,7 @@ char *symbol_name_readable(const char *symbol)
     g_autofree char *plain = run_clean_text(symbol, MIN(length, LONGEST_MANGLED));
     g_autofree char *demangled =
         g_str_has_prefix(plain, "_Z") ? __cxa_demangle(plain, NULL, NULL, &(int){0}) : NULL;
-    g_autofree char *brief = demangled ? shorten_cxx(demangled) : fortran_procedure(plain);
+    g_autofree char *brief = demangled ? symbol_name_shorten(demangled) : fortran_procedure(plain);
 
     return run_clean_text(brief && *brief ? brief : plain, G_MAXSIZE);
 }

@@ -9,4 +9,7 @@
  */
 char *symbol_name_readable(const char *symbol);
 
+/* The same for a C or C++ signature that is not mangled. */
+char *symbol_name_shorten(const char *name);
+
 #endif

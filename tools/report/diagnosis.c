@@ -158,15 +158,36 @@ static void append_waits(GString *text, const struct summary *summary, guint row
     grid_append_titled(grid, text, "Waiting, summed over ranks", charges->len);
 }
 
-static gint64 mean_time_in(const struct profile *profile, enum split split, guint32 region)
+/* The path has no part in a rank's time before MPI_Init and after MPI_Finalize. */
+static gint64 mean_time_beyond_work(const struct run *run, const struct profile *profile)
+{
+    const GArray *regions = profile->splits[BY_REGION];
+    double time = 0;
+
+    for (guint i = 0; i < profile->rank_times->len; i++) {
+        const struct process *process =
+            g_array_index(profile->rank_times, struct rank_time, i).process;
+
+        time += (double)(process->work_start - process->start + process->end - process->work_end) /
+                profile->ranks;
+    }
+    for (guint i = 0; i < regions->len; i++)
+        if (run_region(run, g_array_index(regions, struct spread, i).region)->role ==
+            REGION_MPI_LIFETIME)
+            time -= (double)g_array_index(regions, struct spread, i).mean;
+    return (gint64)CLAMP(time, 0, (double)run->elapsed);
+}
+
+static gint64 mean_time_in(const struct run *run, const struct profile *profile, enum split split,
+                           guint32 region)
 {
     const GArray *spreads = profile->splits[split];
-    gint64 time = 0;
+    gint64 time = region == REGION_APPLICATION ? -mean_time_beyond_work(run, profile) : 0;
 
     for (guint i = 0; i < spreads->len; i++)
         if (g_array_index(spreads, struct spread, i).region == region)
             time = add_times(time, g_array_index(spreads, struct spread, i).mean);
-    return time;
+    return MAX(time, 0);
 }
 
 static void append_shares(GString *text, const struct summary *summary, enum split split,
@@ -180,7 +201,8 @@ static void append_shares(GString *text, const struct summary *summary, enum spl
 
     for (guint i = 0; i < MIN(shares->len, rows); i++) {
         const struct path_share *share = &g_array_index(shares, struct path_share, i);
-        gint64 excess = share->time - mean_time_in(summary->profile, split, share->region);
+        gint64 excess =
+            share->time - mean_time_in(summary->run, summary->profile, split, share->region);
 
         grid_add(grid, "%s\t%s\t%.1f%%\t%s", run_region(summary->run, share->region)->name,
                  units_time(share->time).text,

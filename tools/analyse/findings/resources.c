@@ -47,12 +47,35 @@ static void crowd_free(void *data)
     g_free(data);
 }
 
-/* Threads that sleep most of the time may well share a core. */
 static double crowding(const struct crowd *crowd)
 {
-    bool is_saturated = crowd->used == 0 || crowd->used > crowd->cpus / 4.0;
+    return (double)crowd->threads / crowd->cpus;
+}
 
-    return is_saturated ? (double)crowd->threads / crowd->cpus : 0;
+static bool has_samples(const struct run *run)
+{
+    for (guint i = 0; i < run->lines->len; i++)
+        if (((const struct thread *)run->lines->pdata[i])->lane == TAUT_LANE_SAMPLES)
+            return true;
+    return false;
+}
+
+/* Threads that sleep lose nothing by sharing. Work is slowed, and so is every message and barrier.
+ */
+static gint64 lost_to_sharing(const struct inquiry *inquiry, const struct crowd *crowd)
+{
+    const struct efficiency *efficiency = &inquiry->profile->efficiency;
+    const GArray *hot = inquiry->profile->splits[BY_HOT_FUNCTION];
+    double most = (double)inquiry->span * (1 - 1 / crowding(crowd)), work = 0;
+    double in_mpi = efficiency->has_ideal ? (1 - efficiency->transfer) * (double)efficiency->span
+                                          : (double)(efficiency->span - efficiency->max_useful);
+
+    if (!has_samples(inquiry->run))
+        return crowd->used > crowd->cpus * 0.75 ? (gint64)most : 0;
+    for (guint i = 0; i < hot->len; i++)
+        work += (double)g_array_index(hot, struct spread, i).mean / crowd->first->team;
+    return (gint64)MAX(MIN(work * (crowding(crowd) - 1) + (double)efficiency->team.mean_idle, most),
+                       in_mpi);
 }
 
 void find_shared_cores(struct inquiry *inquiry)
@@ -83,7 +106,7 @@ void find_shared_cores(struct inquiry *inquiry)
         worst = !worst || crowding(crowd) > crowding(worst) ? crowd : worst;
     }
 
-    gint64 gain = worst ? (gint64)((double)inquiry->span * (1 - 1 / MAX(crowding(worst), 1))) : 0;
+    gint64 gain = worst && crowding(worst) > 1 ? lost_to_sharing(inquiry, worst) : 0;
 
     if (!worst || !inquiry_matters(inquiry, gain))
         return;

@@ -6,8 +6,6 @@
 #include "tools/commands/converting.h"
 #include "tools/read/import.h"
 
-enum { EXIT_USAGE = 2 };
-
 /* Lists of flags have a space around each. */
 struct converter {
     const char *format, *usage;

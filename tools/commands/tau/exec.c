@@ -22,7 +22,7 @@
     "fold_polls=false,rank_budget=unlimited,step_budget=unlimited,viewer_calls=unlimited,"         \
     "ranks=all,start=0,duration=unlimited"
 
-enum { EXIT_USAGE = 2, CONFIGURATION_MAX = 1024 * 1024 };
+enum { CONFIGURATION_MAX = 1024 * 1024 };
 
 /* As in TAU, the file's lines win over the environment. */
 static void read_configuration(GPtrArray *remarks)

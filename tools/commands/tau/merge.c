@@ -8,7 +8,7 @@
 #include "tools/read/tau/trace_merge.h"
 #include "tools/units.h"
 
-enum { EXIT_USAGE = 2, BATCH = 8192 };
+enum { BATCH = 8192 };
 
 #define TO_STDOUT "-"
 
