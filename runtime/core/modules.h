@@ -14,7 +14,7 @@ struct taut_address_range {
 /* dl_iterate_phdr, during which no other thread forks. */
 TAUT_EXPORT int taut_modules_visit(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);
 
-struct taut_address_range taut_modules_range(const struct dl_phdr_info *object);
+TAUT_EXPORT struct taut_address_range taut_modules_range(const struct dl_phdr_info *object);
 
 /* That of the object which holds `address`; empty if none does. */
 TAUT_EXPORT struct taut_address_range taut_modules_range_of(const void *address);

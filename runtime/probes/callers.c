@@ -110,6 +110,10 @@ static void skip(struct taut_address_range range)
         if (!span->size || range.start < span->start)
             span->start = range.start;
         span->size = end - span->start;
+        /* One of its addresses may have been taken for a call site. */
+        for (size_t i = 0; i < sizeof taut_frames / sizeof *taut_frames; i++)
+            if (taut_frames[i])
+                taut_frames[i] = 0;
     }
     pthread_mutex_unlock(&skipped.lock);
 }

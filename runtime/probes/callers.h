@@ -17,7 +17,7 @@ extern TAUT_EXPORT struct taut_callers_span {
 
 #define TAUT_FRAME_BITS 13
 #define TAUT_FRAME_PROBES 8
-#define TAUT_FRAME_DEPTH 8
+#define TAUT_FRAME_DEPTH 24
 
 /*
  * What is known of a return address, in one word so that threads need no lock: the address, then a

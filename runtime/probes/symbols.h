@@ -21,7 +21,7 @@ TAUT_EXPORT void *taut_symbol_elsewhere(const char *name);
 /* A handle to the library that holds `address`, which then stays loaded; or NULL. */
 TAUT_EXPORT void *taut_library_of(const void *address);
 
-bool taut_same_object(const void *address, const void *other);
+TAUT_EXPORT bool taut_same_object(const void *address, const void *other);
 bool taut_is_ours(const void *address);
 
 /* Opens a module that is installed beside this library. On failure, see dlerror. */

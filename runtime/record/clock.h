@@ -14,7 +14,7 @@ extern TAUT_EXPORT bool taut_clock_is_counter;
 /* Chooses the clock, alike in every process of a node. Call it before the others. */
 void taut_clock_init(void);
 
-uint64_t taut_clock_ns(clockid_t clock);
+TAUT_EXPORT uint64_t taut_clock_ns(clockid_t clock);
 
 /* Ticks from the kernel's monotonic clock, for nodes whose counter the kernel does not trust. */
 TAUT_EXPORT uint64_t taut_clock_kernel_ticks(void);

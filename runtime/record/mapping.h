@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "runtime/record/export.h"
+
 /* Makes the live directory if need be. Fails with EPERM unless it is the caller's alone. */
 int taut_live_directory_make(const char *live);
 
@@ -19,7 +21,7 @@ void *taut_map_file(const char *path, size_t size);
 bool taut_file_is_mapped(const char *path);
 
 /* Zeroed private memory that does not come from the program's allocator; NULL if there is none. */
-void *taut_map_memory(size_t size);
+TAUT_EXPORT void *taut_map_memory(size_t size);
 
 /* Fails with EFBIG where the kernel would send SIGXFSZ. */
 int taut_check_file_size(uint64_t size);

@@ -36,7 +36,8 @@ static bool is_incidental(const struct run *run, const struct thread *thread,
         run_region(run, source_region(run, thread->process, entry->region));
 
     return entry->kind == TAUT_KIND_METER || entry->kind == TAUT_KIND_HEAP ||
-           region->role == REGION_THREAD_WAIT || g_str_equal(region->group, "thread");
+           region->role == REGION_THREAD_WAIT || g_str_equal(region->group, "thread") ||
+           g_str_equal(region->group, "io");
 }
 
 static void weigh(const struct run *run, const struct thread *thread, struct work *work)
