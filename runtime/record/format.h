@@ -155,6 +155,11 @@ enum taut_kind {
     TAUT_KIND_COLLECTIVE,       /* peer: the root; detail: bytes received */
     TAUT_KIND_START_COLLECTIVE, /* likewise, and takes the next request number */
     TAUT_KIND_FILE,             /* as plain; the communicator is the number of a file's name */
+    TAUT_KIND_LAUNCH,           /* may start work on a device; detail: its number, or 0 */
+    TAUT_KIND_KERNEL,           /* that work; detail: its launch's number, as for the next three */
+    TAUT_KIND_TO_DEVICE,        /* a copy from the host, whose bytes count as sent */
+    TAUT_KIND_TO_HOST,          /* they count as received */
+    TAUT_KIND_ON_DEVICE,        /* a fill, or a copy in or between devices; they count as sent */
     TAUT_KIND_SCOPE,            /* a region that may hold others, entered and left apart */
     TAUT_KIND_VALUE,            /* a reading of the counter that the region names */
     TAUT_KIND_EXTREMES,         /* the entry after a value's */

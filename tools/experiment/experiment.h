@@ -34,6 +34,7 @@ struct experiment {
     bool openmp_tasks;
     bool starpu;
     bool shmem;
+    bool gpu;
     bool marks;
     bool functions;
     char *select_file;

@@ -47,6 +47,8 @@ static const struct key keys[] = {
      .meaning = "Record StarPU's tasks."},
     {FIELD(shmem, "true"), .type = &value_boolean, .scopes = SETTING,
      .meaning = "Record OpenSHMEM calls."},
+    {FIELD(gpu, "false"), .type = &value_boolean, .scopes = SETTING,
+     .meaning = "Record OpenCL, CUDA and OpenACC: calls, kernels and copies."},
     {FIELD(marks, "true"), .type = &value_boolean, .scopes = SETTING,
      .meaning = "Record the program's own regions, and Kokkos, PerfStubs and NVTX annotations."},
     {FIELD(functions, "true"), .type = &value_boolean, .scopes = SETTING,

@@ -62,7 +62,7 @@ struct call {
     guint32 file;         /* its index, for TAUT_KIND_FILE */
     guint64 bytes;
     gint64 detail;
-    guint64 request; /* for TAUT_KIND_START_COLLECTIVE */
+    guint64 request; /* for TAUT_KIND_START_COLLECTIVE; of a launch and its work, the number */
 
     guint32 counter;
     double value;

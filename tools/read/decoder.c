@@ -293,6 +293,15 @@ static inline void take_instant(struct call *call, const struct symbol *symbol)
     call->operation_count = 0;
 }
 
+static void take_device_work(struct call *call)
+{
+    bool is_received = call->kind == TAUT_KIND_TO_HOST;
+
+    call->request = (guint64)call->detail;
+    call->detail = is_received ? (gint64)call->bytes : 0;
+    call->bytes = is_received ? 0 : call->bytes;
+}
+
 static inline enum step read_call(struct decoder *decoder, const struct symbol *symbol)
 {
     struct call *call = &decoder->call;
@@ -330,6 +339,8 @@ static inline enum step read_call(struct decoder *decoder, const struct symbol *
     call->end = MAX(end_time, call->start);
     if (G_UNLIKELY(symbol->kind >= TAUT_KIND_SCOPE))
         take_instant(call, symbol);
+    else if (G_UNLIKELY(symbol->kind >= TAUT_KIND_LAUNCH))
+        take_device_work(call);
     return step;
 }
 
