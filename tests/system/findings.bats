@@ -64,7 +64,9 @@ first_is() {
 @test "idle cores, and memory near the limit" {
     diagnose default balanced --cpus-per-task=4
     first_is idle_cores 'allocated 4 CPUs'
-    diagnose default memory --mem=110M
+    rm -r results
+    as_user salloc --nodes=2 --mem=110M srun --tau "$PROGRAMS/causes" memory 2>srun.out
+    mv tau-*.0 results
     first_is memory 'of the memory limit'
 }
 

@@ -14,21 +14,19 @@ static int rank;
 static volatile double sink;
 
 /* Work is timed by the wall clock, so that it takes as long on a busy machine. */
-static inline __attribute__((always_inline)) void work_for(double seconds)
-{
-    for (double end = MPI_Wtime() + seconds; MPI_Wtime() < end;)
-        for (int i = 0; i < 5000; i++)
-            sink = sink * 0.5 + 1;
-}
+#define WORK_FOR(seconds)                                                                          \
+    for (double end = MPI_Wtime() + (seconds); MPI_Wtime() < end;)                                 \
+        for (int i = 0; i < 5000; i++)                                                             \
+    sink = sink * 0.5 + 1
 
 __attribute__((noinline)) static void assemble(double seconds)
 {
-    work_for(seconds);
+    WORK_FOR(seconds);
 }
 
 __attribute__((noinline)) static void solve(double seconds)
 {
-    work_for(seconds);
+    WORK_FOR(seconds);
     sink = 0;
 }
 
