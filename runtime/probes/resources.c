@@ -165,7 +165,11 @@ static uint64_t ns_of(struct timeval time)
 static void process_ends(void)
 {
     struct rusage usage;
+    char times[96];
 
+    /* The main thread's time on a processor, then its time in the queue for one. */
+    if (taut_small_file_read("/proc/self/schedstat", times, sizeof times))
+        put_number("run_delay_ns", strtoull(strchrnul(times, ' '), NULL, 10));
     if (getrusage(RUSAGE_SELF, &usage) != 0)
         return;
     put_number("cpu_time_ns", ns_of(usage.ru_utime) + ns_of(usage.ru_stime));

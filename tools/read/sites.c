@@ -14,6 +14,7 @@ struct module {
     char *label; /* for its code that has no symbol */
     GBytes *build_id;
     GHashTable *sites; /* by offset */
+    bool is_own;       /* one of Taut's libraries */
     bool tried;
     struct binary *binary;
 };
@@ -106,6 +107,7 @@ guint32 sites_add_module(struct sites *sites, const char *path, const guint8 *bu
     struct module *module = g_new0(struct module, 1);
 
     module->path = g_strdup(path);
+    module->is_own = g_regex_match_simple("/lib/taut/[^/]+\\.so$", path, 0, 0);
     module->key = g_steal_pointer(&key);
     module->build_id = g_bytes_new(build_id, build_id_length);
     module->sites = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -203,6 +205,8 @@ const char *sites_function(struct sites *sites, guint32 index)
     const struct site_name *name = sites_name(sites, index);
     const struct site *site = sites->list->pdata[index];
 
+    if (site->module && site->module->is_own)
+        return "[Taut itself]";
     return site->has_symbol || !site->module ? name->function : site->module->label;
 }
 
@@ -211,7 +215,7 @@ guint32 sites_on_line(struct sites *sites, guint32 index)
     const struct site_name *name = sites_name(sites, index);
     struct site *site = sites->list->pdata[index];
 
-    if (site->on_line || !*name->file)
+    if (site->on_line || !*name->file || site->module->is_own)
         return site->on_line;
 
     char *key = g_strdup_printf("%s\n%s\n%d", name->function, name->file, name->line);

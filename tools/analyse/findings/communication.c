@@ -91,6 +91,9 @@ static void add_transfer(struct inquiry *inquiry, gint64 gain, const struct spre
     guint64 tiny_each = traffic.tiny_calls / inquiry->profile->ranks;
     bool is_tiny = traffic.tiny_calls > traffic.calls / 10 * 8 &&
                    (double)tiny_each > MANY_A_SECOND * (double)gain / 1e9;
+    if (!is_tiny && inquiry_blame_run_queue(inquiry, gain))
+        return;
+
     g_autofree char *call = inquiry_name_call(inquiry, site->region, site->key);
     struct finding *finding =
         inquiry_add(inquiry, is_tiny ? "tiny_messages" : "communication", gain);

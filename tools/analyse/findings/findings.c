@@ -8,8 +8,9 @@
 /* A gain matters from this share of the run, and from this time, below which noise rules. */
 enum { LEAST_PERCENT = 10, LEAST_GAIN_NS = 50 * 1000 * 1000 };
 
-/* The benchmark finds an event to cost about one and a half times its two readings of the clock. */
-enum { READINGS_IN_EVENT = 3, TIMED_READINGS = 2000 };
+/* The benchmark finds an event to cost about its two readings of the clock. A sample's is a guess.
+ */
+enum { READINGS_IN_EVENT = 2, TIMED_READINGS = 2000, SAMPLE_NS = 10000 };
 
 bool inquiry_matters(const struct inquiry *inquiry, gint64 gain)
 {
@@ -95,7 +96,7 @@ static double ns_for_a_reading(void)
 
 gint64 findings_overhead(const struct run *run, const struct profile *profile)
 {
-    const GArray *regions = profile->splits[BY_REGION];
+    const GArray *regions = profile->splits[BY_REGION], *hot = profile->splits[BY_HOT_FUNCTION];
     double time = 0;
 
     for (guint i = 0; !run->is_imported && i < regions->len; i++) {
@@ -107,6 +108,8 @@ gint64 findings_overhead(const struct run *run, const struct profile *profile)
             time += (double)spread->mean;
         time += readings * ns_for_a_reading() / profile->ranks;
     }
+    for (guint i = 0; !run->is_imported && i < hot->len; i++)
+        time += (double)g_array_index(hot, struct spread, i).calls * SAMPLE_NS / profile->ranks;
     return (gint64)MIN(time, (double)run->elapsed);
 }
 

@@ -32,6 +32,9 @@ char *inquiry_describe_wait(const struct inquiry *inquiry);
 /* "`MPI_Send` at main (a.c:3)". Free it. */
 char *inquiry_name_call(const struct inquiry *inquiry, guint32 region, guint32 site);
 
+/* Adds a finding, and returns true, if waiting for a core explains that loss in MPI. */
+bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss);
+
 /* In this order: a later one stands back where an earlier one explains the same time. */
 void find_shared_cores(struct inquiry *inquiry);
 void find_io(struct inquiry *inquiry);

@@ -126,6 +126,35 @@ void find_shared_cores(struct inquiry *inquiry)
                  "--cpu-bind and OMP_NUM_THREADS. Other findings may follow from this one.");
 }
 
+bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss)
+{
+    const struct rank_time *worst = inquiry->ranks;
+
+    for (guint i = 1; i < inquiry->rank_count; i++)
+        if (number_of(&inquiry->ranks[i], "run_delay_ns") > number_of(worst, "run_delay_ns"))
+            worst = &inquiry->ranks[i];
+
+    gint64 delay =
+        (gint64)CLAMP(number_of(worst, "run_delay_ns"), 0, (double)inquiry->run->elapsed);
+
+    if (delay < loss / 2)
+        return false;
+
+    struct finding *finding = inquiry_add(inquiry, "shared_cores", MIN(delay, loss));
+
+    g_array_append_val(finding->ranks, worst->process->rank);
+    finding->text =
+        g_strdup_printf("Rank %u waits %s for a core that something else holds on %s, and its "
+                        "messages wait with it.",
+                        worst->process->rank, units_time(delay).text, worst->process->node->name);
+    finding->evidence =
+        g_strdup_printf("That is the kernel's figure. MPI takes %s even when no rank is late.",
+                        units_time(loss).text);
+    finding->advice = g_strdup("See what else runs on the node, or ask for --exclusive. Other "
+                               "findings may follow from this one.");
+    return true;
+}
+
 void find_idle_cores(struct inquiry *inquiry)
 {
     double most_used = 0, given = 0;
