@@ -8,8 +8,9 @@
 #include "tools/commands/command.h"
 
 static const struct command *const commands[] = {
-    &command_run,  &command_status,    &command_report,  &command_convert, &command_finish,
-    &command_diff, &command_templates, &command_resolve, &command_hook,
+    &command_run,       &command_status,  &command_report,  &command_convert,
+    &command_finish,    &command_diff,    &command_scaling, &command_history,
+    &command_templates, &command_resolve, &command_hook,
 };
 
 static const struct command *const tau_commands[] = {

@@ -22,7 +22,8 @@ struct command {
 };
 
 extern const struct command command_run, command_report, command_convert, command_finish,
-    command_status, command_templates, command_resolve, command_hook, command_diff;
+    command_status, command_templates, command_resolve, command_hook, command_diff, command_scaling,
+    command_history;
 
 /*
  * TAU's commands, which run when `taut` is called by their names. Of these structs only `name` and

@@ -1,16 +1,17 @@
 /* Every thread's profile, for spreadsheets and scripts. */
+#include "tools/report/csv.h"
+
 #include <string.h>
 
 #include "tools/read/rows.h"
 #include "tools/read/sites.h"
 #include "tools/report/summary.h"
 
-/* A spreadsheet would run a field that starts like a formula; an apostrophe makes it text. */
-static void put_text(const char *text, FILE *out)
+void csv_put_field(const char *text, FILE *out)
 {
     bool is_formula = *text && strchr("=+-@", *text), is_quoted = strpbrk(text, ",;\"");
 
-    fprintf(out, ",%s%s", is_quoted ? "\"" : "", is_formula ? "'" : "");
+    fprintf(out, "%s%s", is_quoted ? "\"" : "", is_formula ? "'" : "");
     for (; *text; text++) {
         if (*text == '"')
             putc('"', out);
@@ -18,6 +19,12 @@ static void put_text(const char *text, FILE *out)
     }
     if (is_quoted)
         putc('"', out);
+}
+
+static void put_text(const char *text, FILE *out)
+{
+    putc(',', out);
+    csv_put_field(text, out);
 }
 
 static void put_thread(const struct thread *thread, FILE *out)
