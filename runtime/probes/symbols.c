@@ -99,15 +99,28 @@ void *taut_library_of(const void *address)
                                              : NULL;
 }
 
-void *taut_module_open(const char *name)
+static const char *module_path(char path[PATH_MAX], const char *name)
 {
-    char path[PATH_MAX];
     Dl_info info;
 
     dladdr(&here, &info);
     const char *slash = strrchr(info.dli_fname, '/');
 
-    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - info.dli_fname) : 0,
+    snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - info.dli_fname) : 0,
              info.dli_fname, name);
-    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return path;
+}
+
+void *taut_module_open(const char *name)
+{
+    char path[PATH_MAX];
+
+    return dlopen(module_path(path, name), RTLD_NOW | RTLD_LOCAL);
+}
+
+void *taut_module_open_apart(const char *name)
+{
+    char path[PATH_MAX];
+
+    return dlmopen(LM_ID_NEWLM, module_path(path, name), RTLD_NOW | RTLD_LOCAL);
 }

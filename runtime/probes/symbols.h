@@ -27,4 +27,7 @@ bool taut_is_ours(const void *address);
 /* Opens a module that is installed beside this library. On failure, see dlerror. */
 TAUT_EXPORT void *taut_module_open(const char *name);
 
+/* The same, with copies of its own of every library that it needs. It must not need this one. */
+void *taut_module_open_apart(const char *name);
+
 #endif

@@ -145,6 +145,9 @@ struct taut_thread_block {
 #define TAUT_GROUP_VALUE "value" /* a counter whose readings each stand alone */
 #define TAUT_GROUP_TOTAL "total" /* one whose readings are running totals */
 
+/* A meter with this unit is of the whole node and of no region, and its total is in millionths. */
+#define TAUT_UNIT_JOULES "J"
+
 /* What a call does, which gives its `detail` a meaning. */
 enum taut_kind {
     TAUT_KIND_PLAIN,            /* detail: bytes received */

@@ -12,6 +12,7 @@
 #include "runtime/record/trouble.h"
 
 #define TAUT_LIVE_NODE_NAME "node"
+#define TAUT_LIVE_ENERGY_NAME "energy" /* shared by the node's processes; it holds no results */
 #define TAUT_PART_SEPARATOR '+'
 
 /* What one rank's processes have used of its trace budget. */

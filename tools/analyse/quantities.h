@@ -29,6 +29,7 @@ struct quantities {
     GArray *ratios;     /* struct ratio: those that `meters` allow */
     GArray
         *allocations; /* struct allocation, by site; the most leaked first, then the most bytes */
+    double joules;    /* of all nodes; 0 if energy was not measured */
     struct gathering *gathering;
 };
 

@@ -69,7 +69,7 @@ static const struct key keys[] = {
      .meaning = "Record heap use and leaks by call site."},
     {FIELD(counters, "none"), .type = &value_names, .scopes = SETTING,
      .meaning = "Counters for each region and over time: perf or PAPI events, or ENERGY."},
-    {FIELD(counter_domains, "user"), .type = &value_names, .scopes = SETTING,
+    {FIELD(counter_domains, "user"), .type = &value_domains, .scopes = SETTING,
      .meaning = "Where counters count: user, kernel, supervisor, interrupt."},
     {FIELD(tau_callpath, "unlimited"), .type = &value_count, .scopes = SETTING,
      .meaning = "The longest call path in TAU's profile formats; 1 is a flat profile."},

@@ -19,6 +19,7 @@ const struct value_type value_path = {VALUE_PATH, "a file", NULL};
 const struct value_type value_names = {VALUE_NAMES, "a list of names, or none", NULL};
 const struct value_type value_ranks = {VALUE_RANKS, "all, or a list of ranks and ranges", NULL};
 const struct value_type value_formats = {VALUE_NAMES, "a list of formats, or none", NULL};
+const struct value_type value_domains = {VALUE_NAMES, "a list of domains", NULL};
 const struct value_type value_map = {VALUE_MAP, "a map of names to values", NULL};
 
 bool value_is_list(const struct value_type *type)
@@ -37,6 +38,8 @@ static bool parse_boolean(const char *text, bool *field, GError **error)
     return true;
 }
 
+static const char *const domains[] = {"user", "kernel", "supervisor", "interrupt", NULL};
+
 static bool parse_names(const char *text, const char *const *valid, GStrv *field, GError **error)
 {
     g_auto(GStrv) items = g_strsplit_set(text, "+, ", -1);
@@ -53,7 +56,7 @@ static bool parse_names(const char *text, const char *const *valid, GStrv *field
             continue;
         }
         if (valid) {
-            int index = names_choose(name, valid, "format", error);
+            int index = names_choose(name, valid, valid == domains ? "domain" : "format", error);
 
             if (index < 0)
                 return false;
@@ -122,6 +125,8 @@ bool value_parse(const struct value_type *type, const char *text, const char *co
     case VALUE_RANKS:
         return store_text(field, ranks_normalise(plain, error));
     case VALUE_NAMES:
+        if (type == &value_domains)
+            return parse_names(plain, domains, field, error);
         return parse_names(plain, type == &value_formats ? formats : NULL, field, error);
     default:
         return fail(error, "expected %s", type->syntax);

@@ -22,7 +22,7 @@ struct value_type {
 
 extern const struct value_type value_boolean, value_size, value_count, value_time,
     value_time_or_auto, value_delay, value_text, value_directory, value_ranks, value_formats,
-    value_path, value_names, value_map;
+    value_path, value_names, value_domains, value_map;
 
 /* Whether YAML may give the value as a list, whose items are then joined by '+'. */
 bool value_is_list(const struct value_type *type);

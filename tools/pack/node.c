@@ -112,8 +112,10 @@ bool node_save(const struct node_place *place, const struct taut_task_end *ends,
                GError **error)
 {
     g_autofree char *counter = g_build_filename(place->live, TAUT_LIVE_NODE_NAME, NULL);
+    g_autofree char *energy = g_build_filename(place->live, TAUT_LIVE_ENERGY_NAME, NULL);
     struct taut_node_file file;
 
+    unlink(energy);
     if (!open_file(&file, place))
         return leave_trouble(&file, place, error);
 

@@ -130,6 +130,33 @@ static void add_value(const struct reading *reading, guint index)
         g_array_append_val(reading->figures->values, value);
 }
 
+/* A lane's meter has what rose since its thread's last event, so in what that left open. */
+static guint32 row_of_meter(const struct reading *reading, const struct taut_entry *entry)
+{
+    if (!reading->thread->lane)
+        return reading->row_of[entry->parent];
+
+    const struct thread *owner = reading->thread->owner;
+    const struct taut_profile_block *profile = &owner->source->profile;
+    guint32 open = owner->has_open_call ? profile->open_entry : profile->open_scope;
+
+    return open < reading->row_of_count ? reading->row_of[open] : 0;
+}
+
+static void add_meter(const struct reading *reading, const struct taut_entry *entry)
+{
+    struct meter meter = {source_counter(reading->thread->process, entry->region), 0,
+                          (double)entry->counters.meter.total};
+
+    if (strcmp(run_counter(reading->run, meter.counter)->unit, TAUT_UNIT_JOULES) == 0)
+        meter.total /= 1e6;
+    else if (reading->thread->lane && !entry->counters.meter.total)
+        return;
+    else
+        meter.row = row_of_meter(reading, entry);
+    g_array_append_val(reading->figures->meters, meter);
+}
+
 static void add_untimed(const struct reading *reading, guint index)
 {
     const struct taut_entry *entry = entry_at(reading, index);
@@ -140,11 +167,7 @@ static void add_untimed(const struct reading *reading, guint index)
     if (entry->kind == TAUT_KIND_VALUE && figures->values && index + 1 < reading->entries->len) {
         add_value(reading, index);
     } else if (entry->kind == TAUT_KIND_METER && figures->meters) {
-        struct meter meter = {source_counter(process, entry->region),
-                              reading->thread->lane ? 0 : reading->row_of[entry->parent],
-                              (double)counters->meter.total};
-
-        g_array_append_val(figures->meters, meter);
+        add_meter(reading, entry);
     } else if (entry->kind == TAUT_KIND_HEAP && figures->allocations) {
         struct allocation allocation = {source_site(reading->run, process, entry->site),
                                         counters->calls, counters->heap.bytes, counters->heap.frees,
@@ -228,7 +251,8 @@ static void read_samples(const struct reading *reading)
 static void read_lane(struct reading reading, const struct thread *lane)
 {
     bool has_samples = lane->lane == TAUT_LANE_SAMPLES && reading.figures->samples;
-    bool has_values = lane->lane == TAUT_LANE_READINGS && reading.figures->values;
+    bool has_values =
+        lane->lane == TAUT_LANE_READINGS && (reading.figures->values || reading.figures->meters);
     g_autoptr(GArray) entries =
         has_samples || has_values ? source_load_entries(reading.run, lane) : NULL;
 

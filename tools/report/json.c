@@ -136,6 +136,8 @@ static json_t *tables_json(const struct summary *summary)
     for (int split = 0; split < SPLIT_COUNT; split++)
         json_object_set_new(tables, members[split], split_json(summary, split));
     json_object_set_new(tables, "counters", counters_json(summary->run, quantities));
+    if (quantities->joules > 0)
+        json_object_set_new(tables, "energy_j", number(quantities->joules));
     json_object_set_new(tables, "heap", heap_json(summary->run, quantities->allocations));
     json_object_set_new(tables, "readings", readings_json(summary->run, quantities->readings));
     return tables;

@@ -164,6 +164,15 @@ static void append_meters(GString *text, const struct run *run, const struct qua
                        all->metered->len);
 }
 
+static void append_energy(GString *text, const struct run *run, double joules)
+{
+    struct grid *grid = grid_new("energy\tmean power");
+
+    if (joules > 0)
+        grid_add(grid, "%.1f J\t%.1f W", joules, joules * 1e9 / (double)MAX(run->elapsed, 1));
+    grid_append_titled(grid, text, "Energy of all nodes", joules > 0);
+}
+
 static void append_heap(GString *text, const struct run *run, const GArray *allocations, guint rows)
 {
     struct grid *grid =
@@ -188,6 +197,7 @@ void tables_append(GString *text, const struct run *run, const struct profile *p
     for (int split = 0; split < SPLIT_COUNT; split++)
         append_split(text, run, profile, split, rows / layouts[split].share);
     append_meters(text, run, quantities, rows);
+    append_energy(text, run, quantities->joules);
     append_heap(text, run, quantities->allocations, rows);
     append_readings(text, run, quantities->readings, rows / 2);
 }
