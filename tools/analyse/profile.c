@@ -109,6 +109,23 @@ static GArray *table_finish(struct table *table, guint ranks)
     return spreads;
 }
 
+/* Such as a library's pool that is never used. Its waiting would top every table. */
+static bool only_waits(const struct run *run, const GArray *rows)
+{
+    gint64 waiting = 0;
+
+    for (guint i = 1; i < rows->len; i++) {
+        const struct row *row = &g_array_index(rows, struct row, i);
+        enum region_role role = run_region(run, row->region)->role;
+
+        if (role == REGION_THREAD_WAIT)
+            waiting = add_times(waiting, row->exclusive);
+        else if (role != REGION_THREAD && role != REGION_OVERHEAD)
+            return false;
+    }
+    return waiting > g_array_index(rows, struct row, 0).inclusive / 100 * 95;
+}
+
 /*
  * A rank's application time is that of the threads that stand for it (see efficiency.h), extended
  * by `beyond_life` to cover a script's other programs.
@@ -128,7 +145,13 @@ static void add_thread(struct reduction *reduction, const struct thread *thread,
             reduction->peak_memory += value->most;
     }
     g_array_index(figures->rows, struct row, 0).exclusive += beyond_life;
+
+    bool is_idle =
+        thread != thread->process->main_thread && only_waits(reduction->run, figures->rows);
+
     for (int split = 0; split < SPLIT_COUNT; split++) {
+        if (is_idle && (split == BY_REGION || split == BY_SITE))
+            continue;
         split_figures(reduction->run, thread, figures, split, reduction->parts);
         for (guint i = split == BY_REGION && !stands_for_rank; i < reduction->parts->len; i++) {
             const struct part *part = &g_array_index(reduction->parts, struct part, i);

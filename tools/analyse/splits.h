@@ -48,7 +48,7 @@ static inline gint64 add_times(gint64 a, gint64 b)
 static inline bool role_is_no_work(enum region_role role)
 {
     return role == REGION_MPI || role == REGION_MPI_LIFETIME || role == REGION_OVERHEAD ||
-           role == REGION_THREAD_WAIT;
+           role == REGION_THREAD_WAIT || role == REGION_WORKER;
 }
 
 static inline bool region_is_poll(const struct region *region)

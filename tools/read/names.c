@@ -23,6 +23,8 @@ static const struct {
 
 static enum region_role role_of(const char *group, const char *name)
 {
+    if (strcmp(group, "thread") == 0 && g_str_has_suffix(name, " worker"))
+        return REGION_WORKER;
     for (gsize i = 0; i < G_N_ELEMENTS(roles); i++)
         if (strcmp(group, roles[i].group) == 0)
             return roles[i].role;

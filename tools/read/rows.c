@@ -105,11 +105,12 @@ static guint32 add_timed(const struct reading *reading, const struct taut_entry 
     row.untimed = counters->scope.untimed;
     row.calls += row.untimed;
     if (is_open) {
+        enum region_role role = run_region(reading->run, row.region)->role;
         gint64 since = clock_time(&thread->process->source->clock, counters->scope.since);
 
         row.inclusive += thread->end - CLAMP(since, thread->start, thread->end);
         /* The exit of its process is how a worker thread ends. */
-        row.calls += run_region(reading->run, row.region)->role == REGION_THREAD &&
+        row.calls += (role == REGION_THREAD || role == REGION_WORKER) &&
                      thread->process->ending == ENDING_EXIT;
     }
     return add_row(reading, row);

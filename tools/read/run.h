@@ -18,6 +18,7 @@ enum region_role {
     REGION_MPI,
     REGION_MPI_LIFETIME, /* MPI_Init and MPI_Finalize */
     REGION_THREAD,       /* the function that a thread began in */
+    REGION_WORKER,       /* the same for a runtime's worker, whose own time is idle */
     REGION_PARALLEL,     /* a thread's share of a parallel region */
     REGION_THREAD_WAIT,  /* for another thread: a barrier, a lock, a join */
     REGION_IO,

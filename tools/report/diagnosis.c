@@ -147,13 +147,13 @@ static void append_waits(GString *text, const struct summary *summary, guint row
         g_autofree char *site = sites_describe(run->sites, key->site);
         g_autofree char *cause = sites_describe(run->sites, key->cause_site);
         g_autofree char *ranks = charge_describe_causes(run, charge);
+        bool is_same = key->site && key->cause_site == key->site;
+        bool has_scope = key->cause_scope && !is_same;
 
         grid_add(grid, "%s\t%s\t%s%s%s\t%s\t%s%s%s", wait_names[key->state].text,
                  units_time(charge->time).text, run_region(run, key->region)->name,
-                 *site ? " at " : "", site, ranks,
-                 key->cause_site == key->site && key->site ? "the same call" : cause,
-                 key->cause_scope ? " in " : "",
-                 key->cause_scope ? run_region(run, key->cause_scope)->name : "");
+                 *site ? " at " : "", site, ranks, is_same ? "the same call" : cause,
+                 has_scope ? " in " : "", has_scope ? run_region(run, key->cause_scope)->name : "");
     }
     grid_append_titled(grid, text, "Waiting, summed over ranks", charges->len);
 }

@@ -64,6 +64,8 @@ static char *aside_of(const struct run *run, const struct profile *profile, enum
             "%s/s",
             units_bytes((guint64)MIN((double)(spread->sent + spread->received) / seconds, 1e18))
                 .text);
+    if (split == BY_REGION && run_region(run, spread->region)->role == REGION_WORKER)
+        return g_strdup("idle");
     if (split == BY_REGION && spread->untimed)
         return g_strdup_printf("throttled: %s calls not timed", units_count(spread->untimed).text);
     return g_strdup("");

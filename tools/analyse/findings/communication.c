@@ -5,21 +5,6 @@
 
 enum { TINY_BYTES = 1024, MANY_A_SECOND = 10000 };
 
-/* The call site that takes the most time, of those whose region passes `test`; or NULL. */
-static const struct spread *main_site(const struct inquiry *inquiry,
-                                      bool (*test)(const struct region *))
-{
-    for (enum split split = BY_SITE;; split = BY_REGION) {
-        const GArray *spreads = inquiry->profile->splits[split];
-
-        for (guint i = 0; i < spreads->len; i++)
-            if (test(run_region(inquiry->run, g_array_index(spreads, struct spread, i).region)))
-                return &g_array_index(spreads, struct spread, i);
-        if (split == BY_REGION)
-            return NULL;
-    }
-}
-
 static bool is_messaging(const struct region *region)
 {
     return region->role == REGION_MPI && strcmp(region->group, "mpi-io") != 0 &&
@@ -29,7 +14,7 @@ static bool is_messaging(const struct region *region)
 void find_polling(struct inquiry *inquiry)
 {
     gint64 polling = inquiry->profile->efficiency.mean_polling;
-    const struct spread *site = main_site(inquiry, region_is_poll);
+    const struct spread *site = inquiry_main_site(inquiry, region_is_poll);
 
     if (!site || !inquiry_matters(inquiry, polling))
         return;
@@ -140,7 +125,7 @@ static void add_serialisation(struct inquiry *inquiry, gint64 gain)
 void find_communication(struct inquiry *inquiry)
 {
     const struct efficiency *efficiency = &inquiry->profile->efficiency;
-    const struct spread *site = main_site(inquiry, is_messaging);
+    const struct spread *site = inquiry_main_site(inquiry, is_messaging);
     gint64 lost = efficiency->span - efficiency->max_useful,
            elsewhere = explained_elsewhere(inquiry);
     gint64 transfer = efficiency->has_ideal

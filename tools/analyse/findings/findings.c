@@ -34,6 +34,20 @@ bool inquiry_has(const struct inquiry *inquiry, const char *kind)
     return false;
 }
 
+const struct spread *inquiry_main_site(const struct inquiry *inquiry,
+                                       bool (*test)(const struct region *))
+{
+    for (enum split split = BY_SITE;; split = BY_REGION) {
+        const GArray *spreads = inquiry->profile->splits[split];
+
+        for (guint i = 0; i < spreads->len; i++)
+            if (test(run_region(inquiry->run, g_array_index(spreads, struct spread, i).region)))
+                return &g_array_index(spreads, struct spread, i);
+        if (split == BY_REGION)
+            return NULL;
+    }
+}
+
 char *inquiry_name_ranks(const GArray *ranks)
 {
     g_autoptr(RankGroups) groups = rank_groups_new();

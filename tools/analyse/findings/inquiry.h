@@ -23,6 +23,10 @@ struct finding *inquiry_add(struct inquiry *inquiry, const char *kind, gint64 ga
 
 bool inquiry_has(const struct inquiry *inquiry, const char *kind);
 
+/* The call site that takes the most time, of those whose region passes `test`; or NULL. */
+const struct spread *inquiry_main_site(const struct inquiry *inquiry,
+                                       bool (*test)(const struct region *));
+
 /* "ranks 0-3". Free it. */
 char *inquiry_name_ranks(const GArray *ranks);
 
@@ -32,7 +36,7 @@ char *inquiry_describe_wait(const struct inquiry *inquiry);
 /* "`MPI_Send` at main (a.c:3)". Free it. */
 char *inquiry_name_call(const struct inquiry *inquiry, guint32 region, guint32 site);
 
-/* Adds a finding, and returns true, if waiting for a core explains that loss in MPI. */
+/* Adds a finding, and returns true, if waiting for a core explains that loss. */
 bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss);
 
 /* In this order: a later one stands back where an earlier one explains the same time. */

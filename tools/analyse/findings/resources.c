@@ -144,12 +144,11 @@ bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss)
 
     g_array_append_val(finding->ranks, worst->process->rank);
     finding->text =
-        g_strdup_printf("Rank %u waits %s for a core that something else holds on %s, and its "
-                        "messages wait with it.",
+        g_strdup_printf("Rank %u waits %s for a core that something else holds on %s.",
                         worst->process->rank, units_time(delay).text, worst->process->node->name);
-    finding->evidence =
-        g_strdup_printf("That is the kernel's figure. MPI takes %s even when no rank is late.",
-                        units_time(loss).text);
+    finding->evidence = g_strdup_printf(
+        "That is the kernel's figure, and explains the %s that messages or barriers take.",
+        units_time(loss).text);
     finding->advice = g_strdup("See what else runs on the node, or ask for --exclusive. Other "
                                "findings may follow from this one.");
     return true;
@@ -197,15 +196,9 @@ void find_idle_cores(struct inquiry *inquiry)
         g_strdup("Run more ranks or more threads (OMP_NUM_THREADS), or ask for fewer CPUs.");
 }
 
-static const struct spread *first_with_role(const struct inquiry *inquiry, enum split split,
-                                            enum region_role role)
+static bool is_openmp_wait(const struct region *region)
 {
-    const GArray *spreads = inquiry->profile->splits[split];
-
-    for (guint i = 0; i < spreads->len; i++)
-        if (run_region(inquiry->run, g_array_index(spreads, struct spread, i).region)->role == role)
-            return &g_array_index(spreads, struct spread, i);
-    return NULL;
+    return region->role == REGION_THREAD_WAIT && g_str_has_prefix(region->name, "omp ");
 }
 
 static void add_serial_threads(struct inquiry *inquiry, gint64 gain)
@@ -233,8 +226,7 @@ static void add_serial_threads(struct inquiry *inquiry, gint64 gain)
 void find_idle_threads(struct inquiry *inquiry)
 {
     const struct efficiency *efficiency = &inquiry->profile->efficiency;
-    const struct spread *wait = first_with_role(inquiry, BY_SITE, REGION_THREAD_WAIT)
-                                    ?: first_with_role(inquiry, BY_REGION, REGION_THREAD_WAIT);
+    const struct spread *wait = inquiry_main_site(inquiry, is_openmp_wait);
 
     if (!efficiency->team.is_known)
         return;
@@ -245,7 +237,8 @@ void find_idle_threads(struct inquiry *inquiry)
     if (inquiry_matters(inquiry, serial))
         add_serial_threads(inquiry, serial);
     if (!wait || !inquiry_matters(inquiry, efficiency->team.mean_idle) ||
-        inquiry_has(inquiry, "shared_cores"))
+        inquiry_has(inquiry, "shared_cores") ||
+        inquiry_blame_run_queue(inquiry, efficiency->team.mean_idle))
         return;
 
     g_autofree char *call = inquiry_name_call(inquiry, wait->region, wait->key);
