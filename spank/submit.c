@@ -87,7 +87,7 @@ static void unset_all(const char *const *names)
 
 static void remove_inherited_runtime(void)
 {
-    char *others = preload_list(NULL, getenv("LD_PRELOAD"));
+    char *others = preload_list(NULL, NULL, getenv("LD_PRELOAD"));
 
     if (others && *others)
         setenv("LD_PRELOAD", others, 1);

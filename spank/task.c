@@ -45,12 +45,12 @@ static void set_template_variables(spank_t spank, const char *settings)
     free(items);
 }
 
-static void set_preload(spank_t spank)
+static void set_preload(spank_t spank, const char *settings)
 {
     char library[PATH_MAX];
 
     snprintf(library, sizeof library, "%s/" PRELOAD_PATH, config.prefix);
-    char *list = preload_list(library, step_getenv(spank, "LD_PRELOAD"));
+    char *list = preload_list(library, settings, step_getenv(spank, "LD_PRELOAD"));
 
     if (list)
         step_setenv(spank, "LD_PRELOAD", list);
@@ -103,5 +103,5 @@ void task_inject(spank_t spank, const struct step *step, const char *live, bool 
     if (first_on_node)
         start_node(spank);
     set_template_variables(spank, settings);
-    set_preload(spank);
+    set_preload(spank, settings);
 }

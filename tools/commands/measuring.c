@@ -87,7 +87,7 @@ static void export_runtime(struct exports *exports, const struct measurement *me
         export_variable(exports, name, value);
 
     g_autofree char *preload =
-        preload_list(library, g_environ_getenv(exports->environment, "LD_PRELOAD"));
+        preload_list(library, settings, g_environ_getenv(exports->environment, "LD_PRELOAD"));
 
     export_variable(exports, "LD_PRELOAD", preload);
     export_variable(exports, TAUT_ENV_SETTINGS, settings);

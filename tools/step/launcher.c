@@ -1,5 +1,6 @@
 #include "tools/step/launcher.h"
 
+#include "runtime/record/environment.h"
 #include "spank/preload.h"
 
 /* Open MPI 4 aborts if this list is set, from anywhere, and the command has -x as well. */
@@ -99,7 +100,7 @@ static void forward_through_srun(const GPtrArray *names, const GPtrArray *option
     }
 }
 
-static void keep_preload(const char *library, const GPtrArray *options)
+static void keep_preload(const char *library, const char *settings, const GPtrArray *options)
 {
     for (guint i = 0; i < options->len; i++) {
         char **word = options->pdata[i];
@@ -107,7 +108,7 @@ static void keep_preload(const char *library, const GPtrArray *options)
         if (strcmp(word[0], "-x") != 0 || !word[1] || !g_str_has_prefix(word[1], "LD_PRELOAD="))
             continue;
 
-        g_autofree char *list = preload_list(library, strchr(word[1], '=') + 1);
+        g_autofree char *list = preload_list(library, settings, strchr(word[1], '=') + 1);
 
         replace(word + 1, g_strconcat("LD_PRELOAD=", list, NULL));
     }
@@ -218,7 +219,7 @@ static bool forward_through_mpirun(const GPtrArray *names, const char *library,
     if (!mpirun || !is_named(mpirun, (const char *[]){"orterun", "mpirun", "prte", NULL}) ||
         !g_file_test(ompi_info, G_FILE_TEST_IS_EXECUTABLE))
         return true;
-    keep_preload(library, options);
+    keep_preload(library, g_environ_getenv(*environment, TAUT_ENV_SETTINGS), options);
     if (is_named(mpirun, (const char *[]){"orterun", NULL}))
         return forward_through_orte(ompi_info, names, options, command, environment);
     insert_x_options(names, options, command);
