@@ -5,6 +5,7 @@ bats_require_minimum_version 1.5.0
 
 FRONT=$PREFIX/lib/taut/libtaut.so
 BACKENDS=("$PREFIX"/lib/taut/mpi-*.so)
+WRAPPERS=("$PREFIX"/lib/taut/{io,heap}.so)
 
 # What functions.txt says that it leaves to MPI itself.
 LEFT_OUT='^MPI_(Wtime|Wtick|Aint_add|Aint_diff|[A-Za-z]+_(c2f|f2c|c2f08|f082c|f2f08|f082f)|T_.*) '
@@ -37,7 +38,7 @@ needed_by() {
 
 @test "the libraries need libc alone" {
     [[ $(needed_by "$FRONT") == libc.so.6 ]]
-    for backend in "${BACKENDS[@]}"; do
+    for backend in "${BACKENDS[@]}" "${WRAPPERS[@]}"; do
         [[ $(needed_by "$backend") == "libc.so.6 libtaut.so" ]]
     done
 }
@@ -48,7 +49,7 @@ needed_by() {
     loader=$(ldd "$FRONT" | awk '$1 ~ /ld-linux/ { print $1 }')
     old=$({ symbols "$libc" --defined-only && symbols "$loader" --defined-only; } |
         grep -E '@GLIBC_2\.(1?[0-9]|2[0-8])(\.|$)' | cut -d@ -f1)
-    for library in "$FRONT" "${BACKENDS[@]}"; do
+    for library in "$FRONT" "${BACKENDS[@]}" "${WRAPPERS[@]}"; do
         run -0 symbols "$library" --undefined-only
         called=$(sed -E 's/@.*//; s/^__isoc23_//; /^(taut_|[fl]?stat(at)?$)/d' <<<"$output")
         run -1 grep -vxF "$old" <<<"$called"
@@ -66,5 +67,16 @@ needed_by() {
     for backend in "${BACKENDS[@]}"; do
         run -0 symbols "$backend" --defined-only
         run -1 grep -v '^taut_' <<<"$output"
+    done
+}
+
+# Any other would make a program think that it has a function which leads nowhere.
+@test "the wrappers of I/O and the heap export only what libc or libstdc++ has" {
+    real=$(for name in libc.so.6 libstdc++.so.6; do
+        symbols "$(gcc -print-file-name="$name")" --defined-only
+    done | cut -d@ -f1)
+    for library in "${WRAPPERS[@]}"; do
+        run -0 symbols "$library" --defined-only
+        run -1 grep -vxFf <(echo "$real") <<<"$output"
     done
 }

@@ -35,15 +35,33 @@ static void *allocate(size_t size, size_t alignment)
     return posix_memalign(&address, alignment, size ?: 1) == 0 ? address : NULL;
 }
 
-/* Only a real operator can call the program's handler, or throw. */
-static void *callers_own(const struct next_operator *next, uint64_t return_address)
+static void *operator_in(void *library, const struct next_operator *next)
 {
-    void *library = taut_library_of((const void *)return_address);
     void *function = library ? taut_dlsym(library, next->symbol) : NULL;
 
-    if (!function || taut_same_object(function, next))
-        abort();
-    return function;
+    return function && !taut_same_object(function, next) ? function : NULL;
+}
+
+/*
+ * Only a real operator can call the program's handler, or throw. The return address is no guide
+ * when one operator has jumped to another.
+ */
+static void *callers_own(const struct next_operator *next, uint64_t return_address)
+{
+    static void *_Atomic latest;
+    TAUT_AS_GUEST;
+    void *libraries[] = {taut_library_of((const void *)return_address), latest,
+                         dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD)};
+
+    for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++) {
+        void *function = operator_in(libraries[i], next);
+
+        if (function) {
+            latest = libraries[i];
+            return function;
+        }
+    }
+    abort();
 }
 
 /* Early, since dlsym waits for any dlopen; but another constructor may need it sooner. */
