@@ -4,7 +4,7 @@
 #include "runtime/core/guest.h"
 #include "runtime/probes/mpi/backend/call.h"
 
-/* The library itself, or one of Open MPI's components, such as its MPI-IO. */
+/* The library itself, or one of Open MPI's components, such as its MPI-IO or its OpenSHMEM. */
 static bool is_in_mpi(uint64_t address)
 {
     static __thread struct taut_address_range component;
@@ -15,7 +15,8 @@ static bool is_in_mpi(uint64_t address)
         (component.start <= address && address < component.end))
         return true;
     if (!dladdr((void *)address, &info) ||
-        !(strstr(info.dli_fname, "/mca_") || strstr(info.dli_fname, "/libmca_")))
+        !(strstr(info.dli_fname, "/mca_") || strstr(info.dli_fname, "/libmca_") ||
+          strstr(info.dli_fname, "/liboshmem")))
         return false;
     component = taut_modules_range_of((void *)address);
     return true;
