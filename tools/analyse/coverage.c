@@ -189,7 +189,7 @@ struct coverage *coverage_assess(const struct run *run, const struct plan *plan)
     if (list->len > MAX_GROUPS)
         g_ptr_array_add(remarks,
                         g_strdup_printf("and %u more such remarks", list->len - MAX_GROUPS));
-    if (remarks->len == 0 && !survey.expects_mpi && run->notes->len == 0)
+    if (remarks->len == 0 && !survey.expects_mpi && run->rank_count > 1 && run->notes->len == 0)
         g_ptr_array_add(remarks, g_strdup("no call of MPI_Init was seen: the program makes none, "
                                           "or has its MPI library linked statically"));
     return coverage;
