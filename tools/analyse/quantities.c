@@ -14,19 +14,29 @@ struct gathering {
     bool *is_meter;          /* by counter */
 };
 
+#define CYCLES "cycles", "PAPI_TOT_CYC"
+#define INSTRUCTIONS "instructions", "PAPI_TOT_INS"
+
 /* Each side lists the names that perf and PAPI give the event. */
 static const struct {
-    const char *name, *over[3], *under[3];
+    const char *name, *over[4], *under[4];
 } known_ratios[] = {
-    {"instructions per cycle", {"instructions", "PAPI_TOT_INS"}, {"cycles", "PAPI_TOT_CYC"}},
+    {"instructions per cycle", {INSTRUCTIONS}, {CYCLES}},
+    {"cycles per ns", {CYCLES}, {"task-clock", "cpu-clock"}},
     {"misses per cache reference",
      {"cache-misses", "PAPI_L3_TCM"},
      {"cache-references", "PAPI_L3_TCA"}},
     {"misses per branch", {"branch-misses", "PAPI_BR_MSP"}, {"branches", "PAPI_BR_INS"}},
-    {"misses per L1 access",
-     {"L1-dcache-load-misses", "PAPI_L1_DCM"},
-     {"L1-dcache-loads", "PAPI_L1_DCA"}},
-    {"operations per cycle", {"PAPI_DP_OPS", "PAPI_FP_OPS"}, {"cycles", "PAPI_TOT_CYC"}},
+    {"misses per L1 load",
+     {"L1-dcache-load-misses", "PAPI_L1_LDM"},
+     {"L1-dcache-loads", "PAPI_LD_INS"}},
+    {"misses per L1 access", {"PAPI_L1_DCM"}, {"PAPI_L1_DCA"}},
+    {"misses per L2 access", {"PAPI_L2_TCM"}, {"PAPI_L2_TCA"}},
+    {"misses per LLC load", {"LLC-load-misses"}, {"LLC-loads"}},
+    {"misses per TLB load", {"dTLB-load-misses"}, {"dTLB-loads"}},
+    {"front-end stalls per cycle", {"stalled-cycles-frontend"}, {CYCLES}},
+    {"back-end stalls per cycle", {"stalled-cycles-backend", "PAPI_RES_STL"}, {CYCLES}},
+    {"operations per cycle", {"PAPI_DP_OPS", "PAPI_FP_OPS", "PAPI_SP_OPS"}, {CYCLES}},
 };
 
 void quantities_begin(struct quantities *quantities, const struct run *run)
@@ -61,12 +71,19 @@ static void add_value(struct reading *all, const struct value *value, guint rank
     sum->squares += value->squares;
 }
 
-static void add_meters(struct gathering *gathering, const struct figures *figures)
+static void add_meters(struct quantities *quantities, const struct figures *figures)
 {
+    struct gathering *gathering = quantities->gathering;
     const struct row *rows = (const struct row *)figures->rows->data;
 
     for (guint i = 0; i < figures->meters->len; i++) {
         const struct meter *meter = &g_array_index(figures->meters, struct meter, i);
+
+        if (strcmp(run_counter(gathering->run, meter->counter)->unit, TAUT_UNIT_JOULES) == 0) {
+            quantities->joules += meter->total;
+            continue;
+        }
+
         gpointer key = pair_key(rows[meter->row].region, meter->counter);
         double *total = g_hash_table_lookup(gathering->totals, key);
 
@@ -109,7 +126,7 @@ void quantities_add(struct quantities *quantities, const struct thread *thread,
     for (guint i = 0; i < figures->values->len; i++)
         add_value((struct reading *)quantities->readings->data,
                   &g_array_index(figures->values, struct value, i), thread->process->rank);
-    add_meters(quantities->gathering, figures);
+    add_meters(quantities, figures);
     for (guint i = 0; i < figures->allocations->len; i++)
         add_allocation(quantities, &g_array_index(figures->allocations, struct allocation, i));
 }
