@@ -20,3 +20,4 @@ whatis("Keywords: MPI, performance, profiling, tracing, TAU")
 
 depends_on(pathJoin("taut", myModuleVersion()))
 prepend_path("PATH", pathJoin(root, "libexec/taut/tau"))
+prepend_path("PYTHONPATH", pathJoin(root, "lib/taut/python"))

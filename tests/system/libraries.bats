@@ -61,6 +61,7 @@ needed_by() {
     [[ $output == *PMPI_Send* ]]
     hooks=('P?MPI_' taut_ '(wait(|pid|id|3|4)|_[eE]xit|__asan_default_options|dlsym|dlclose)$'
         '(pthread|thrd|cnd|mtx)_' 'sem_wait$' GOMP_ omp_set_ 'ompt_start_tool$' '_?starpu_'
+        '(shmem_\w+|start_pes)@TAUT_UNUSED$'
         '(GLIBC|OMP)_[0-9]' TAUT_UNUSED __cyg_profile_func_ '(__longjmp_chk|(_|sig)?longjmp)$'
         ps_tool_ '(getenv|puts)$')
     run -1 grep -Evf <(printf '^%s\n' "${hooks[@]}") <<<"$output"

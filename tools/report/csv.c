@@ -1,6 +1,7 @@
 /* Every thread's profile, for spreadsheets and scripts. */
 #include "tools/report/csv.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "tools/read/rows.h"
@@ -207,47 +208,92 @@ void report_listing(const struct run *run, enum listing_kind kind, FILE *out)
     figures_clear(&figures);
 }
 
-static int by_peer(gconstpointer a, gconstpointer b)
+struct flow {
+    guint sender, receiver;
+    guint64 messages, bytes;
+};
+
+static int by_ends(gconstpointer a, gconstpointer b)
 {
-    return ((const struct row *)a)->peer - ((const struct row *)b)->peer;
+    const struct flow *one = a, *other = b;
+
+    return COMPARE(one->sender, other->sender) ?: COMPARE(one->receiver, other->receiver);
 }
 
-static void put_receivers(guint rank, GArray *sends, FILE *out)
+/* Leaves one for each pair, in order, from `first` on. */
+static void merge_flows(GArray *all, guint first)
 {
-    guint64 messages = 0, bytes = 0;
+    if (first == all->len)
+        return;
 
-    g_array_sort(sends, by_peer);
-    for (guint i = 0; i < sends->len; i++) {
-        const struct row *row = &g_array_index(sends, struct row, i);
+    struct flow *flows = (struct flow *)all->data;
+    guint last = first;
 
-        messages += row->operations;
-        bytes += row->sent;
-        if (i + 1 < sends->len && row[1].peer == row->peer)
+    qsort(flows + first, all->len - first, sizeof *flows, by_ends);
+    for (guint i = first + 1; i < all->len; i++) {
+        if (by_ends(&flows[last], &flows[i]) != 0) {
+            flows[++last] = flows[i];
             continue;
-        fprintf(out, "%u,%d,%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT "\n", rank, row->peer,
-                messages, bytes);
-        messages = bytes = 0;
+        }
+        flows[last].messages += flows[i].messages;
+        flows[last].bytes += flows[i].bytes;
     }
-    g_array_set_size(sends, 0);
+    g_array_set_size(all, last + 1);
 }
 
-void report_matrix(const struct run *run, FILE *out)
+/* Adds what the thread sent or put; or, if `is_fetched`, what it took from other ranks' memory. */
+static void add_flows(const struct run *run, const struct thread *thread, bool is_fetched,
+                      GArray *flows)
 {
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
-    g_autoptr(GArray) sends = g_array_new(FALSE, FALSE, sizeof(struct row));
-    struct thread *const *threads = (struct thread *const *)run->threads->pdata;
+    guint rank = thread->process->rank, first = flows->len;
 
+    rows_read(run, thread, rows);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct row *row = &g_array_index(rows, struct row, i);
+
+        if (row->peer < 0)
+            continue;
+
+        bool is_shmem = g_str_equal(run_region(run, row->region)->group, "shmem");
+        struct flow sent = {rank, row->peer, row->operations, row->sent};
+        struct flow fetched = {row->peer, rank, row->operations, row->received};
+
+        if (is_fetched && is_shmem && row->received)
+            g_array_append_val(flows, fetched);
+        else if (!is_fetched && (kind_is_send(row->kind) || (is_shmem && row->sent)))
+            g_array_append_val(flows, sent);
+    }
+    merge_flows(flows, first);
+}
+
+/* Of what was sent, only one rank's share is held at a time. */
+void report_matrix(const struct run *run, FILE *out)
+{
+    g_autoptr(GArray) fetched = g_array_new(FALSE, FALSE, sizeof(struct flow));
+    g_autoptr(GArray) flows = g_array_new(FALSE, FALSE, sizeof(struct flow));
+    struct thread *const *threads = (struct thread *const *)run->threads->pdata;
+    guint next = 0;
+
+    for (guint i = 0; i < run->threads->len; i++)
+        add_flows(run, threads[i], true, fetched);
+    merge_flows(fetched, 0);
     fputs("sender,receiver,messages,bytes\n", out);
     for (guint i = 0; i < run->threads->len; i++) {
-        rows_read(run, threads[i], rows);
-        for (guint k = 0; k < rows->len; k++) {
-            const struct row *row = &g_array_index(rows, struct row, k);
+        guint later = i + 1 < run->threads->len ? threads[i + 1]->process->rank : G_MAXUINT;
 
-            if (kind_is_send(row->kind) && row->peer >= 0)
-                g_array_append_val(sends, *row);
+        add_flows(run, threads[i], false, flows);
+        if (later == threads[i]->process->rank)
+            continue;
+        while (next < fetched->len && g_array_index(fetched, struct flow, next).sender < later)
+            g_array_append_vals(flows, &g_array_index(fetched, struct flow, next++), 1);
+        merge_flows(flows, 0);
+        for (guint k = 0; k < flows->len; k++) {
+            const struct flow *flow = &g_array_index(flows, struct flow, k);
+
+            fprintf(out, "%u,%u,%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT "\n", flow->sender,
+                    flow->receiver, flow->messages, flow->bytes);
         }
-        if (i + 1 == run->threads->len ||
-            threads[i + 1]->process->rank != threads[i]->process->rank)
-            put_receivers(threads[i]->process->rank, sends, out);
+        g_array_set_size(flows, 0);
     }
 }

@@ -1,0 +1,2 @@
+description: The default, with each call of Python's functions.
+python: true
