@@ -30,7 +30,7 @@ static const char schema[] =
     "  run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,\n"
     "  region INTEGER NOT NULL REFERENCES regions, calls INTEGER NOT NULL,\n"
     "  exclusive_ns INTEGER NOT NULL, inclusive_ns INTEGER NOT NULL, throttled INTEGER NOT NULL,\n"
-    "  PRIMARY KEY (run, region)) WITHOUT ROWID;\n"
+    "  threads REAL NOT NULL, PRIMARY KEY (run, region)) WITHOUT ROWID;\n"
     "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID) ";"
                                                            "PRAGMA user_version = " G_STRINGIFY(
                                                                SCHEMA_VERSION) ";";

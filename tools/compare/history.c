@@ -28,14 +28,16 @@ gint64 history_find(struct database *database, const struct digest *digest)
 static gint64 region_id(struct database *database, const struct entry *entry)
 {
     const char *kind = entry_kinds[entry->kind];
-
-    database_value(database,
-                   database_query(database,
-                                  "INSERT OR IGNORE INTO regions (kind, name) VALUES (?, ?)", "ss",
-                                  kind, entry->name));
-    return database_value(
+    gint64 id = database_value(
         database, database_query(database, "SELECT id FROM regions WHERE kind = ? AND name = ?",
                                  "ss", kind, entry->name));
+
+    if (id)
+        return id;
+    database_value(database,
+                   database_query(database, "INSERT INTO regions (kind, name) VALUES (?, ?)", "ss",
+                                  kind, entry->name));
+    return database_value(database, database_query(database, "SELECT last_insert_rowid()", ""));
 }
 
 gint64 history_add(struct database *database, const struct digest *digest, const char *path)
@@ -61,13 +63,14 @@ gint64 history_add(struct database *database, const struct digest *digest, const
     for (guint i = 0; i < digest->entries->len; i++) {
         const struct entry *entry = digest->entries->pdata[i];
 
-        database_value(database,
-                       database_query(database,
-                                      "INSERT INTO times (run, region, calls, exclusive_ns,"
-                                      " inclusive_ns, throttled) VALUES (?, ?, ?, ?, ?, ?)",
-                                      "iiiiii", id, region_id(database, entry),
-                                      (gint64)entry->calls, entry->exclusive, entry->inclusive,
-                                      (gint64)entry->is_throttled));
+        database_value(
+            database,
+            database_query(database,
+                           "INSERT INTO times (run, region, calls, exclusive_ns,"
+                           " inclusive_ns, throttled, threads) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                           "iiiiiif", id, region_id(database, entry), (gint64)entry->calls,
+                           entry->exclusive, entry->inclusive, (gint64)entry->is_throttled,
+                           entry->threads));
     }
     return id;
 }
@@ -156,7 +159,8 @@ bool history_matches(const struct history_filter *filter, const struct kept_run 
     return !filter->program || strcmp(filter->program, run->digest->program) == 0;
 }
 
-#define SELECT_TIMES "SELECT kind, name, calls, exclusive_ns, inclusive_ns, throttled FROM "
+#define SELECT_TIMES                                                                               \
+    "SELECT kind, name, calls, exclusive_ns, inclusive_ns, throttled, threads FROM "
 
 void history_load(struct database *database, const struct kept_run *run, const char *name)
 {
@@ -179,6 +183,7 @@ void history_load(struct database *database, const struct kept_run *run, const c
         entry->exclusive = database_amount(rows, 3);
         entry->inclusive = database_amount(rows, 4);
         entry->is_throttled = sqlite3_column_int(rows, 5);
+        entry->threads = MAX(sqlite3_column_double(rows, 6), 1);
         entry_estimate_noise(entry);
     }
 }
