@@ -71,7 +71,7 @@ static struct row row_for(const struct reading *reading, const struct taut_entry
 {
     const struct process *process = reading->thread->process;
     guint32 site = source_site(reading->run, process, entry->site);
-    bool is_file = entry->kind == TAUT_KIND_FILE;
+    bool is_file = (entry->kind & ~TAUT_KIND_PART) == TAUT_KIND_FILE;
 
     return (struct row){
         .region = source_region_at(reading->run, process, entry->region, site),
