@@ -46,7 +46,8 @@ check_python() {
 
 check_javascript() {
     # Only Debian's own build of Node looks there by itself.
-    NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs for_sources '*.js' eslint --format unix
+    NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs for_sources '*.js' eslint --format unix &&
+        tsc --project tools/report/html
 }
 
 check_unit() {

@@ -7,7 +7,7 @@
 #include "tools/pack/reserve.h"
 #include "tools/read/blocks.h"
 #include "tools/read/sites.h"
-#include "tools/report/summary.h"
+#include "tools/report/html/page.h"
 
 #define INPUTS_NAME "inputs"
 
@@ -15,6 +15,7 @@ enum {
     LEAST_BUDGET_US = 20 * G_USEC_PER_SEC,
     BUDGET_PERCENT = 2,
     FASTEST_CALLS_PER_US = 40, /* beyond any machine; a trace too long even so is not begun */
+    LONG_TRACE_EVENTS = 1000 * 1000,
 };
 
 /* The node files' names and sizes. */
@@ -136,6 +137,10 @@ bool finish_results(const char *dir, const struct finishing *how, GError **error
     bool has_trace =
         summary->run->event_count > 0 || (summary->plan && *summary->plan->experiment->formats);
 
+    summary_illustrate(summary);
+    /* The epilog may be killed during a long replay, and then leaves a page without the trace. */
+    if (summary->run->event_count > LONG_TRACE_EVENTS)
+        page_write(summary, dir, PAGE_NAME, NULL);
     if (has_trace)
         add_timeline(summary, how, began, &trouble);
 
@@ -146,10 +151,12 @@ bool finish_results(const char *dir, const struct finishing *how, GError **error
     if (trouble) {
         run_note(summary->run, "there is no timeline: %s", trouble->message);
         publish_summary(summary, NULL);
+        page_write(summary, dir, PAGE_NAME, NULL);
         g_propagate_error(error, g_steal_pointer(&trouble));
         return advise(dir, error);
     }
-    if (has_trace && !publish_summary(summary, error))
+    if ((has_trace && !publish_summary(summary, error)) ||
+        !page_write(summary, dir, PAGE_NAME, error))
         return advise(dir, error);
     return output_text(record, INPUTS_NAME, inputs, error);
 }

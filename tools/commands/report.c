@@ -1,11 +1,12 @@
 /* `taut report`: the profile, for people or for scripts. */
 #include "tools/commands/command.h"
 #include "tools/commands/progress.h"
-#include "tools/report/summary.h"
+#include "tools/report/html/page.h"
 
 enum { QUICK_EVENTS = 20 * 1000 * 1000 };
 
 static gboolean all_rows, as_matrix, as_csv[SPLIT_COUNT], as_listing[LISTING_COUNT];
+static char *page_path;
 
 /* The last that is set, or -1; adds how many are to `chosen`. */
 static int last_set(const gboolean *flags, int count, int *chosen)
@@ -24,7 +25,7 @@ static bool analyse_trace(struct summary *summary, GError **error)
 {
     struct progress progress = {0};
 
-    if (!all_rows && summary->run->event_count > QUICK_EVENTS) {
+    if (!all_rows && !page_path && summary->run->event_count > QUICK_EVENTS) {
         run_note(summary->run, "the trace is long, and was not read: for waits and the critical "
                                "path, see summary.txt or add --all");
         return true;
@@ -37,14 +38,35 @@ static bool analyse_trace(struct summary *summary, GError **error)
     return is_done;
 }
 
+static bool write_page(const char *source, GError **error)
+{
+    g_autofree char *dir = g_path_get_dirname(page_path);
+    g_autofree char *name = g_path_get_basename(page_path);
+
+    /* The page goes into place by a rename, which would replace a device. */
+    if (g_file_test(page_path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(page_path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "--html takes the name of a file to write, and %s is no plain file",
+                    page_path);
+
+    g_autoptr(Summary) summary = summary_open(source, error);
+
+    if (!summary)
+        return false;
+    summary_illustrate(summary);
+    return analyse_trace(summary, error) && page_write(summary, dir, name, error);
+}
+
 static int run(char **arguments, GError **error)
 {
-    int chosen = as_matrix - as_csv[BY_REGION];
+    int chosen = as_matrix + (page_path != NULL) - (as_csv[BY_REGION] && !page_path);
     int split = last_set(as_csv, SPLIT_COUNT, &chosen);
     int listing = last_set(as_listing, LISTING_COUNT, &chosen);
 
     if (chosen > 1)
         return !fail(error, "give only one of --sites, --communicators, --matrix and their like");
+    if (page_path)
+        return !write_page(arguments[0], error);
     if (chosen || split >= 0) {
         g_autoptr(Run) measured = run_open(arguments[0], error);
 
@@ -76,10 +98,13 @@ const struct command command_report = {
     .summary = "Print the findings, the efficiencies and the profile",
     .details = "Examples:\n"
                "  taut report tau-4711.0\n"
-               "  taut report --csv tau-4711.0 >profile.csv\n",
+               "  taut report --csv tau-4711.0 >profile.csv\n"
+               "  taut report --html report.html tau-profiles/\n",
     .options =
         (const GOptionEntry[]){
             {"all", 'a', 0, G_OPTION_ARG_NONE, &all_rows, "Cut no table short", NULL},
+            {"html", 0, 0, G_OPTION_ARG_FILENAME, &page_path, "Write the report as a web page",
+             "FILE"},
             {"csv", 0, 0, G_OPTION_ARG_NONE, &as_csv[BY_REGION],
              "Print each thread's regions as CSV", NULL},
             {"sites", 0, 0, G_OPTION_ARG_NONE, &as_csv[BY_SITE], "The same, split by call site",

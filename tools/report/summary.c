@@ -2,6 +2,8 @@
 
 #include "tools/units.h"
 
+enum { WANTED_OF_A_FINDING = 8, MOST_FEATURES = 64 };
+
 static void assess(struct summary *summary)
 {
     g_clear_pointer(&summary->coverage, coverage_free);
@@ -48,19 +50,61 @@ struct summary *summary_open(const char *dir, GError **error)
     return summary;
 }
 
+void summary_illustrate(struct summary *summary)
+{
+    g_autoptr(GPtrArray) features = g_ptr_array_new();
+
+    summary->survey = survey_take(summary->run, summary->profile, summary->findings);
+    /* Samples are too noisy to tell ranks apart, and so is the order in which they started. */
+    for (guint i = 0; i < summary->survey->columns->len && features->len < MOST_FEATURES; i++) {
+        const struct column *column = &g_array_index(summary->survey->columns, struct column, i);
+        guint32 region = column_spread(column, summary->profile)->region;
+
+        if (column->split == BY_REGION &&
+            run_region(summary->run, region)->role != REGION_MPI_LIFETIME)
+            g_ptr_array_add(features, column->times);
+    }
+    summary->clusters = clusters_find(features, summary->profile->ranks);
+}
+
+/* Some of those that each finding names, the busiest, and one of each cluster. */
+static struct sketching *sketch_notable_ranks(const struct summary *summary, struct replay *replay)
+{
+    g_autoptr(GArray) wanted = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    for (guint i = 0; i < summary->findings->len; i++) {
+        const GArray *ranks = g_array_index(summary->findings, struct finding, i).ranks;
+
+        g_array_append_vals(wanted, ranks->data, MIN(ranks->len, WANTED_OF_A_FINDING));
+    }
+    g_array_append_val(wanted, summary->profile->efficiency.busiest_rank);
+    for (guint i = 0; i < summary->clusters->count; i++)
+        g_array_append_val(wanted, g_array_index(summary->profile->rank_times, struct rank_time,
+                                                 summary->clusters->typical[i])
+                                       .process->rank);
+    return sketch_begin(summary->run, wanted, replay);
+}
+
 bool summary_replay(struct summary *summary, char *const *formats, const char *dir,
                     const struct export_options *options, struct replay replay, GError **error)
 {
-    struct sink *sinks[1];
+    struct sink *sinks[2];
+    struct sketching *sketching = NULL;
     struct wait_search *search = NULL;
 
     replay.sinks = sinks;
     if (summary->run->event_count)
         search = waits_begin(summary->run, summary->profile, &replay);
+    if (search && summary->survey)
+        sketching = sketch_notable_ranks(summary, &replay);
     summary->files = export_run(summary->run, formats, dir, options, &replay, error);
     summary->trace = replay.totals;
     if (search)
         summary->waits = waits_end(search, !summary->files, error);
+    if (sketching)
+        summary->sketch = sketch_end(sketching);
+    if (!summary->files)
+        g_clear_pointer(&summary->sketch, sketch_free);
     /* Damage to the trace shows only when it is read. */
     assess(summary);
     return summary->files && (!search || summary->waits);
@@ -70,6 +114,9 @@ void summary_free(struct summary *summary)
 {
     g_clear_pointer(&summary->files, g_array_unref);
     g_clear_pointer(&summary->waits, waits_free);
+    g_clear_pointer(&summary->survey, survey_free);
+    g_clear_pointer(&summary->sketch, sketch_free);
+    g_free(summary->clusters);
     g_array_unref(summary->findings);
     g_clear_pointer(&summary->plan, plan_free);
     coverage_free(summary->coverage);

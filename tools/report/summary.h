@@ -4,9 +4,12 @@
 
 #include <stdio.h>
 
+#include "tools/analyse/clusters.h"
 #include "tools/analyse/coverage.h"
 #include "tools/analyse/findings/findings.h"
+#include "tools/analyse/sketch.h"
 #include "tools/analyse/standstill.h"
+#include "tools/analyse/survey.h"
 #include "tools/experiment/plan.h"
 #include "tools/export/export.h"
 
@@ -24,10 +27,18 @@ struct summary {
 
     GArray *findings; /* from the profiles, and made again once the trace has been replayed */
     gint64 overhead;
+
+    /* For report.html; NULL unless it was illustrated. The sketch comes with the replay. */
+    struct survey *survey;
+    struct clusters *clusters;
+    struct sketch *sketch;
 };
 
 /* Reads the profiles, not the trace. */
 struct summary *summary_open(const char *dir, GError **error);
+
+/* Adds what report.html needs of the profiles, and has a later replay add the rest. */
+void summary_illustrate(struct summary *summary);
 
 /* Analyses the trace, and in the same replay writes `formats` into `dir`, as export_run does. */
 bool summary_replay(struct summary *summary, char *const *formats, const char *dir,
