@@ -7,7 +7,7 @@
 
 enum { PULSE_BINS = 500, MAX_ACTIVITIES = 24, MAX_CURVES = 32 };
 
-enum flow { FLOW_SENT, FLOW_WRITTEN, FLOW_READ, FLOW_COUNT };
+enum pulse_flow { FLOW_SENT, FLOW_WRITTEN, FLOW_READ, FLOW_COUNT };
 
 /* The time in one group of regions that hold up the work. */
 struct activity {

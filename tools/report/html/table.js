@@ -63,7 +63,8 @@ function tableRow(columns, row, detail) {
 
 /**
  * @param {Row[]} rows @param {Column[]} allColumns
- * @param {{first?: number, query?: string, detail?: (row: Row) => (() => Node) | undefined}} options
+ * @param {{first?: number, query?: string,
+ *     detail?: (row: Row) => (() => Node) | undefined}} options
  */
 function table(rows, allColumns, {first = 12, query = '', detail} = {}) {
   const columns = allColumns.filter(column => rows.some(row => !isBlank(column.value(row))));

@@ -166,7 +166,8 @@ function describeMoment(line, time, step) {
   if (piece.isBinned)
     return [where, piece.share ?
         `${Math.round(100 * piece.share)}% held up, most of it in ${nameOf(piece.holdup)}` : '',
-      piece.share < 1 ? `${Math.round(100 - 100 * piece.share)}% work, most of it in ${nameOf(piece.work)}` : '',
+      piece.share < 1 ?
+        `${Math.round(100 - 100 * piece.share)}% work, most of it in ${nameOf(piece.work)}` : '',
       `A summary of ${asTime(timeline().bin_ns)}.`];
 
   const {call} = piece, callers = [];
