@@ -1,6 +1,7 @@
 /*
  * The latest readings are in a file that the node's processes share, so whoever takes a rise takes
- * it from all the others. One of them keeps at it, and another takes over when that one has gone.
+ * it from all the others. One of them keeps at it, and another takes over when that one has gone or
+ * is far less busy.
  */
 #include "runtime/probes/counters/energy.h"
 
@@ -21,13 +22,14 @@ enum {
     READINGS_APART = 200, /* this fraction of the run so far */
     LONGEST_NS = 1000 * 1000 * 1000,
     PERIODS_OF_GRACE = 3,
+    STANDING_TO_TAKE_OVER = 4, /* times the keeper's */
     LOCK_TRIES = 200,
     LOCK_WAIT_NS = 1000 * 1000,
 };
 
 struct ledger {
     uint64_t keeper; /* a process's id, or 0 */
-    uint64_t members;
+    uint64_t keeper_standing, members;
     uint64_t read_ns, overdue_ns;
     uint64_t latest[MAX_ENERGY_ZONES];
 };
@@ -98,6 +100,13 @@ static void record(struct taut_thread *readings, uint64_t rise_uj, uint64_t span
                        1e3 * (double)rise_uj / (double)span_ns, TAUT_NOW);
 }
 
+/* The reports leave out launchers and scripts, and with them their readings of power. */
+static uint64_t own_standing(void)
+{
+    return taut_process.block.flags & TAUT_PROCESS_MPI ? UINT64_MAX
+                                                       : taut_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 static void tick(struct taut_thread *readings, bool is_last)
 {
     uint64_t now = taut_clock_ns(CLOCK_MONOTONIC), least = energy.zones.least_period_ns;
@@ -110,12 +119,15 @@ static void tick(struct taut_thread *readings, bool is_last)
     if (fd < 0)
         return;
 
-    bool is_keeper = !ledger.keeper || ledger.keeper == energy.member || now > ledger.overdue_ns;
+    uint64_t standing = own_standing();
+    bool is_keeper = !ledger.keeper || ledger.keeper == energy.member || now > ledger.overdue_ns ||
+                     standing / STANDING_TO_TAKE_OVER > ledger.keeper_standing;
     uint64_t span_ns = now > ledger.read_ns ? now - ledger.read_ns : 0, rise_uj = 0;
 
     if (is_keeper) {
         rise_uj = energy_zones_advance(&energy.zones, ledger.latest);
         ledger.keeper = is_last ? 0 : energy.member;
+        ledger.keeper_standing = standing;
         ledger.read_ns = now;
         ledger.overdue_ns = now + PERIODS_OF_GRACE * ticker.period_ns;
     }

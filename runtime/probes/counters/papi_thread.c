@@ -26,7 +26,7 @@ const char *papi_load(unsigned domains)
     return calls ? calls->begin(domains) : dlerror();
 }
 
-/* PAPI's descriptors cannot be moved, so they may only be in the lower half of the numbers. */
+/* PAPI's descriptors cannot be moved, so they may only be in the lowest quarter of the numbers. */
 static bool open_canary(struct papi_thread *papi)
 {
     struct rlimit limit = {0};
@@ -36,7 +36,7 @@ static bool open_canary(struct papi_thread *papi)
     papi->canary = memfd_create("taut", MFD_CLOEXEC);
     if (papi->canary < 0)
         return false;
-    papi->is_open = (rlim_t)papi->canary < limit.rlim_cur / 2 && fstat(papi->canary, &status) == 0;
+    papi->is_open = (rlim_t)papi->canary < limit.rlim_cur / 4 && fstat(papi->canary, &status) == 0;
     if (papi->is_open) {
         papi->canary_inode = status.st_ino;
         papi->canary_device = status.st_dev;

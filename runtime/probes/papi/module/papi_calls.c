@@ -45,7 +45,8 @@ static const char *why_unknown(int result)
     const PAPI_component_info_t *processor = PAPI_get_component_info(PROCESSOR_COMPONENT);
 
     if (!processor || !processor->disabled)
-        return reason(result);
+        return result == PAPI_ENOEVNT || result == PAPI_ECMP ? "PAPI has no such event here"
+                                                             : reason(result);
     snprintf(text, sizeof text, "PAPI has no such event, and none of the processor's: %s",
              processor->disabled_reason);
     return text;
