@@ -8,6 +8,7 @@
 
 #include "tools/export/digits.h"
 #include "tools/export/export.h"
+#include "tools/export/links.h"
 #include "tools/pair_keys.h"
 
 enum { EVENT_ROOM = 320 }; /* for all of an event but its texts */
@@ -99,6 +100,10 @@ static inline guint8 *put_arguments(guint8 *out, const struct call *call)
         out = put_argument(out, "\"tag\":", call->detail);
     if (is_message)
         return call->form == CALL_WHOLE ? put_argument(out, "\"bytes\":", call->bytes) : out;
+    if (G_UNLIKELY(kind_is_device_work(call->kind)))
+        return call->kind == TAUT_KIND_KERNEL
+                   ? out
+                   : put_argument(out, "\"bytes\":", call->bytes + (guint64)call->detail);
     if (call->bytes)
         out = put_argument(out, "\"bytes sent\":", call->bytes);
     return call->detail > 0 ? put_argument(out, "\"bytes received\":", call->detail) : out;
@@ -137,6 +142,19 @@ static inline void put_flows(struct chrome *chrome, char phase, const struct thr
     }
 }
 
+/* Work is a step of its flow and not the end, since one launch may start much. */
+static void put_link(struct chrome *chrome, const struct thread *thread, const struct call *call)
+{
+    char phase = call->kind == TAUT_KIND_LAUNCH ? 's' : 't';
+    char *out = (char *)open_event(chrome, phase, thread, call->start, 0);
+
+    /* As text, since JavaScript's numbers cannot hold it. */
+    out +=
+        sprintf(out, ",\"name\":\"launch\",\"cat\":\"gpu\",\"id\":\"0x%" G_GINT64_MODIFIER "x\"}",
+                link_id(thread, call));
+    chrome->output->at = (guint8 *)out;
+}
+
 static void enter(struct sink *sink, const struct thread *thread, const struct call *call,
                   struct message *const *sent, guint count)
 {
@@ -152,6 +170,8 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
         out = put_literal(put_string(out, file), ",");
     chrome->output->at = out == arguments ? put_literal(bare, "}") : put_literal(out - 1, "}}");
     put_flows(chrome, 's', thread, call->start, sent, count);
+    if (G_UNLIKELY(call_is_linked(call)))
+        put_link(chrome, thread, call);
 }
 
 static void leave(struct sink *sink, const struct thread *thread, const struct call *call,

@@ -1,8 +1,10 @@
 /*
  * Perfetto's TrackEvent format: a process for each of the run's, a track for each thread, a flow
- * for each message. All packets form one sequence, so names are interned once and times are deltas.
+ * for each message and each launch. All packets form one sequence, so names are interned once and
+ * times are deltas.
  */
 #include "tools/export/export.h"
+#include "tools/export/links.h"
 #include "tools/export/protobuf.h"
 
 #include "tools/pair_keys.h"
@@ -168,6 +170,10 @@ static inline guint8 *put_arguments(guint8 *out, const struct call *call)
             out = put_argument(out, TAG, call->detail);
         return call->form == CALL_WHOLE ? put_argument(out, BYTES, (gint64)call->bytes) : out;
     }
+    if (G_UNLIKELY(kind_is_device_work(call->kind)))
+        return call->kind == TAUT_KIND_KERNEL
+                   ? out
+                   : put_argument(out, BYTES, (gint64)call->bytes + call->detail);
     if (call->peer >= 0)
         out = put_argument(out, call->kind == TAUT_KIND_PLAIN ? PEER : ROOT, call->peer);
     if (call->bytes)
@@ -189,8 +195,9 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
 
     intern_names(perfetto, call);
 
-    guint8 *packet = open_packet(perfetto, (gsize)count * FLOW_ROOM + (path ? strlen(path) : 0) +
-                                               (is_polling ? polls_room(perfetto, call) : 0));
+    guint8 *packet =
+        open_packet(perfetto, ((gsize)count + 1) * FLOW_ROOM + (path ? strlen(path) : 0) +
+                                  (is_polling ? polls_room(perfetto, call) : 0));
     guint8 *event = pb_open(put_time(perfetto, packet, call->start), PACKET_EVENT);
     guint8 *out =
         pb_number(pb_number(event, EVENT_TYPE, TYPE_BEGIN), EVENT_TRACK, track_of(thread));
@@ -207,6 +214,8 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     }
     for (guint i = 0; i < count; i++)
         out = pb_fixed(out, EVENT_FLOW, sent[i]->id);
+    if (G_UNLIKELY(call_is_linked(call)))
+        out = pb_fixed(out, EVENT_FLOW, link_id(thread, call));
     close_packet(perfetto, packet, pb_close(event, out));
 }
 

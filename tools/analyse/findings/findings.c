@@ -172,8 +172,8 @@ GArray *findings_make(const struct run *run, const struct profile *profile,
                       const struct waits *waits)
 {
     static void (*const finders[])(struct inquiry *) = {
-        find_shared_cores, find_io,         find_imbalance, find_polling,  find_communication,
-        find_idle_threads, find_idle_cores, find_memory,    find_overhead,
+        find_shared_cores,  find_io,           find_device_waste, find_imbalance, find_polling,
+        find_communication, find_idle_threads, find_idle_cores,   find_memory,    find_overhead,
     };
     struct inquiry inquiry = {run,
                               profile,

@@ -42,6 +42,7 @@ bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss);
 /* In this order: a later one stands back where an earlier one explains the same time. */
 void find_shared_cores(struct inquiry *inquiry);
 void find_io(struct inquiry *inquiry);
+void find_device_waste(struct inquiry *inquiry);
 void find_imbalance(struct inquiry *inquiry);
 void find_polling(struct inquiry *inquiry);
 void find_communication(struct inquiry *inquiry);
