@@ -58,7 +58,7 @@ setting() {
     run -0 --separate-stderr in_tau PROFILEDIR=out/p TAU_COMPENSATE=1 TAU_MAKEFILE=/none \
         srun -N2 -n4 tau_exec -T MPI,scorep -cupti -rocm "$PROGRAMS/ring"
     [[ $output == "sum 10 token 99" ]]
-    for word in TAU_COMPENSATE=1 'tag scorep' -cupti -rocm; do
+    for word in TAU_COMPENSATE=1 'tag scorep' -rocm; do
         [[ $(grep -c -- "$word" <<<"${stderr?}") == 1 ]]
     done
     [[ $stderr != *TAU_MAKEFILE* && $(calls_of MPI_Send out/p) == "100 100 100 100 " ]]

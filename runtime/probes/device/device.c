@@ -4,13 +4,15 @@
 #include <stdlib.h>
 
 #include "runtime/core/names.h"
+#include "runtime/record/environment.h"
 
 enum {
     LINES_OF_A_QUEUE = 8,
     MAX_FURTHER_LINES = 64, /* of all queues together, besides the first of each */
     LABEL_BYTES = 96,
-    GPU_IF_ALLOCATED = 2, /* the setting "auto" */
 };
+
+#define TAUT_SETTING_AUTO 2
 
 /* The drift is measured over at least so many times the uncertainty of its two readings. */
 #define DRIFT_SPAN 100000
@@ -42,12 +44,11 @@ static bool has_gpus_allocated(void)
 
 bool taut_device_is_wanted(bool is_proven)
 {
-    if (!taut_process_start())
-        return false;
+    uint64_t setting =
+        taut_setting_number(taut_process.settings.flat ?: getenv(TAUT_ENV_SETTINGS), "gpu");
 
-    uint64_t setting = taut_setting_number(taut_process.settings.flat, "gpu");
-
-    return setting == GPU_IF_ALLOCATED ? is_proven && has_gpus_allocated() : setting != 0;
+    return (setting == TAUT_SETTING_AUTO ? is_proven && has_gpus_allocated() : setting != 0) &&
+           taut_process_start();
 }
 
 uint64_t taut_launch_new(void)
@@ -125,7 +126,7 @@ uint32_t taut_device_queue(const char *label)
 
 uint32_t taut_device_fill_region(void)
 {
-    return taut_name(TAUT_GROUP_COPY, "fill on device");
+    return taut_name(TAUT_GROUP_COPY, TAUT_NAME_FILL);
 }
 
 static uint32_t region_of(const struct taut_work *work)
@@ -194,7 +195,8 @@ static void put_on(struct line *line, const struct taut_device_clock *clock,
 
     struct taut_call call = {
         .thread = line->lane,
-        .point = taut_point_get(line->lane, 0, 0, taut_shape(region, work->kind, TAUT_NO_PEER, 0)),
+        .point = taut_point_get(line->lane, work->site, 0,
+                                taut_shape(region, work->kind, TAUT_NO_PEER, 0)),
         .start = start,
         .end = start + length,
         .bytes = work->bytes,

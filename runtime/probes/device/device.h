@@ -9,7 +9,7 @@
 #include "runtime/core/leaf.h"
 
 /*
- * Begins the record, and says whether the experiment asks for device work. Only a probe that
+ * Whether the experiment asks for device work; if so, the record has begun. Only a probe that
  * `is_proven` harmless is wanted merely because the step has GPUs.
  */
 TAUT_EXPORT bool taut_device_is_wanted(bool is_proven);
@@ -78,6 +78,7 @@ TAUT_EXPORT uint32_t taut_device_queue(const char *label);
 /* For a kernel's `region`: taut_name(TAUT_GROUP_KERNEL, its readable name). */
 #define TAUT_GROUP_KERNEL "gpu-kernel"
 #define TAUT_GROUP_COPY "gpu-copy"
+#define TAUT_NAME_FILL "fill on device"
 
 struct taut_work {
     enum taut_kind kind; /* TAUT_KIND_KERNEL, _TO_DEVICE, _TO_HOST or _ON_DEVICE */
@@ -86,6 +87,7 @@ struct taut_work {
     uint64_t launch;           /* several may share one, as a graph's nodes do */
     uint64_t start_ns, end_ns; /* on the device's clock */
     uint64_t bytes;
+    uint64_t site; /* for a name that stands for a place in the code; else 0 */
 };
 
 /* The region of a fill, whose kind is TAUT_KIND_ON_DEVICE. */

@@ -4,7 +4,6 @@
 
 enum { EXEC = DIALECT_EXEC | DIALECT_PYTHON, TAUEX = DIALECT_TAUEX, ALL = EXEC | TAUEX };
 
-#define NO_GPU_YET "is accepted, but GPU work is not measured yet"
 #define UNSUPPORTED "is not supported, and is ignored"
 
 struct parser {
@@ -83,9 +82,9 @@ static const struct flag all_flags[] = {
     {"-shmem", EXEC, "shmem=true", .help = "record OpenSHMEM calls (the default)"},
     {"-power", EXEC, "TAU_TRACK_POWER=1", .help = "count ENERGY"},
     {"-loadlib=", EXEC, .help = "preload this library too", .act = preload},
-    {"-cupti|-cuda|-um", EXEC, .remark = NO_GPU_YET},
-    {"-opencl", EXEC, .remark = NO_GPU_YET},
-    {"-openacc", EXEC, .remark = NO_GPU_YET},
+    {"-cupti|-cuda|-opencl|-openacc", EXEC, "gpu=true",
+     .help = "record GPU calls, kernels and copies"},
+    {"-um", EXEC, "gpu=true", .remark = "is taken as -cupti: page faults are not recorded"},
     {"-rocm|-rocm_pc|-rocm_pc_host|-rocm_pc_stoc", EXEC,
      .remark = "is not supported: Taut does not measure AMD GPUs"},
     {"-l0|-L0|-l0_pc|-oneapi|-level_zero|-levelzero", EXEC,
@@ -124,7 +123,7 @@ static const struct flag all_tags[] = {
     {"pthread", ALL, .setting = "threads=true"},
     {"mpi|serial|papi|pdt|phase|param|shared|gnu|gcc|clang|llvm|intel|icpc|icpx|pgi|nvhpc|cray",
      .dialects = ALL},
-    {"cupti|cuda|opencl|openacc|acc", ALL, .remark = NO_GPU_YET},
+    {"cupti|cuda|opencl|openacc|acc", ALL, .setting = "gpu=true"},
     {"-", ALL, .remark = UNSUPPORTED},
 };
 
