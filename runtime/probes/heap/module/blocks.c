@@ -20,14 +20,13 @@ static struct shard {
     struct block *slots;
 } shards[1 << SHARD_BITS];
 
-/* A signal handler, or a handler of fork, must not wait for a lock that will never be released. */
-static __thread bool is_inside __attribute__((tls_model("initial-exec")));
+__thread bool blocks_are_closed;
 
 TAUT_INLINE struct shard *lock(uintptr_t address)
 {
     struct shard *shard = &shards[(address >> STRETCH_BITS) * GOLDEN >> (64 - SHARD_BITS)];
 
-    is_inside = true;
+    blocks_are_closed = true;
     while (taut_unlikely(atomic_exchange_explicit(&shard->is_locked, true, memory_order_acquire)))
         sched_yield();
     return shard;
@@ -40,7 +39,7 @@ TAUT_INLINE void unlock(struct shard *shard, uint64_t more_bytes)
     atomic_store_explicit(&shard->bytes, bytes + more_bytes, memory_order_relaxed);
     atomic_store_explicit(&shard->is_locked, false, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
-    is_inside = false;
+    blocks_are_closed = false;
 }
 
 static size_t capacity_of(const struct shard *shard)
@@ -85,7 +84,7 @@ static bool grow(struct shard *shard)
 
 bool blocks_put(struct block block, struct block *stale)
 {
-    if (taut_unlikely(is_inside))
+    if (taut_unlikely(blocks_are_closed))
         return false;
 
     struct shard *shard = lock(block.address);
@@ -122,7 +121,7 @@ struct block blocks_take(uintptr_t address)
 {
     struct block block = {0};
 
-    if (taut_unlikely(is_inside))
+    if (taut_unlikely(blocks_are_closed))
         return block;
 
     struct shard *shard = lock(address);
@@ -147,12 +146,12 @@ uint64_t blocks_bytes(void)
 
 void blocks_before_fork(void)
 {
-    is_inside = true;
+    blocks_are_closed = true;
 }
 
 void blocks_after_fork(void)
 {
-    is_inside = false;
+    blocks_are_closed = false;
 }
 
 void blocks_in_child(void)
@@ -164,5 +163,5 @@ void blocks_in_child(void)
         if (shard->slots || shard->is_locked)
             *shard = (struct shard){0};
     }
-    is_inside = false;
+    blocks_are_closed = false;
 }

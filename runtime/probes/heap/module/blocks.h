@@ -10,6 +10,12 @@ struct block {
     uint64_t site, size;
 };
 
+/*
+ * To this thread, in a signal handler that interrupted them or in a handler of fork, where a lock
+ * might never be released. Nothing is put or taken then.
+ */
+extern __thread bool blocks_are_closed __attribute__((tls_model("initial-exec")));
+
 /* False if there is no room. `stale` gets what had that address, and so was freed unseen. */
 bool blocks_put(struct block block, struct block *stale);
 

@@ -100,7 +100,7 @@ static bool put(struct block block)
     struct block stale;
 
     if (taut_unlikely(!blocks_put(block, &stale))) {
-        taut_process_note("some blocks of the heap are not counted: they could not be listed");
+        taut_process_note("some blocks of the heap are not counted: no memory to list them");
         return false;
     }
     if (taut_unlikely(stale.address))
@@ -131,7 +131,7 @@ TAUT_INLINE bool add(struct taut_thread *thread, struct block block, struct taut
 bool ledger_allocated(const void *address, size_t size, struct taut_origin origin)
 {
     /* The loader and libc may call with any of their locks held, so the thread is left alone. */
-    if (!heap_name || !address || !taut_thread_is_watched() ||
+    if (!heap_name || !address || blocks_are_closed || !taut_thread_is_watched() ||
         owners_is_system(origin.return_address))
         return false;
 

@@ -46,7 +46,8 @@ void *io_find(struct io_function *function)
         real = dlvsym(RTLD_NEXT, function->symbol, versions[i]);
     if (!real)
         dlerror();
-    return function->real = real;
+    function->real = real;
+    return real;
 }
 
 /* A handler's own stack may be too small for the slow paths, so calls on it are not measured. */

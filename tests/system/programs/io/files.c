@@ -42,7 +42,8 @@ SCENE void use_descriptors(void)
     put(file, 10);
     CHECK(pwrite(file, buffer, 50, 1000) == 50 && writev(file, parts, 2) == 7);
     CHECK(fsync(file) == 0 && lseek(file, 1000, SEEK_SET) == 1000);
-    CHECK(read(file, buffer, hundred) == 50 && read(file, buffer, hundred) == 0);
+    CHECK(read(file, buffer, hundred) == 50);
+    CHECK(read(file, buffer, hundred) == 0);
     CHECK(pread(file, buffer, hundred, 0) == 100 && preadv(file, parts, 2, 0) == 7);
     CHECK(sendfile(copy, file, &(off_t){0}, 5000) == 1050);
     CHECK(fstat(file, &status) == 0 && (status.st_mode & 0700) == 0600);

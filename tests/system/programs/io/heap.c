@@ -1,4 +1,5 @@
-/* heap [killed|alone]: allocations with known counts, bytes and leaks, a function for each scene. */
+/* heap [killed|alone]: allocations with known counts, bytes and leaks, a function for each scene.
+ */
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
