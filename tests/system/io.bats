@@ -11,7 +11,7 @@ setup_file() {
 has_known_io() {
     summary_is results complete 1
     lists --files \
-        'file("posix") | moved == [1057, 157] and calls == {open: 1, write: 10, pwrite: 1, writev: 1,
+        'file("posix") | moved == [1057, 1207] and calls == {open: 1, write: 10, pwrite: 1, writev: 1,
             fsync: 1, lseek: 1, read: 2, pread: 1, preadv: 1, fstat: 1, close: 1, stat: 1, rename: 1}' \
         'file("copy") | moved == [1050, 0] and calls == {open: 1, sendfile: 1, close: 1, unlink: 1}' \
         'file("stdio") | moved == [109, 109] and calls == {fopen: 1, fprintf: 1, fputc: 1, fwrite: 1,
@@ -34,7 +34,7 @@ has_known_io() {
         'region("puts") | within("use_streams") | moved == [10, 0]'
     holds '[.traceEvents[] | select(.name == "write" and (.args | tostring | test("/posix")))] |
         length == 10' results/trace.json
-    grep -E '/posix .* 1.03 KiB +157 B .*B/s' results/summary.txt
+    grep -E '/posix .* 1.03 KiB +1.18 KiB .*B/s' results/summary.txt
 }
 
 @test "fortified and 64-bit functions have their plain names" {

@@ -53,10 +53,11 @@ void *io_find(struct io_function *function)
 /* A handler's own stack may be too small for the slow paths, so calls on it are not measured. */
 IO_WRAPPER(int, sigaltstack, sigaltstack, const stack_t *stack, stack_t *old)
 {
-    int result = IO_REAL(sigaltstack)(stack, old);
+    __auto_type real = IO_REAL(sigaltstack);
+    int result = real ? real(stack, old) : -1;
     stack_t now;
 
-    if (result == 0 && stack && IO_REAL(sigaltstack)(NULL, &now) == 0) {
+    if (result == 0 && stack && real(NULL, &now) == 0) {
         own.signal_stack = (uintptr_t)now.ss_sp;
         own.signal_stack_size = now.ss_size;
     }
@@ -181,6 +182,28 @@ void io_end(struct io_call *io, int64_t written, int64_t read)
         for (; own.unread_bytes && read > 0; read--)
             own.unread_bytes--;
     finish(io, io->leaf.file, written > 0 ? (uint64_t)written : 0, read > 0 ? (uint64_t)read : 0);
+}
+
+/* The call and its time are the target's; the source has only the bytes. */
+void io_end_copying(struct io_call *io, int source, int64_t bytes)
+{
+    struct taut_leaf leaf = io->leaf;
+
+    io_end(io, bytes, 0);
+
+    struct taut_thread *thread = bytes > 0 ? taut_thread_hold() : NULL;
+
+    if (!thread)
+        return;
+    leaf.file = files_known(source) ?: files_look_up(source);
+    if (thread->live->entry_count >= MAX_ENTRIES_WITH_FILES)
+        leaf.file = files_beyond_limit();
+
+    uint64_t shape =
+        taut_shape(leaf.region, TAUT_KIND_FILE | TAUT_KIND_PART, TAUT_NO_PEER, (uint64_t)bytes);
+
+    taut_count(thread, taut_point_get(thread, leaf.site, leaf.file, shape), 0, 0, (uint64_t)bytes);
+    taut_thread_release(thread);
 }
 
 void io_end_opening(struct io_call *io, int descriptor)

@@ -30,6 +30,7 @@ bool io_begin(struct io_call *io, struct io_function *function, int descriptor, 
 
 /* Bytes below 0 count as none. */
 void io_end(struct io_call *io, int64_t written, int64_t read);
+void io_end_copying(struct io_call *io, int source, int64_t bytes);
 void io_end_opening(struct io_call *io, int descriptor);
 void io_end_at(struct io_call *io, bool has_succeeded, int directory, const char *path);
 

@@ -12,6 +12,8 @@
     IO_CALL(ssize_t, symbol, name, fd, size, io_end(io, result, 0), __VA_ARGS__)
 #define READS(symbol, name, size, ...)                                                             \
     IO_CALL(ssize_t, symbol, name, fd, size, io_end(io, 0, result), __VA_ARGS__)
+#define COPIES(symbol, name, ...)                                                                  \
+    IO_CALL(ssize_t, symbol, name, fd, 0, io_end_copying(io, from, result), __VA_ARGS__)
 #define ON_DESCRIPTOR(symbol, name, type, ...)                                                     \
     IO_CALL(type, symbol, name, fd, 0, io_end(io, 0, 0), __VA_ARGS__)
 #define ON_PATH(symbol, name, directory, ...)                                                      \
@@ -66,8 +68,8 @@ WRITES(writev, writev, 0, (fd, vector, count), VECTOR)
 IO_WITH_64(WRITES, pwritev, pwritev, 0, (fd, vector, count, at), VECTOR, off_t at)
 WRITES(pwritev2, pwritev2, 0, (fd, vector, count, at, flags), VECTOR, off_t at, int flags)
 WRITES(pwritev64v2, pwritev2, 0, (fd, vector, count, at, flags), VECTOR, off_t at, int flags)
-IO_WITH_64(WRITES, sendfile, sendfile, 0, (fd, from, at, size), int fd, int from, off_t *at, size_t size)
-WRITES(copy_file_range, copy_file_range, 0, (from, from_at, fd, at, size, flags),
+IO_WITH_64(COPIES, sendfile, sendfile, (fd, from, at, size), int fd, int from, off_t *at, size_t size)
+COPIES(copy_file_range, copy_file_range, (from, from_at, fd, at, size, flags),
        int from, off_t *from_at, int fd, off_t *at, size_t size, unsigned flags)
 
 IO_WITH_64(ON_DESCRIPTOR, lseek, lseek, off_t, (fd, by, whence), int fd, off_t by, int whence)
