@@ -98,7 +98,7 @@ static void add_samples(struct walk *walk, const struct thread *thread, gint64 s
 
         for (; follower && follower->has_call && call->end <= end; pass_call(follower))
             if (call->type == CALL_LEAF && call->end > start && call->region != REGION_NOT_TRACED)
-                walk->function_times[call->region] += (gint64)MIN(call->bytes, 1000000000);
+                walk->function_times[call->region] += call->end - call->start;
     }
 }
 
@@ -110,6 +110,22 @@ static inline void add_time(struct walk *walk, const struct thread *thread, guin
     walk->region_times[region] += end - start;
     if (thread->first_lane && !role_is_no_work(run_region(walk->run, region)->role))
         add_samples(walk, thread, start, end);
+}
+
+/* Between the polls of a run, the scope around it was at work. */
+static inline void add_call(struct walk *walk, const struct thread *thread,
+                            const struct follower *follower, gint64 start, gint64 end)
+{
+    const struct call *call = &follower->decoder.call;
+
+    if (call->form == CALL_POLLING && end > start) {
+        double inside = (double)call->polling_time / (double)(call->end - call->start);
+        gint64 polls_start = end - (gint64)(CLAMP(inside, 0, 1) * (double)(end - start));
+
+        add_time(walk, thread, follower->scope, start, polls_start);
+        start = polls_start;
+    }
+    add_time(walk, thread, call->region, start, end);
 }
 
 static void follow(struct walk *walk, const struct path_step *step)
@@ -126,7 +142,7 @@ static void follow(struct walk *walk, const struct path_step *step)
         if (call->end <= time)
             continue;
         add_time(walk, thread, follower->scope, time, MIN(begins, step->end));
-        add_time(walk, thread, call->region, MAX(time, begins), MIN(call->end, step->end));
+        add_call(walk, thread, follower, MAX(time, begins), MIN(call->end, step->end));
         time = call->end;
         if (time > step->end)
             return;
