@@ -1,18 +1,8 @@
 #include "tools/read/channel.h"
 
 enum {
-    POOL_BLOCK = 1024,
     HISTORY = 256, /* how far apart two ends that are out of step may be, and find each other */
 };
-
-void endpoint_pool_refill(struct endpoint_pool *pool)
-{
-    guint8 *block = g_malloc(POOL_BLOCK * pool->size);
-
-    g_ptr_array_add(pool->blocks, block);
-    for (int i = POOL_BLOCK; i-- > 0;)
-        endpoint_free(pool, (struct endpoint *)(block + i * pool->size));
-}
 
 void channel_init(struct channel *channel, const struct party *sender, const struct party *receiver)
 {

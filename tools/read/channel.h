@@ -6,6 +6,8 @@
 #ifndef TAUT_READ_CHANNEL_H
 #define TAUT_READ_CHANNEL_H
 
+#include "tools/read/arena.h"
+#include "tools/read/prefetch.h"
 #include "tools/read/replay.h"
 
 /* How a process's trace stands at the moment that the replay has reached. */
@@ -22,8 +24,10 @@ struct endpoint {
     gint64 tag;
     bool is_held;          /* a receive that has yet to be completed; see pairing.c */
     struct endpoint *send; /* a receive's match */
-    const struct thread *waiter;
-    struct message message; /* of a send; last, since its notes follow it */
+    union {
+        const struct thread *waiter; /* of a receive */
+        struct message message;      /* of a send; last, since its notes follow it */
+    };
 };
 
 struct channel_end {
@@ -46,19 +50,16 @@ struct channel {
 struct endpoint_pool {
     gsize size;
     struct endpoint *spare;
-    GPtrArray *blocks;
+    struct arena arena;
 };
-
-void endpoint_pool_refill(struct endpoint_pool *pool);
 
 static inline struct endpoint *endpoint_new(struct endpoint_pool *pool, gint64 tag)
 {
-    if (G_UNLIKELY(!pool->spare))
-        endpoint_pool_refill(pool);
-
-    struct endpoint *endpoint = pool->spare;
+    struct endpoint *endpoint =
+        G_LIKELY(pool->spare) ? pool->spare : arena_take(&pool->arena, pool->size);
 
     pool->spare = endpoint->next;
+    prefetch(pool->spare, sizeof *endpoint);
     endpoint->channel = NULL;
     endpoint->tag = tag;
     endpoint->is_held = false;

@@ -29,7 +29,7 @@ struct channel_table channel_table_new(void)
 {
     return (struct channel_table){
         .parties = g_hash_table_new(pair_hash, NULL),
-        .channels = g_hash_table_new_full(hash_channel, is_same_channel, g_free, NULL),
+        .channels = g_hash_table_new(hash_channel, is_same_channel),
     };
 }
 
@@ -37,6 +37,7 @@ void channel_table_clear(struct channel_table *table)
 {
     g_hash_table_unref(table->parties);
     g_hash_table_unref(table->channels);
+    arena_clear(&table->arena);
 }
 
 void channel_table_join(struct channel_table *table, struct channel_cache *cache,
@@ -64,7 +65,7 @@ struct channel *channel_table_find(struct channel_table *table, const struct cha
 
         parties[direction] = cache->party;
         parties[!direction] = other ? other : &never_traced;
-        channel = g_new(struct channel, 1);
+        channel = arena_take(&table->arena, sizeof *channel);
         *channel = key;
         channel_init(channel, parties[TAUT_SENT], parties[TAUT_RECEIVED]);
         g_hash_table_add(table->channels, channel);

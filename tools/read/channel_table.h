@@ -8,13 +8,14 @@
 
 struct channel_table {
     GHashTable *parties, *channels;
+    struct arena arena;
 };
 
 /* One process's way into the table. */
 struct channel_cache {
     const struct process *process;
     const struct party *party;
-    struct channel *latest[1 << CHANNEL_CACHE_BITS][2];
+    struct channel *latest[2][1 << CHANNEL_CACHE_BITS];
 };
 
 struct channel_table channel_table_new(void);
@@ -29,13 +30,22 @@ struct channel *channel_table_find(struct channel_table *table, const struct cha
                                    enum taut_direction direction, guint64 communicator,
                                    gint32 peer);
 
+/* Where the cache would have that channel. It may hold another, or NULL. */
+static inline struct channel **channel_cache_slot(struct channel_cache *cache,
+                                                  enum taut_direction direction,
+                                                  guint64 communicator, gint32 peer)
+{
+    guint hash = ((guint)communicator + (guint)peer) * 0x9e3779b1u >> (32 - CHANNEL_CACHE_BITS);
+
+    return &cache->latest[direction][hash];
+}
+
 static inline struct channel *channel_table_get(struct channel_table *table,
                                                 struct channel_cache *cache,
                                                 enum taut_direction direction, guint64 communicator,
                                                 gint32 peer)
 {
-    guint hash = ((guint)communicator + (guint)peer) * 0x9e3779b1u >> (32 - CHANNEL_CACHE_BITS);
-    struct channel **cached = &cache->latest[hash][direction];
+    struct channel **cached = channel_cache_slot(cache, direction, communicator, peer);
 
     if (G_UNLIKELY(!*cached || (*cached)->ranks[!direction] != peer ||
                    (*cached)->communicator != communicator))

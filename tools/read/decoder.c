@@ -14,6 +14,12 @@ struct symbol {
     guint8 kind;
 };
 
+enum {
+    TOKEN_REACH = 8 * TAUT_VARINT_MAX_BYTES, /* more than a token and its operands can take */
+    FIRST_SYMBOLS = 8,
+    FIRST_OPERATIONS = 4,
+};
+
 enum step { STEP_MORE, STEP_CALL, STEP_DAMAGED };
 
 void decoder_init(struct decoder *decoder, const struct run *run, const struct thread *thread)
@@ -28,7 +34,14 @@ void decoder_init(struct decoder *decoder, const struct run *run, const struct t
     if (run->source->trace.importer && thread->event_count) {
         decoder->cursor = run->source->trace.importer->begin(run->source->trace.data, thread);
         decoder->is_diverted = true;
+    } else {
+        /* Before any chunk is loaded, so that those of many lines lie close together. */
+        decoder->symbols = g_new(struct symbol, decoder->symbol_room = FIRST_SYMBOLS);
+        decoder->call.operations =
+            g_new(struct operation, decoder->operation_room = FIRST_OPERATIONS);
+        decoder->payload = g_byte_array_new();
     }
+    decoder->at = decoder->end = decoder->tokens;
 }
 
 void decoder_clear(struct decoder *decoder)
@@ -41,6 +54,8 @@ void decoder_clear(struct decoder *decoder)
     else
         g_free(decoder->call.operations);
     decoder->call.operations = NULL;
+    decoder->call.operation_count = 0;
+    decoder->at = decoder->end;
     g_clear_pointer(&decoder->scopes, g_array_unref);
     g_clear_pointer(&decoder->inside, g_array_unref);
     g_clear_pointer(&decoder->queue, g_array_unref);
@@ -63,6 +78,37 @@ static void begin_gap(struct decoder *decoder)
     decoder->in_gap = true;
     decoder->call.operation_count = 0;
     decoder->at = decoder->end;
+    decoder->next_token = decoder->boundary;
+}
+
+static void refill_tokens(struct decoder *decoder)
+{
+    const guint8 *first = decoder->next_token - (decoder->end - decoder->at);
+    gsize count = MIN((gsize)(decoder->boundary - first), sizeof decoder->tokens);
+
+    memmove(decoder->tokens, first, count);
+    decoder->next_token = first + count;
+    decoder->at = decoder->tokens;
+    decoder->end = decoder->tokens + count;
+}
+
+/* Whether the chunk has another token. If so, all of its record can be read unchecked. */
+static inline bool has_token(struct decoder *decoder)
+{
+    if (G_UNLIKELY(decoder->at > decoder->tokens + DECODER_TOKEN_WINDOW - TOKEN_REACH) &&
+        decoder->at <= decoder->end)
+        refill_tokens(decoder);
+    return decoder->at < decoder->end;
+}
+
+static bool refill_times(struct decoder *decoder)
+{
+    gsize size = MIN((gsize)(decoder->next_times - decoder->boundary), sizeof decoder->times);
+
+    decoder->next_times -= size;
+    memmove(decoder->times, decoder->next_times, size);
+    decoder->time_count = (guint)(size / sizeof *decoder->times);
+    return size;
 }
 
 static bool load_chunk(struct decoder *decoder)
@@ -71,8 +117,6 @@ static bool load_chunk(struct decoder *decoder)
     struct taut_block block;
     guint64 unreadable = G_MAXUINT64; /* the first such chunk; another copy may make it good */
 
-    if (!decoder->payload)
-        decoder->payload = g_byte_array_new();
     while (decoder->next_chunk < chunks->len) {
         const struct chunk_location *chunk =
             &g_array_index(chunks, struct chunk_location, decoder->next_chunk++);
@@ -92,9 +136,11 @@ static bool load_chunk(struct decoder *decoder)
         decoder->next_sequence = (guint64)chunk->sequence + 1;
         decoder->saw_last = block.flags & TAUT_BLOCK_LAST;
         decoder->ticks = ((const struct taut_chunk *)decoder->payload->data)->base_ticks;
-        decoder->at = decoder->payload->data + sizeof(struct taut_chunk);
-        decoder->times = decoder->payload->data + block.length;
-        decoder->end = decoder->times - block.count * sizeof(struct taut_times);
+        decoder->next_token = decoder->payload->data + sizeof(struct taut_chunk);
+        decoder->next_times = decoder->payload->data + block.length;
+        decoder->boundary = decoder->next_times - block.count * sizeof(struct taut_times);
+        decoder->time_count = 0;
+        refill_tokens(decoder);
         decoder->symbol_count = 0;
         forget_inside(decoder);
         decoder->request = 0;
@@ -107,7 +153,7 @@ static bool load_chunk(struct decoder *decoder)
 static inline struct operation *add_operation(struct decoder *decoder, enum operation_type type)
 {
     if (G_UNLIKELY(decoder->call.operation_count == decoder->operation_room)) {
-        decoder->operation_room = 2 * decoder->operation_room + 2;
+        decoder->operation_room *= 2;
         decoder->call.operations =
             g_renew(struct operation, decoder->call.operations, decoder->operation_room);
     }
@@ -148,7 +194,7 @@ static void read_definition(struct decoder *decoder)
             source_communicator(decoder->run, process, symbol.communicator)->index;
     symbol.peer = (gint32)get_signed(decoder);
     if (decoder->symbol_count == decoder->symbol_room) {
-        decoder->symbol_room = 2 * decoder->symbol_room + 8;
+        decoder->symbol_room *= 2;
         decoder->symbols = g_renew(struct symbol, decoder->symbols, decoder->symbol_room);
     }
     decoder->symbols[decoder->symbol_count++] = symbol;
@@ -252,7 +298,7 @@ static enum step read_polls(struct decoder *decoder, guint64 inside)
         decoder->polls = g_array_new(FALSE, FALSE, sizeof(struct poll_count));
     g_array_set_size(decoder->polls, 0);
     count_polls(decoder->polls, decoder->call.region, 1);
-    while (decoder->at < decoder->end && *decoder->at == TAUT_TOKEN_MORE_POLLS) {
+    while (has_token(decoder) && *decoder->at == TAUT_TOKEN_MORE_POLLS) {
         struct taut_polls polls;
 
         memcpy(&polls, decoder->at + 1, sizeof polls);
@@ -305,14 +351,12 @@ static void take_device_work(struct call *call)
 static inline enum step read_call(struct decoder *decoder, const struct symbol *symbol)
 {
     struct call *call = &decoder->call;
-    struct taut_times times;
     enum step step = STEP_CALL;
 
-    if (G_UNLIKELY(decoder->times == decoder->end))
+    if (G_UNLIKELY(decoder->time_count == 0) && !refill_times(decoder))
         return STEP_DAMAGED;
-    decoder->times -= sizeof times;
-    memcpy(&times, decoder->times, sizeof times);
 
+    struct taut_times times = decoder->times[--decoder->time_count];
     guint64 start = decoder->ticks + read_time(decoder, times.gap);
     guint64 duration = read_time(decoder, times.duration);
 
@@ -375,11 +419,28 @@ static inline enum step read_symbol(struct decoder *decoder, guint64 token)
     return symbol->kind & TAUT_KIND_PART ? STEP_MORE : read_call(decoder, symbol);
 }
 
+/* A guess, which looks only for short tokens. */
+void decoder_prefetch_symbol(const struct decoder *decoder)
+{
+    const guint8 *at = decoder->at;
+
+    while (decoder->end - at > 2 && *at == TAUT_TOKEN_COMPLETE)
+        at += 2;
+    if (decoder->end - at < 2)
+        return;
+
+    guint token = at[0] < 0x80 ? at[0] : (at[0] & 0x7f) | at[1] << 7;
+    guint index = (token - TAUT_TOKEN_FIRST_SYMBOL) / 4;
+
+    if (index < decoder->symbol_count)
+        prefetch_object(&decoder->symbols[index], sizeof(struct symbol));
+}
+
 /* False when the chunks are used up. */
 static bool read_next_call(struct decoder *decoder)
 {
     for (;;) {
-        while (G_UNLIKELY(decoder->at == decoder->end))
+        while (G_UNLIKELY(!has_token(decoder)))
             if (!load_chunk(decoder))
                 return false;
 

@@ -4,29 +4,43 @@
 
 #include "tools/read/call.h"
 #include "tools/read/clocks.h"
+#include "tools/read/prefetch.h"
 
+enum { DECODER_TOKEN_WINDOW = 192, DECODER_TIME_WINDOW = 32 };
+
+/* It must not be moved. */
 struct decoder {
     struct call call;
 
     /* The rest is private. */
-    guint operation_room;
-    const guint8 *at, *end, *times;
+    const guint8 *at, *end; /* in `tokens`; only damage takes `at` past `end` */
     guint64 ticks, request;
     gint64 time;
     struct symbol *symbols;
     guint symbol_count, symbol_room;
     struct clock_line clock;
+    guint operation_room, time_count;
+    guint16 depth;
+    bool in_gap, ended, is_diverted;
+
+    /*
+     * The next few bytes of the chunk's two streams. A replay changes lines at every event, and the
+     * chunks of a thousand lines lie on more pages than a CPU's TLB holds.
+     */
+    guint8 tokens[DECODER_TOKEN_WINDOW];
+    struct taut_times times[DECODER_TIME_WINDOW];     /* read from the last, as in the chunk */
+    const guint8 *next_token, *boundary, *next_times; /* in the payload, what is not in a window */
+
     const struct run *run;
     const struct thread *thread;
     GByteArray *payload;
     GArray *polls;
     guint next_chunk;
     guint64 next_sequence;
-    bool in_gap, saw_last, ended, is_diverted;
+    bool saw_last;
     bool met_damage;
     GArray *scopes, *inside; /* those that are open; and those that the chunk began in */
-    guint16 depth;
-    GArray *queue; /* calls that come before any more are read */
+    GArray *queue;           /* calls that come before any more are read */
     guint queue_next;
     void *cursor; /* an importer's */
 };
@@ -36,5 +50,15 @@ void decoder_clear(struct decoder *decoder);
 
 /* Moves to the next event. Times never go back, and every scope that opens also closes. */
 bool decoder_next(struct decoder *decoder);
+
+/* Two steps, best some time apart, that fetch the call's operations and what decoder_next needs. */
+static inline void decoder_prefetch_stream(const struct decoder *decoder)
+{
+    prefetch_object(decoder->call.operations, sizeof(struct operation));
+    prefetch(decoder->at, 1);
+    prefetch(&decoder->times[(decoder->time_count - 1) % DECODER_TIME_WINDOW], 1);
+}
+
+void decoder_prefetch_symbol(const struct decoder *decoder);
 
 #endif

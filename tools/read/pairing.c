@@ -4,7 +4,7 @@
 #include "tools/read/outcomes.h"
 #include "tools/read/posted.h"
 
-enum { MAX_UNSETTLED = 64 };
+enum { MAX_UNSETTLED = 64, MAX_PREFETCHED = 64 };
 
 /* A receive of which the trace never says whether it took a message. */
 struct unsettled {
@@ -14,21 +14,28 @@ struct unsettled {
 };
 
 struct member {
-    struct party party;
+    struct party *party;
     const struct process *process;
     guint mpi_threads, running_threads;
     bool has_outcomes;
-    bool is_spoilt; /* none of its later messages can be paired */
-    GArray *unsettled;
-    struct channel_cache channels;
+    bool is_spoilt;    /* none of its later messages can be paired */
+    GArray *unsettled; /* or NULL */
     struct posted posted;
+    struct channel_cache channels;
+} __attribute__((aligned(CACHE_LINE)));
+
+struct line {
+    struct member *member;
+    struct endpoint *blocking; /* the receive of its MPI_Recv */
 };
 
 struct pairing {
+    struct arena arena;
     struct member *members;
     guint member_count;
     struct channel_table channels;
-    struct endpoint **blocking; /* by thread: the receive of its MPI_Recv */
+    struct line *lines;
+    struct chaser chaser;
     struct endpoint_pool pool;
     struct outcomes *outcomes;
     struct message_list list, awaited;
@@ -65,28 +72,34 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
     struct pairing *pairing = g_new(struct pairing, 1);
 
     *pairing = (struct pairing){
-        .members = g_new0(struct member, run->processes->len),
         .member_count = run->processes->len,
         .channels = channel_table_new(),
-        .blocking = g_new0(struct endpoint *, run->lines->len),
+        .lines = g_new0(struct line, run->lines->len),
         .pool.size = sizeof(struct endpoint) + note_count * sizeof(guint64),
-        .pool.blocks = g_ptr_array_new_with_free_func(g_free),
         .outcomes = outcomes,
         .woken = g_ptr_array_new(),
         .totals = totals,
     };
+
+    /* Apart from the members, since their peers read them all the time. */
+    struct party *parties = arena_take(&pairing->arena, run->processes->len * sizeof *parties);
+
+    pairing->members = arena_take(&pairing->arena, run->processes->len * sizeof(struct member));
+    for (guint i = 0; i < run->lines->len; i++)
+        pairing->lines[i].member =
+            &pairing->members[((const struct thread *)run->lines->pdata[i])->process->index];
     for (guint i = 0; i < run->processes->len; i++) {
         const struct process *process = run->processes->pdata[i];
         struct member *member = &pairing->members[i];
 
         member->process = process;
+        member->party = &parties[i];
         member->running_threads = member->mpi_threads = count_mpi_threads(process);
         member->has_outcomes = outcomes_exist(outcomes, process);
         member->is_spoilt =
             !process->uses_mpi || process->has_unseen_messages || has_untraced_thread(process);
-        member->party.is_traced = !member->is_spoilt;
-        member->unsettled = g_array_new(FALSE, FALSE, sizeof(struct unsettled));
-        channel_table_join(&pairing->channels, &member->channels, process, &member->party);
+        member->party->is_traced = !member->is_spoilt;
+        channel_table_join(&pairing->channels, &member->channels, process, member->party);
     }
     return pairing;
 }
@@ -94,13 +107,13 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
 void pairing_free(struct pairing *pairing)
 {
     for (guint i = 0; i < pairing->member_count; i++) {
-        g_array_unref(pairing->members[i].unsettled);
+        g_clear_pointer(&pairing->members[i].unsettled, g_array_unref);
         posted_clear(&pairing->members[i].posted);
     }
-    g_free(pairing->members);
+    arena_clear(&pairing->arena);
     channel_table_clear(&pairing->channels);
-    g_free(pairing->blocking);
-    g_ptr_array_unref(pairing->pool.blocks);
+    g_free(pairing->lines);
+    arena_clear(&pairing->pool.arena);
     outcomes_free(pairing->outcomes);
     g_free(pairing->list.items);
     g_free(pairing->awaited.items);
@@ -143,7 +156,7 @@ static void begin_stretch(struct pairing *pairing, struct member *member)
 {
     g_autoptr(GPtrArray) receives = posted_take_all(&member->posted);
 
-    member->party.stretch++;
+    member->party->stretch++;
     for (guint i = 0; i < receives->len; i++)
         release(pairing, receives->pdata[i]);
 }
@@ -151,7 +164,7 @@ static void begin_stretch(struct pairing *pairing, struct member *member)
 static void spoil(struct member *member)
 {
     member->is_spoilt = true;
-    member->party.is_traced = false;
+    member->party->is_traced = false;
 }
 
 static inline struct outcome outcome_of(struct pairing *pairing, const struct member *member,
@@ -206,9 +219,9 @@ static inline void enter_send(struct pairing *pairing, struct member *member,
     list_add(&pairing->list, &send->message);
 }
 
-static bool may_have_lost_to(const struct member *member, const struct unsettled *receive)
+static inline bool may_have_lost_to(const struct member *member, const struct unsettled *receive)
 {
-    for (guint i = 0; i < member->unsettled->len; i++) {
+    for (guint i = 0; G_UNLIKELY(member->unsettled) && i < member->unsettled->len; i++) {
         const struct unsettled *rival = &g_array_index(member->unsettled, struct unsettled, i);
 
         if (rival->communicator == receive->communicator &&
@@ -236,6 +249,8 @@ static inline bool place_receive(struct pairing *pairing, struct member *member,
                    ->ends[TAUT_RECEIVED]
                    .knows_sum;
     } else if (G_UNLIKELY(is_wildcard || outcome.type == OUTCOME_IN_DOUBT)) {
+        if (!member->unsettled)
+            member->unsettled = g_array_new(FALSE, FALSE, sizeof wanted);
         if (!may_have_lost_to(member, &wanted))
             g_array_append_val(member->unsettled, wanted);
         if (member->unsettled->len > MAX_UNSETTLED)
@@ -268,7 +283,7 @@ static inline void enter_post(struct pairing *pairing, struct member *member,
     else if (operation->request)
         posted_add(&member->posted, operation->request, receive);
     else
-        pairing->blocking[thread->index] = receive;
+        pairing->lines[thread->index].blocking = receive;
 }
 
 static void enter_other(struct pairing *pairing, struct member *member,
@@ -281,7 +296,7 @@ static void enter_other(struct pairing *pairing, struct member *member,
                                      operation->peer),
                           operation->direction, operation->value);
     /* A request from before the gap was counted in some sum that we have taken on trust. */
-    else if (operation->type == OPERATION_CANCEL && member->party.stretch > 0 &&
+    else if (operation->type == OPERATION_CANCEL && member->party->stretch > 0 &&
              !posted_find(&member->posted, operation->request, false))
         begin_stretch(pairing, member);
     else if (operation->type == OPERATION_LOST_ORDER)
@@ -291,7 +306,7 @@ static void enter_other(struct pairing *pairing, struct member *member,
 const struct message_list *pairing_enter(struct pairing *pairing, const struct thread *thread,
                                          const struct call *call, gint64 time)
 {
-    struct member *member = &pairing->members[thread->process->index];
+    struct member *member = pairing->lines[thread->index].member;
 
     pairing->list.count = pairing->awaited.count = 0;
     for (guint i = 0; i < call->operation_count; i++) {
@@ -316,7 +331,7 @@ const struct message_list *pairing_awaited(const struct pairing *pairing)
 static inline struct endpoint *ended_by(struct pairing *pairing, const struct thread *thread,
                                         const struct operation *operation, bool take)
 {
-    struct endpoint **blocking = &pairing->blocking[thread->index];
+    struct endpoint **blocking = &pairing->lines[thread->index].blocking;
 
     switch (operation->type) {
     case OPERATION_POST:
@@ -325,8 +340,7 @@ static inline struct endpoint *ended_by(struct pairing *pairing, const struct th
     case OPERATION_COMPLETE_SHORT:
     case OPERATION_COMPLETE_WILD:
     case OPERATION_CANCELLED:
-        return posted_find(&pairing->members[thread->process->index].posted, operation->request,
-                           take);
+        return posted_find(&pairing->lines[thread->index].member->posted, operation->request, take);
     default:
         return NULL;
     }
@@ -375,6 +389,37 @@ const struct message_list *pairing_leave(struct pairing *pairing, const struct t
     return &pairing->list;
 }
 
+void pairing_prefetch(struct pairing *pairing, guint line, const struct call *call,
+                      bool has_entered)
+{
+    struct member *member = pairing->lines[line].member;
+
+    prefetch(member, 1);
+    for (guint i = 0; i < MIN(call->operation_count, MAX_PREFETCHED); i++) {
+        const struct operation *operation = &call->operations[i];
+        enum taut_direction direction =
+            operation->type == OPERATION_SEND ? TAUT_SENT : TAUT_RECEIVED;
+
+        if (operation->type > OPERATION_COMPLETE_WILD)
+            continue;
+        if (operation->type > OPERATION_POST) {
+            if (!has_entered)
+                return;
+            chase(&pairing->chaser, &posted_cell_of(&member->posted, operation->request)->receive,
+                  offsetof(struct endpoint, send));
+        } else if (!has_entered) {
+            prefetch(posted_cell_of(&member->posted, operation->request), 1);
+            chase(&pairing->chaser,
+                  channel_cache_slot(&member->channels, direction, operation->communicator,
+                                     operation->peer),
+                  offsetof(struct channel, ends[!direction].first));
+        } else if (!operation->request) {
+            chase(&pairing->chaser, &pairing->lines[line].blocking,
+                  offsetof(struct endpoint, send));
+        }
+    }
+}
+
 const struct thread *pairing_take_woken(struct pairing *pairing)
 {
     GPtrArray *woken = pairing->woken;
@@ -384,27 +429,27 @@ const struct thread *pairing_take_woken(struct pairing *pairing)
 
 void pairing_gap_begins(struct pairing *pairing, const struct thread *thread)
 {
-    struct member *member = &pairing->members[thread->process->index];
+    struct member *member = pairing->lines[thread->index].member;
 
-    member->party.is_traced = false;
+    member->party->is_traced = false;
     member->is_spoilt |= member->mpi_threads > 1;
 }
 
 void pairing_gap_ends(struct pairing *pairing, const struct thread *thread)
 {
-    struct member *member = &pairing->members[thread->process->index];
+    struct member *member = pairing->lines[thread->index].member;
 
     if (member->is_spoilt)
         return;
     begin_stretch(pairing, member);
-    g_array_set_size(member->unsettled, 0);
-    member->party.is_traced = true;
+    g_clear_pointer(&member->unsettled, g_array_unref);
+    member->party->is_traced = true;
 }
 
 void pairing_thread_ends(struct pairing *pairing, const struct thread *thread)
 {
-    struct member *member = &pairing->members[thread->process->index];
+    struct member *member = pairing->lines[thread->index].member;
 
     if (--member->running_threads == 0)
-        member->party.is_traced = false;
+        member->party->is_traced = false;
 }

@@ -14,6 +14,10 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
                             GError **error);
 void pairing_free(struct pairing *pairing);
 
+/* Fetches what the line's coming pairing_enter will need, or else its pairing_leave. */
+void pairing_prefetch(struct pairing *pairing, guint line, const struct call *call,
+                      bool has_entered);
+
 /* A thread that pairing_is_ready turned away, and whose send has now come; or NULL. */
 const struct thread *pairing_take_woken(struct pairing *pairing);
 

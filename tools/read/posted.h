@@ -8,12 +8,12 @@
 
 /* Zeroed, it is empty. The latest are in `recent`, and those that they displace in `older`. */
 struct posted {
+    GHashTable *older;
+    guint older_count;
     struct posted_cell {
         guint64 request;
         struct endpoint *receive;
     } recent[POSTED_RECENT];
-    GHashTable *older;
-    guint older_count;
 };
 
 void posted_clear(struct posted *posted);
@@ -25,9 +25,14 @@ GPtrArray *posted_take_all(struct posted *posted);
 void posted_displace(struct posted *posted, const struct posted_cell *cell);
 struct endpoint *posted_find_older(struct posted *posted, guint64 request, bool take);
 
+static inline struct posted_cell *posted_cell_of(struct posted *posted, guint64 request)
+{
+    return &posted->recent[request % POSTED_RECENT];
+}
+
 static inline void posted_add(struct posted *posted, guint64 request, struct endpoint *receive)
 {
-    struct posted_cell *cell = &posted->recent[request % POSTED_RECENT];
+    struct posted_cell *cell = posted_cell_of(posted, request);
 
     if (G_UNLIKELY(cell->receive))
         posted_displace(posted, cell);
@@ -37,7 +42,7 @@ static inline void posted_add(struct posted *posted, guint64 request, struct end
 /* NULL if there is none. With `take`, it is removed. */
 static inline struct endpoint *posted_find(struct posted *posted, guint64 request, bool take)
 {
-    struct posted_cell *cell = &posted->recent[request % POSTED_RECENT];
+    struct posted_cell *cell = posted_cell_of(posted, request);
     struct endpoint *receive = cell->request == request ? cell->receive : NULL;
 
     if (receive && take)

@@ -1,13 +1,14 @@
 #include "tools/read/replay.h"
 
+#include "tools/read/agenda.h"
+#include "tools/read/arena.h"
 #include "tools/read/pairing.h"
 
 enum {
     PROGRESS_CALLS = 1 << 16,
-    FADE_SHIFT = 10, /* a delay fades by a thousandth of the time that passes */
+    FADE_SHIFT = 10,   /* a delay fades by a thousandth of the time that passes */
+    FORESIGHT_LAG = 5, /* the events between two steps of prefetching */
 };
-
-#define NEVER G_MAXINT64
 
 /* Beyond the clocks' known error: for drift that is not steady. */
 #define PATIENCE_BASE ((gint64)10 * 1000 * 1000)
@@ -17,6 +18,7 @@ enum phase { BEFORE_CALL, IN_CALL, WAITING };
 
 struct cursor {
     enum phase phase;
+    guint index;
     bool has_ended;
     gint64 delay;
     gint64 delayed_since; /* the uncorrected time at which `delay` held */
@@ -24,39 +26,23 @@ struct cursor {
     struct decoder decoder;
     gint64 *opened; /* when each open scope began, as corrected */
     guint opened_room;
-};
-
-struct entrant {
-    gint64 time;
-    gsize cursor;
-};
+} __attribute__((aligned(CACHE_LINE)));
 
 struct merge {
     struct run *run;
     struct replay *replay;
     struct pairing *pairing;
+    struct arena arena;
     struct cursor *cursors;
     guint count;
-    gsize leaves;
-    struct entrant *tree; /* a tournament: each node has the earlier of its two children */
+    struct agenda agenda;
     guint waiting;
     gint64 patience;
 };
 
-static inline void schedule(struct merge *merge, gsize cursor, gint64 time)
+static inline void schedule(struct merge *merge, const struct cursor *cursor, gint64 time)
 {
-    struct entrant *tree = merge->tree;
-    gsize at = merge->leaves + cursor;
-
-    for (; at > 1; at /= 2) {
-        struct entrant rival = tree[at ^ 1];
-        gsize lost = -(gsize)(rival.time < time);
-
-        tree[at] = (struct entrant){time, cursor};
-        time = MIN(time, rival.time);
-        cursor ^= (cursor ^ rival.cursor) & lost;
-    }
-    tree[1] = (struct entrant){time, cursor};
+    agenda_set(&merge->agenda, cursor->index, time);
 }
 
 static void wake(struct merge *merge, struct cursor *cursor)
@@ -65,7 +51,7 @@ static void wake(struct merge *merge, struct cursor *cursor)
         return;
     merge->waiting--;
     cursor->phase = IN_CALL;
-    schedule(merge, cursor->thread->index, cursor->decoder.call.end);
+    schedule(merge, cursor, cursor->decoder.call.end);
 }
 
 /* When a trace stops, the sends that others wait for may be among those that it lacks. */
@@ -106,14 +92,14 @@ static void advance(struct merge *merge, struct cursor *cursor)
         }
         decoder_clear(&cursor->decoder);
         end_trace(merge, cursor);
-        schedule(merge, cursor->thread->index, NEVER);
+        schedule(merge, cursor, AGENDA_NEVER);
         return;
     }
     if (G_UNLIKELY(call->type == CALL_CLOSES)) {
         call->start = cursor->opened[call->depth];
         call->end = delayed(cursor, call->end);
         cursor->phase = IN_CALL;
-        schedule(merge, cursor->thread->index, call->end);
+        schedule(merge, cursor, call->end);
         return;
     }
     if (G_UNLIKELY(cursor->delay)) {
@@ -124,7 +110,7 @@ static void advance(struct merge *merge, struct cursor *cursor)
         pairing_gap_begins(merge->pairing, cursor->thread);
         wake_all(merge);
     }
-    schedule(merge, cursor->thread->index, call->start);
+    schedule(merge, cursor, call->start);
 }
 
 static void count_call(struct merge *merge, const struct call *call)
@@ -180,7 +166,7 @@ static void enter(struct merge *merge, struct cursor *cursor)
         return;
     }
     cursor->phase = IN_CALL;
-    schedule(merge, cursor->thread->index, call->end);
+    schedule(merge, cursor, call->end);
 }
 
 /* A lane of readings has nothing else to show, not even its gaps. */
@@ -208,7 +194,7 @@ static void stretch(struct merge *merge, struct cursor *cursor, gint64 end)
     cursor->delayed_since = call->end - cursor->delay;
     cursor->delay += end - call->end;
     call->end = end;
-    schedule(merge, cursor->thread->index, end);
+    schedule(merge, cursor, end);
 }
 
 /* False if the call cannot end yet, and has been scheduled again. */
@@ -224,7 +210,7 @@ static bool may_leave(struct merge *merge, struct cursor *cursor)
             !pairing_is_ready(merge->pairing, cursor->thread, &cursor->decoder.call, &sent_at))) {
         merge->waiting++;
         cursor->phase = WAITING;
-        schedule(merge, cursor->thread->index, end + merge->patience);
+        schedule(merge, cursor, end + merge->patience);
         return false;
     }
     if (G_UNLIKELY(sent_at >= end))
@@ -254,16 +240,34 @@ static bool leave(struct merge *merge, struct cursor *cursor)
     return true;
 }
 
+/* Fetches the state of the lines that are about to move, each step with the one before in hand. */
+static inline void foresee(struct merge *merge)
+{
+    const struct cursor *first = &merge->cursors[agenda_noticed(&merge->agenda, 0)];
+    const struct cursor *second = &merge->cursors[agenda_noticed(&merge->agenda, FORESIGHT_LAG)];
+    const struct cursor *third = &merge->cursors[agenda_noticed(&merge->agenda, 2 * FORESIGHT_LAG)];
+
+    prefetch(first, offsetof(struct cursor, decoder.tokens));
+    prefetch(second->thread, 1);
+    decoder_prefetch_stream(&second->decoder);
+    if (third->phase != BEFORE_CALL)
+        decoder_prefetch_symbol(&third->decoder);
+    if (third->decoder.call.operation_count && third->index < merge->run->lines->len)
+        pairing_prefetch(merge->pairing, third->index, &third->decoder.call,
+                         third->phase != BEFORE_CALL);
+}
+
 static bool play(struct merge *merge, GError **error)
 {
     struct replay *replay = merge->replay;
     guint64 calls = 0;
+    guint notices = 0;
 
-    while (merge->tree[1].time != NEVER) {
-        struct cursor *cursor = &merge->cursors[merge->tree[1].cursor];
+    for (struct turn turn; (turn = agenda_first(&merge->agenda)).time != AGENDA_NEVER;) {
+        struct cursor *cursor = &merge->cursors[turn.line];
 
         if (G_UNLIKELY(cursor->decoder.call.type == CALL_VALUE ||
-                       merge->tree[1].cursor >= merge->run->lines->len))
+                       turn.line >= merge->run->lines->len))
             give_value(merge, cursor);
         else if (cursor->phase == BEFORE_CALL)
             enter(merge, cursor);
@@ -272,6 +276,9 @@ static bool play(struct merge *merge, GError **error)
                  !replay->progress(replay->data, (double)calls / (double)merge->run->event_count,
                                    error))
             return false;
+        if (notices != merge->agenda.notice_count)
+            foresee(merge);
+        notices = merge->agenda.notice_count;
     }
     return true;
 }
@@ -293,7 +300,6 @@ bool replay_run(struct run *run, struct replay *replay, GError **error)
         .replay = replay,
         .pairing = pairing_new(run, 2 * replay->sink_count, &replay->totals, error),
         .count = count,
-        .leaves = (gsize)1 << g_bit_storage(MAX(count, 2) - 1),
         .patience = patience_for(run),
     };
 
@@ -302,16 +308,16 @@ bool replay_run(struct run *run, struct replay *replay, GError **error)
     replay->totals = (struct replay_totals){0};
     for (guint i = 0; i < replay->sink_count; i++)
         replay->sinks[i]->number = 2 * i;
-    merge.cursors = g_new0(struct cursor, count);
-    merge.tree = g_new0(struct entrant, 2 * merge.leaves);
-    for (gsize i = 0; i < 2 * merge.leaves; i++)
-        merge.tree[i] = (struct entrant){.time = NEVER};
+    merge.cursors = arena_take(&merge.arena, count * sizeof(struct cursor));
+    agenda_init(&merge.agenda, count);
     for (guint i = 0; i < count; i++) {
+        merge.cursors[i].index = i;
         merge.cursors[i].thread =
             i < lines ? run->lines->pdata[i] : run->readings->pdata[i - lines];
         decoder_init(&merge.cursors[i].decoder, run, merge.cursors[i].thread);
-        advance(&merge, &merge.cursors[i]);
     }
+    for (guint i = 0; i < count; i++)
+        advance(&merge, &merge.cursors[i]);
 
     bool played = play(&merge, error);
 
@@ -319,8 +325,8 @@ bool replay_run(struct run *run, struct replay *replay, GError **error)
         decoder_clear(&merge.cursors[i].decoder);
         g_free(merge.cursors[i].opened);
     }
-    g_free(merge.tree);
-    g_free(merge.cursors);
+    agenda_clear(&merge.agenda);
+    arena_clear(&merge.arena);
     pairing_free(merge.pairing);
     return played;
 }

@@ -71,9 +71,11 @@ static void remark_on_losses(const struct encoder *encoder)
 
 void encoder_clear(struct encoder *encoder)
 {
+    for (int i = 0; i < CHECK_LAG; i++)
+        encoder_finish_check(encoder);
     remark_on_losses(encoder);
     for (guint i = 0; i < encoder->export->run->lines->len; i++)
-        g_free(encoder->lines[i].timers);
+        g_free(encoder->lines[i].outer);
     g_free(encoder->lines);
     g_free(encoder->receipts);
     tau_events_clear(&encoder->events);

@@ -13,6 +13,7 @@
 enum {
     ENCODER_ROOM = 4 * sizeof(struct trace_record),
     RECEIPT_BITS = 15,
+    CHECK_LAG = 8,
     JAVA_MAX_LENGTH = (1 << 25) - 1, /* TAU's Java tools take the next bit for a sign */
 };
 
@@ -21,7 +22,7 @@ struct tau_line {
     struct trace_record latest; /* times never go back from this one's */
     bool is_left_out;
     guint depth, room;
-    gint32 *timers; /* those that are open */
+    gint32 innermost, *outer; /* the timers that are open */
 };
 
 /* The latest message to be received from one rank by another, with one tag. */
@@ -29,12 +30,19 @@ struct latest_receipt {
     guint64 route, id;
 };
 
+/* Checks are made a little late, when their part of the table has been fetched. */
+struct order_check {
+    struct latest_receipt receipt, *latest;
+};
+
 struct encoder {
     struct export *export;
     struct tau_events events;
     struct tau_line *lines;
     struct latest_receipt *receipts; /* by a hash of the route; a collision forgets one */
-    guint32 message_region;          /* which is no timer */
+    struct order_check checks[CHECK_LAG];
+    guint check_count;
+    guint32 message_region; /* which is no timer */
     struct {
         guint64 lines, peers, tags, lengths, long_lengths, fractions, extremes, polls, overtaken;
     } losses;
@@ -75,23 +83,28 @@ static inline guint8 *put_entry(guint8 *out, struct encoder *encoder, struct tau
 {
     bool is_timer = call->region != encoder->message_region;
 
-    if (G_UNLIKELY(line->depth == line->room)) {
+    if (G_UNLIKELY(line->depth > line->room)) {
         line->room = 2 * line->room + 4;
-        line->timers = g_renew(gint32, line->timers, line->room);
+        line->outer = g_renew(gint32, line->outer, line->room);
     }
+    if (line->depth)
+        line->outer[line->depth - 1] = line->innermost;
     if (G_UNLIKELY(call->form == CALL_POLLING))
         out = put_polls(out, encoder, line, call);
 
     gint32 timer = is_timer ? tau_events_timer(&encoder->events, export_label(call)) : 0;
 
-    line->timers[line->depth++] = timer;
+    line->innermost = timer;
+    line->depth++;
     return timer ? put_record(out, line, timer, TRACE_ENTRY) : out;
 }
 
 static inline guint8 *put_exit(guint8 *out, struct tau_line *line)
 {
-    gint32 timer = line->timers[--line->depth];
+    gint32 timer = line->innermost;
 
+    if (--line->depth)
+        line->innermost = line->outer[line->depth - 1];
     return timer ? put_record(out, line, timer, TRACE_EXIT) : out;
 }
 
@@ -112,6 +125,19 @@ static inline guint8 *put_message(guint8 *out, struct encoder *encoder, const st
     return put_record(out, line, event, trace_message_pack(message));
 }
 
+static inline struct order_check *encoder_finish_check(struct encoder *encoder)
+{
+    struct order_check *check = &encoder->checks[encoder->check_count++ % CHECK_LAG];
+    struct latest_receipt *latest = g_steal_pointer(&check->latest);
+
+    if (latest &&
+        G_UNLIKELY(latest->route == check->receipt.route && latest->id > check->receipt.id))
+        encoder->losses.overtaken++;
+    else if (latest)
+        *latest = check->receipt;
+    return check;
+}
+
 /* Readers pair first in, first out by ranks and tag; this counts where that is seen to be untrue.
  */
 static inline void encoder_check_order(struct encoder *encoder, const struct message *message)
@@ -122,10 +148,8 @@ static inline void encoder_check_order(struct encoder *encoder, const struct mes
     struct latest_receipt *latest =
         &encoder->receipts[pair_hash(GSIZE_TO_POINTER(route)) >> (32 - RECEIPT_BITS)];
 
-    if (G_UNLIKELY(latest->route == route && latest->id > message->id))
-        encoder->losses.overtaken++;
-    else
-        *latest = (struct latest_receipt){route, message->id};
+    prefetch(latest, 1);
+    *encoder_finish_check(encoder) = (struct order_check){{route, message->id}, latest};
 }
 
 guint8 *put_value(guint8 *out, struct encoder *encoder, const struct tau_line *line,
