@@ -169,6 +169,14 @@ static bool assess_ranks(const struct survey *survey, guint ranks, bool has_trou
     return is_complete;
 }
 
+static bool has_group(const struct run *run, const char *group)
+{
+    for (guint32 region = 0; region < run->regions->len; region++)
+        if (strcmp(run_region(run, region)->group, group) == 0)
+            return true;
+    return false;
+}
+
 struct coverage *coverage_assess(const struct run *run, const struct plan *plan)
 {
     g_autoptr(RankGroups) groups = rank_groups_new();
@@ -189,7 +197,8 @@ struct coverage *coverage_assess(const struct run *run, const struct plan *plan)
     if (list->len > MAX_GROUPS)
         g_ptr_array_add(remarks,
                         g_strdup_printf("and %u more such remarks", list->len - MAX_GROUPS));
-    if (remarks->len == 0 && !survey.expects_mpi && run->rank_count > 1 && run->notes->len == 0)
+    if (remarks->len == 0 && !survey.expects_mpi && run->rank_count > 1 &&
+        !has_group(run, "shmem") && run->notes->len == 0)
         g_ptr_array_add(remarks, g_strdup("no call of MPI_Init was seen: the program makes none, "
                                           "or has its MPI library linked statically"));
     return coverage;
