@@ -36,6 +36,21 @@ setup_file() {
     holds '.ranks == 4' first/summary.json
 }
 
+@test "threads count as cores, and a run that failed passes no gate" {
+    gcc -fopenmp -o team "$CHECKOUT/tests/system/programs/comparing/team.c"
+    as_user OMP_NUM_THREADS=1 taut run -o alone -- ./team
+    as_user OMP_NUM_THREADS=4 taut run -o shared -- ./team
+    as_user taut scaling --regions alone shared >regions.csv
+    # Each thread sleeps for a quarter of 2 s, and the serial part is the first thread's alone.
+    awk -F, '$2 == 4 && $4 ~ /^parallel/ && $6 >= 0.49 && $6 < 1.9 { shared++ }
+        $2 == 4 && $4 == "(application)" && $6 >= 0.19 { serial++ }
+        END { exit !(shared && serial) }' regions.csv
+
+    run -1 as_user taut run -o failed -- ./team fail
+    run -4 as_user taut diff --fail-above 500% alone failed
+    [[ $output == *'failed is a run that exited with an error'* ]]
+}
+
 @test "jobs that add at once leave each run once, in a file that the sqlite3 shell reads" {
     # shellcheck disable=SC2016
     as_user XDG_DATA_HOME="$PWD/data" bash -c 'printf "%s\n" {first,second,third,tau}{,,} |

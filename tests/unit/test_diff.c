@@ -168,7 +168,7 @@ static void a_run_without_samples_has_lost_no_functions(G_GNUC_UNUSED void **sta
     assert_null(strstr(text->str, "flux"));
     put_entry(b, ENTRY_FUNCTION, "flux", 1100 * MS, 110);
     difference_append(text, a, b, 9);
-    assert_holds(text->str, "+100 ms  +10.0%           100   110  within sampling error");
+    assert_holds(text->str, "+100 ms  +10.0%           100           110  within sampling error");
 }
 
 int main(void)

@@ -88,8 +88,8 @@ static void append_changes(GString *text, const GArray *changes, enum entry_kind
         "Time of a rank in each region itself, the largest change first",
         "Hot functions outside MPI and waits, estimated from samples", "Time of a rank's devices"};
     const char *count = kind == ENTRY_FUNCTION ? "samples" : "calls";
-    g_autofree char *headings = g_strdup_printf("<%s\tA\tB\tchange\t\tinclusive\t%s in A\tin B\t<",
-                                                entry_kinds[kind], count);
+    g_autofree char *headings = g_strdup_printf(
+        "<%s\tA\tB\tchange\t\tinclusive\t%s in A\t%s in B\t<", entry_kinds[kind], count, count);
     struct grid *grid = grid_new(headings);
 
     for (guint i = 0; i < MIN(changes->len, rows); i++)

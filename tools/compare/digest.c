@@ -71,7 +71,7 @@ void entry_estimate_noise(struct entry *entry)
 static guint *count_threads(const struct run *run)
 {
     guint *counts = g_new0(guint, run->regions->len);
-    g_autofree guint *last = g_new0(guint, run->regions->len);
+    guint *last = g_new0(guint, run->regions->len);
     struct figures figures = figures_new();
 
     for (guint thread = 1; thread <= run->threads->len; thread++) {
@@ -87,6 +87,7 @@ static guint *count_threads(const struct run *run)
         }
     }
     figures_clear(&figures);
+    g_free(last);
     return counts;
 }
 

@@ -178,7 +178,7 @@ static void laggard_clear(gpointer laggard)
     g_free(((struct laggard *)laggard)->sentence);
 }
 
-static bool refuse(const struct scaling *scaling, GError **error)
+static void refuse(const struct scaling *scaling, GError **error)
 {
     g_autofree char *size =
         scaling->points->len ? digest_size(scaling_point(scaling, 0)->run) : NULL;
@@ -188,12 +188,12 @@ static bool refuse(const struct scaling *scaling, GError **error)
         g_string_append_printf(text, ", but all have %s; `taut diff` compares such runs", size);
     for (guint i = 0; i < scaling->notes->len; i++)
         g_string_append_printf(text, "\n  %s", (const char *)scaling->notes->pdata[i]);
-    return fail(error, "%s", text->str);
+    fail(error, "%s", text->str);
 }
 
 struct scaling *scaling_new(const GPtrArray *digests, bool is_weak, GError **error)
 {
-    g_autoptr(Scaling) scaling = g_new(struct scaling, 1);
+    struct scaling *scaling = g_new(struct scaling, 1);
 
     *scaling = (struct scaling){is_weak, false, g_array_new(FALSE, FALSE, sizeof(struct point)),
                                 g_array_new(FALSE, FALSE, sizeof(struct laggard)),
@@ -202,11 +202,12 @@ struct scaling *scaling_new(const GPtrArray *digests, bool is_weak, GError **err
     add_points(scaling, digests);
     if (scaling->points->len < 2) {
         refuse(scaling, error);
+        scaling_free(scaling);
         return NULL;
     }
     rate_points(scaling);
     find_laggards(scaling);
-    return g_steal_pointer(&scaling);
+    return scaling;
 }
 
 void scaling_free(struct scaling *scaling)

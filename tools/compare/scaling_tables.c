@@ -28,11 +28,10 @@ char *scaling_title(const struct scaling *scaling)
 
 static void append_times(GString *text, const struct scaling *scaling)
 {
-    struct grid *grid =
-        grid_new(scaling->is_weak ? "ranks\tcores\telapsed\tscaled speed-up\tideal\t"
-                                    "efficiency\tmedian of\tfastest\tslowest\t<run"
-                                  : "ranks\tcores\telapsed\tspeed-up\tideal\t"
-                                    "efficiency\tmedian of\tfastest\tslowest\t<run");
+    g_autofree char *headings = g_strdup_printf(
+        "ranks\tcores\telapsed\t%s\tideal\tefficiency\tmedian of\tfastest\tslowest\t<run",
+        scaling->is_weak ? "scaled speed-up" : "speed-up");
+    struct grid *grid = grid_new(headings);
 
     for (guint i = 0; i < scaling->points->len; i++) {
         const struct point *point = scaling_point(scaling, i);
@@ -77,7 +76,12 @@ static void append_factors(GString *text, const struct scaling *scaling)
         if (is_known)
             grid_add(grid, "%*s%s%s", 2 * factor.depth, "", factor.title, cells->str);
     }
-    grid_append_titled(grid, text, "Efficiencies, between MPI_Init and MPI_Finalize", 0);
+
+    bool uses_mpi = !isnan(scaling_point(scaling, 0)->run->factors[FACTOR_PARALLEL]);
+
+    grid_append_titled(
+        grid, text, uses_mpi ? "Efficiencies, between MPI_Init and MPI_Finalize" : "Efficiencies",
+        0);
 }
 
 void scaling_append_tables(GString *text, const struct scaling *scaling)
