@@ -176,18 +176,33 @@ static struct line *line_for(struct queue *queue, uint64_t start_ns)
     return soonest;
 }
 
+/* Neither a correction of the clock nor a wild reading may move it out of its line's order or life.
+ */
+static uint64_t start_of(const struct line *line, const struct taut_device_clock *clock,
+                         const struct taut_work *work)
+{
+    uint64_t earliest = line->end_ns <= work->start_ns || !work->end_ns
+                            ? line->end_ticks
+                            : taut_process.block.started.ticks;
+    uint64_t start = clock ? ticks_at(clock, work->start_ns) : work->start_ns;
+    uint64_t now = taut_clock_ticks();
+
+    if ((int64_t)(start - now) > 0)
+        start = now;
+    return work->end_ns && (int64_t)(start - earliest) > 0 ? start : earliest;
+}
+
 static void put_on(struct line *line, const struct taut_device_clock *clock,
                    const struct taut_work *work, uint32_t region)
 {
-    uint64_t start = clock ? ticks_at(clock, work->start_ns) : work->start_ns;
+    uint64_t start = start_of(line, clock, work);
     uint64_t length = work->end_ns > work->start_ns ? work->end_ns - work->start_ns : 0;
     bool is_received = work->kind == TAUT_KIND_TO_HOST;
 
     if (clock)
         length = (uint64_t)((double)length * host_rate(start) + 0.5);
-    /* A correction of the clock must not make neighbours overlap. */
-    if (line->end_ns <= work->start_ns && start < line->end_ticks)
-        start = line->end_ticks;
+    if (line->lane->known_era != taut_process.era)
+        taut_service_follow_era(line->lane);
     if (work->end_ns >= line->end_ns) {
         line->end_ns = work->end_ns;
         line->end_ticks = start + length;
@@ -216,8 +231,9 @@ void taut_device_put(const struct taut_device_clock *clock, const struct taut_wo
 
     pthread_mutex_lock(&devices.lock);
 
+    uint64_t start_ns = work->end_ns ? work->start_ns : UINT64_MAX;
     struct line *line =
-        taut_process_has_begun() ? line_for(&devices.queues[work->queue], work->start_ns) : NULL;
+        taut_process_has_begun() ? line_for(&devices.queues[work->queue], start_ns) : NULL;
 
     if (line)
         put_on(line, clock, work, region);

@@ -85,7 +85,7 @@ struct taut_work {
     uint32_t region;     /* 0 names it after its kind: "copy to device" and so on */
     uint32_t queue;
     uint64_t launch;           /* several may share one, as a graph's nodes do */
-    uint64_t start_ns, end_ns; /* on the device's clock */
+    uint64_t start_ns, end_ns; /* on the device's clock; both 0 if it gave none */
     uint64_t bytes;
     uint64_t site; /* for a name that stands for a place in the code; else 0 */
 };

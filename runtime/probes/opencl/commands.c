@@ -166,7 +166,8 @@ static void tick(struct taut_thread *readings, bool is_last)
     (void)readings;
     if (is_last) {
         note_unfinished();
-    } else if (taut_thread.is_unwatched && pthread_mutex_trylock(&commands.collector) == 0) {
+    } else if (taut_thread.mode == TAUT_THREAD_OFF &&
+               pthread_mutex_trylock(&commands.collector) == 0) {
         if (commands.is_exiting)
             pthread_mutex_unlock(&commands.collector);
         else

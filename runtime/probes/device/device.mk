@@ -1,0 +1,1 @@
+obj/unit/taut.a: obj/unit/runtime/probes/device/device.o
