@@ -94,7 +94,44 @@ AS_IF([test "$with_mpich" != no], [
 AC_SUBST([MPICH_CFLAGS])
 AC_SUBST([MPI_ABIS])
 
-AC_CONFIG_FILES([Makefile])
+AC_ARG_WITH([cuda],
+  [AS_HELP_STRING([--with-cuda=PREFIX], [record CUDA with the CUPTI of the toolkit under PREFIX])],
+  [], [with_cuda=check])
+cuda='no (--without-cuda)'
+AS_IF([test "$with_cuda" != no], [
+  AC_MSG_CHECKING([for CUPTI])
+  AS_CASE([$with_cuda], [yes|check], [
+    nvcc=$(command -v nvcc) && nvcc=$(readlink -f "$nvcc")
+    toolkits="$CUDA_HOME ${nvcc%/bin/nvcc}"
+  ], [toolkits=$with_cuda])
+  cuda='no (CUPTI of CUDA 12 or later not found)'
+  saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+  for toolkit in $toolkits; do
+    CUDA_CFLAGS= CUDA_LIBS=-lcupti
+    for directory in "$toolkit/extras/CUPTI" "$toolkit"/targets/*-linux "$toolkit"; do
+      test "$directory" != /usr && test -d "$directory/include" || continue
+      directory=$(cd "$directory" && pwd)
+      CUDA_CFLAGS="$CUDA_CFLAGS -isystem $directory/include"
+      for libraries in "$directory/lib64" "$directory/lib"; do
+        test "$CUDA_LIBS" = -lcupti && test -e "$libraries/libcupti.so" &&
+          CUDA_LIBS="-L$libraries -Wl,--enable-new-dtags,-rpath,$libraries -lcupti"
+      done
+    done
+    CPPFLAGS="$saved_CPPFLAGS $CUDA_CFLAGS" LIBS=$CUDA_LIBS
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([#include <cupti.h>],
+      [return cuptiActivityFlushAll(sizeof(CUpti_ActivityKernel9));])],
+      [cuda="yes, from $toolkit"; break])
+  done
+  CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+  AC_MSG_RESULT([$cuda])
+  AS_CASE([$with_cuda:$cuda], [check:*|*:yes*], [],
+    [AC_MSG_ERROR([CUPTI of CUDA 12 or later was not found])])
+])
+AS_CASE([$cuda], [no*], [LEFT_OUT_MODULES="$LEFT_OUT_MODULES cuda"])
+AC_SUBST([CUDA_CFLAGS])
+AC_SUBST([CUDA_LIBS])
+
+AC_CONFIG_FILES([toolkit.mk:runtime/probes/cuda/toolkit.mk.in Makefile])
 AC_OUTPUT
 
 cat <<SUMMARY
@@ -106,6 +143,7 @@ Taut $PACKAGE_VERSION
   Open MPI       $openmpi
   MPICH ABI      $mpich
   OTF2           $otf2
+  CUDA           $cuda
   left out      ${LEFT_OUT_MODULES:- nothing}
   unit tests     $unit_tests
 SUMMARY

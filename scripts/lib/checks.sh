@@ -13,11 +13,24 @@ build() {
     make -s -C "$SCRATCH/build" -j "$(nproc)" WERROR=-Werror "$@"
 }
 
+# Prints the prefix of CUPTI and the headers that it needs, which the sandbox's user must read.
+fetch_cupti() {
+    chmod 755 "$SCRATCH" &&
+        micromamba create --quiet --yes --prefix "$SCRATCH/cuda" --override-channels \
+            --channel conda-forge --no-deps cuda-cupti{,-dev}=13.2 \
+            cuda-{cudart,crt}-dev_linux-64=13.2 >&2 && echo "$SCRATCH/cuda"
+}
+
 # The generated header is made here, so that the parts that run side by side do not race for it.
 check_configure() {
+    local cuda=check
+
+    if [[ -z ${CUDA_HOME-} && $(uname -m) == x86_64 ]] && command -v micromamba >/dev/null; then
+        cuda=$(fetch_cupti) || return
+    fi
     mkdir -p "$SCRATCH/build" &&
         env -C "$SCRATCH/build" "$PWD/configure" --quiet --prefix=/opt/taut --with-slurm \
-            --with-openmpi --with-mpich &&
+            --with-openmpi --with-mpich --with-cuda="$cuda" &&
         build generated/mpi_functions.h
 }
 

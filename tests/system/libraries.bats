@@ -63,6 +63,7 @@ needed_by() {
         '(pthread|thrd|cnd|mtx)_' 'sem_wait$' GOMP_ omp_set_ 'ompt_start_tool$' '_?starpu_'
         '(shmem_\w+|start_pes)@TAUT_UNUSED$'
         '(GLIBC|OMP)_[0-9]' TAUT_UNUSED __cyg_profile_func_ '(__longjmp_chk|(_|sig)?longjmp)$'
+        'nccl[A-Z]' 'cupti(Subscribe|Activity)'
         'cl[A-Z]' OPENCL_ 'acc_register_library$' ps_tool_ '(getenv|puts)$')
     run -1 grep -Evf <(printf '^%s\n' "${hooks[@]}") <<<"$output"
     for backend in "${BACKENDS[@]}"; do

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "runtime/core/modules.h"
+#include "runtime/probes/cuda/front.h"
 #include "runtime/probes/marks/marks.h"
 
 #define KOKKOS_VARIABLE "KOKKOS_TOOLS_LIBS"
@@ -115,6 +116,8 @@ TAUT_EXPORT char *getenv(const char *name)
 {
     char *value = secure_getenv(name);
 
+    if (!value && strcmp(name, TAUT_CUDA_VARIABLE) == 0)
+        return taut_cuda_offer(__builtin_return_address(0));
     if (value || (strcmp(name, KOKKOS_VARIABLE) != 0 && strcmp(name, OLD_KOKKOS_VARIABLE) != 0 &&
                   strcmp(name, "NVTX_INJECTION64_PATH") != 0))
         return value;
