@@ -65,6 +65,7 @@ cudaDeviceSynchronize,2
 cuCtxSynchronize,0
 cudaGetLastError,0
 CSV
+    call_paths ranks | grep 'launch_steps/cudaLaunchKernel [24]00$'
     holds '. > 0.01188 and . < 0.01212' <<<"$(seconds_in ranks 'scale<float>')"
 }
 
@@ -174,6 +175,11 @@ ROWS
     [[ $output == 5 ]]
     calls_are results <<<$'work,20\nits own,0'
     says "only until the program started a profiler of its own"
+}
+
+@test "a thread that is in a call as the profiler comes is still recorded afterwards" {
+    run -0 record gpu ./planted work take_over_in_a_call
+    calls_are results <<<'ncclReduce,1'
 }
 
 @test "a tool from outside is not displaced" {

@@ -1,6 +1,6 @@
 /*
- * Kokkos and NVTX load the tool that a variable names. getenv answers for those that are not set,
- * so that the user's choice always wins, and the job's environment stays as it was.
+ * Kokkos, NVTX and CUDA load the tool that a variable names. getenv answers for those that are not
+ * set, so that the user's choice always wins, and the job's environment stays as it was.
  */
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -2,6 +2,7 @@
 #include <cuda_runtime_api.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -158,6 +159,30 @@ static void profile_itself(void)
     printf("%zu\n", own_kernels);
 }
 
+static void *wait_and_reduce(void *has_begun)
+{
+    launch("long", 1, 300000, NULL);
+    sem_post(has_begun);
+    cudaDeviceSynchronize();
+    ncclReduce(NULL, NULL, 1, ncclFloat, ncclSum, 0, has_begun, NULL);
+    return NULL;
+}
+
+static void take_over_in_a_call(void)
+{
+    CUpti_SubscriberHandle subscriber;
+    pthread_t thread;
+    sem_t has_begun;
+
+    sem_init(&has_begun, 0, 0);
+    pthread_create(&thread, NULL, wait_and_reduce, &has_begun);
+    sem_wait(&has_begun);
+    usleep(20000);
+    if (cuptiSubscribe(&subscriber, ignore, NULL))
+        abort();
+    pthread_join(thread, NULL);
+}
+
 static void flood(void)
 {
     launch(SCALE, 300000, 0, NULL);
@@ -178,6 +203,7 @@ int main(int argc, char **argv)
         SCENE(leave_unfinished);
         SCENE(fork_and_quit);
         SCENE(profile_itself);
+        SCENE(take_over_in_a_call);
         SCENE(flood);
     }
     return 0;
