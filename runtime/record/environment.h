@@ -31,4 +31,7 @@
  */
 #define TAUT_ENV_OUTER_STEP "TAUT_OUTER_STEP"
 
+/* In the settings, the value of a key that is neither true (1) nor false (0), but auto. */
+#define TAUT_SETTING_AUTO 2
+
 #endif

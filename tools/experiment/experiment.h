@@ -34,7 +34,7 @@ struct experiment {
     bool openmp_tasks;
     bool starpu;
     bool shmem;
-    bool gpu;
+    guint64 gpu; /* 0, 1 or TAUT_SETTING_AUTO */
     bool marks;
     bool functions;
     char *select_file;

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "runtime/record/environment.h"
 #include "tools/experiment/files.h"
 #include "tools/experiment/names.h"
 #include "tools/experiment/ranks.h"
 
 const struct value_type value_boolean = {VALUE_BOOLEAN, "true or false", NULL};
+const struct value_type value_choice = {VALUE_CHOICE, "true, false or auto", NULL};
 const struct value_type value_size = {VALUE_QUANTITY, "a size, or unlimited", &quantity_size};
 const struct value_type value_count = {VALUE_QUANTITY, "a count, or unlimited", &quantity_count};
 const struct value_type value_time = {VALUE_QUANTITY, "a time, or unlimited", &quantity_time};
@@ -27,10 +29,22 @@ bool value_is_list(const struct value_type *type)
     return type->kind == VALUE_RANKS || type->kind == VALUE_NAMES;
 }
 
+static const char *const switch_words[] = {"auto", "true", "false", "yes", "no",
+                                           "on",   "off",  "1",     "0",   NULL};
+
+static bool parse_choice(const char *text, guint64 *field, GError **error)
+{
+    int word = names_choose(text, switch_words, "word", error);
+
+    if (word < 0)
+        return false;
+    *field = word == 0 ? TAUT_SETTING_AUTO : (guint64)word % 2;
+    return true;
+}
+
 static bool parse_boolean(const char *text, bool *field, GError **error)
 {
-    static const char *const words[] = {"true", "false", "yes", "no", "on", "off", "1", "0", NULL};
-    int word = names_choose(text, words, "word", error);
+    int word = names_choose(text, switch_words + 1, "word", error);
 
     if (word < 0)
         return false;
@@ -111,11 +125,13 @@ bool value_parse(const struct value_type *type, const char *text, const char *co
     /* Normalising turns the no-break spaces of pasted text into plain ones. */
     g_autofree char *plain = g_strstrip(g_utf8_normalize(text, -1, G_NORMALIZE_NFKC));
 
-    if (!*plain && (type->kind == VALUE_BOOLEAN || type->kind == VALUE_QUANTITY))
+    if (!*plain && type->kind <= VALUE_QUANTITY)
         return fail(error, "the value is missing; give %s", type->syntax);
     switch (type->kind) {
     case VALUE_BOOLEAN:
         return parse_boolean(plain, field, error);
+    case VALUE_CHOICE:
+        return parse_choice(plain, field, error);
     case VALUE_QUANTITY:
         return quantity_parse(type->quantity, plain, field, error);
     case VALUE_TEXT:
@@ -138,6 +154,8 @@ char *value_show(const struct value_type *type, const void *field)
     switch (type->kind) {
     case VALUE_BOOLEAN:
         return g_strdup(*(const bool *)field ? "true" : "false");
+    case VALUE_CHOICE:
+        return g_strdup((const char *[]){"false", "true", "auto"}[*(const guint64 *)field]);
     case VALUE_QUANTITY:
         return quantity_show(type->quantity, *(const guint64 *)field);
     case VALUE_NAMES:
@@ -149,6 +167,8 @@ char *value_show(const struct value_type *type, const void *field)
 
 bool value_parse_flat(const struct value_type *type, const char *text, void *field, GError **error)
 {
+    if (type->kind == VALUE_CHOICE)
+        return g_ascii_string_to_unsigned(text, 10, 0, TAUT_SETTING_AUTO, field, error);
     if (type->kind == VALUE_QUANTITY)
         return g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, field, error);
     return value_parse(type, text, NULL, field, error);
@@ -159,6 +179,7 @@ char *value_show_flat(const struct value_type *type, const void *field)
     switch (type->kind) {
     case VALUE_BOOLEAN:
         return g_strdup(*(const bool *)field ? "1" : "0");
+    case VALUE_CHOICE:
     case VALUE_QUANTITY:
         return g_strdup_printf("%" G_GUINT64_FORMAT, *(const guint64 *)field);
     case VALUE_NAMES:
@@ -172,6 +193,6 @@ void value_clear(const struct value_type *type, void *field)
 {
     if (type->kind == VALUE_NAMES)
         g_strfreev(*(GStrv *)field);
-    else if (type->kind != VALUE_BOOLEAN && type->kind != VALUE_QUANTITY)
+    else if (type->kind > VALUE_QUANTITY)
         g_free(*(char **)field);
 }

@@ -6,7 +6,8 @@
 
 enum value_kind {
     VALUE_BOOLEAN,  /* bool */
-    VALUE_QUANTITY, /* guint64 */
+    VALUE_CHOICE,   /* guint64: 0, 1 or TAUT_SETTING_AUTO */
+    VALUE_QUANTITY, /* guint64; the kinds after it are allocated */
     VALUE_TEXT,     /* char * */
     VALUE_PATH,     /* char *: absolute, or empty */
     VALUE_RANKS,    /* char * */
@@ -20,7 +21,7 @@ struct value_type {
     const struct quantity *quantity;
 };
 
-extern const struct value_type value_boolean, value_size, value_count, value_time,
+extern const struct value_type value_boolean, value_choice, value_size, value_count, value_time,
     value_time_or_auto, value_delay, value_text, value_directory, value_ranks, value_formats,
     value_path, value_names, value_domains, value_map;
 

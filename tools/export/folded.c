@@ -1,7 +1,7 @@
 /*
  * Folded stacks: a line for each call path, with the nanoseconds spent in its last frame, summed
  * over all threads. Samples take their time out of the region that they fell in, so the lines add
- * up to the threads' lives.
+ * up to the threads' lives. The work of devices is beside them, under a frame for its queue.
  */
 #include <string.h>
 
@@ -110,6 +110,19 @@ static void add_thread(struct tree *tree, const struct thread *thread, struct fi
     g_free(frame_of);
 }
 
+static void add_device(struct tree *tree, const struct thread *lane, GArray *rows)
+{
+    guint32 queue = frame_under(tree, 0, frame_name(lane->name));
+
+    rows_read(tree->run, lane, rows);
+    for (guint i = 1; i < rows->len; i++) {
+        const struct row *row = &g_array_index(rows, struct row, i);
+        guint32 frame = region_under(tree, queue, row->region);
+
+        frame_at(tree, frame)->time += (guint64)row->exclusive;
+    }
+}
+
 static void write_line(const struct tree *tree, guint32 index, GPtrArray *names,
                        struct output *output)
 {
@@ -140,6 +153,9 @@ static bool write_stacks(struct export *export, GError **error)
 
     for (guint i = 0; i < run->threads->len; i++)
         add_thread(&tree, run->threads->pdata[i], &figures);
+    for (guint i = 0; i < run->lines->len; i++)
+        if (((const struct thread *)run->lines->pdata[i])->lane == TAUT_LANE_DEVICE)
+            add_device(&tree, run->lines->pdata[i], figures.rows);
     figures_clear(&figures);
     g_free(region_names);
     for (guint32 i = 1; i < frames->len; i++)

@@ -40,13 +40,30 @@ static bool is_incidental(const struct run *run, const struct thread *thread,
            g_str_equal(region->group, "io");
 }
 
+static void weigh_energy(const struct run *run, const struct thread *lane, const GArray *entries)
+{
+    struct process_source *source = lane->process->source;
+
+    for (guint i = 0; i < entries->len; i++) {
+        const struct taut_entry *entry = &g_array_index(entries, struct taut_entry, i);
+        guint32 counter = source_counter(lane->process, entry->region);
+
+        if (entry->kind == TAUT_KIND_METER &&
+            g_str_equal(run_counter(run, counter)->unit, TAUT_UNIT_JOULES)) {
+            source->energy.counter = counter;
+            source->energy.own += (double)entry->counters.meter.total / 1e6;
+        }
+    }
+}
+
 static void weigh(const struct run *run, const struct thread *thread, struct work *work)
 {
-    if (thread->lane == TAUT_LANE_READINGS)
-        return;
-
     g_autoptr(GArray) entries = source_load_entries(run, thread);
 
+    if (thread->lane == TAUT_LANE_READINGS) {
+        weigh_energy(run, thread, entries);
+        return;
+    }
     /* What was lost may have been calls. */
     work->has_calls |= thread->lane != TAUT_LANE_SAMPLES && entries->len == 0;
     for (guint i = 0; i < entries->len; i++) {

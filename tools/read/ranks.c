@@ -23,11 +23,33 @@ static void sort_processes(struct run *run, int (*compare)(const struct process 
     g_ptr_array_sort(run->processes, (GCompareFunc)compare);
 }
 
+/* The energy that a process read is its node's, and must not go with it. */
+static void bequeath_energy(const struct run *run, const bool *unwanted)
+{
+    struct process **all = (struct process **)run->processes->pdata;
+    g_autofree struct process **heirs = g_new0(struct process *, run->nodes->len + 1);
+    struct process *any = NULL;
+
+    for (guint i = run->processes->len; i-- > 0;)
+        if (!unwanted[i])
+            any = heirs[all[i]->node->index] = all[i];
+    for (guint i = 0; any && i < run->processes->len; i++) {
+        const struct process_source *source = all[i]->source;
+        struct process_source *heir = (heirs[all[i]->node->index] ?: any)->source;
+
+        if (unwanted[i] && source->energy.counter) {
+            heir->energy.counter = source->energy.counter;
+            heir->energy.inherited += source->energy.own + source->energy.inherited;
+        }
+    }
+}
+
 /* Frees `unwanted`. */
 static void remove_where(struct run *run, bool *unwanted)
 {
     guint kept = 0;
 
+    bequeath_energy(run, unwanted);
     for (guint i = 0; i < run->processes->len; i++) {
         struct process *process = g_steal_pointer(&run->processes->pdata[i]);
 

@@ -293,6 +293,13 @@ static void read_recorded(const struct run *run, const struct thread *thread,
         rows_mark_recursion(figures->rows);
     for (const struct thread *lane = thread->first_lane; lane; lane = lane->next_lane)
         read_lane(reading, lane);
+
+    const struct process_source *source = thread->process->source;
+
+    if (figures->meters && thread->number == 0 && source->energy.inherited > 0)
+        g_array_append_vals(figures->meters,
+                            &(struct meter){source->energy.counter, 0, source->energy.inherited},
+                            1);
 }
 
 void figures_read(const struct run *run, const struct thread *thread, struct figures *figures)

@@ -43,6 +43,10 @@ struct process_source {
     bool is_leader; /* the task itself, whose ending is the one that Slurm reports */
     bool has_calls;
     double sampled_ns;
+    struct {
+        guint32 counter;
+        double own, inherited; /* joules; the latter from processes that are not shown */
+    } energy;
     guint32 block_sequence;
     struct taut_process_block block;
     GArray *regions, *counters, *files; /* its numbers to the run's; 0 where it named none */

@@ -106,6 +106,9 @@ static void add_quantity(struct grid *grid, const struct counter *counter, doubl
         grid_add(grid, "%s", units_bytes((guint64)value).text);
     else if (strcmp(counter->unit, "ns") == 0 && fabs(value) < 1e18)
         grid_add(grid, "%s", units_time((gint64)value).text);
+    else if (counter->is_total && !*counter->unit && value >= 0 && value < 1e12 &&
+             value == floor(value))
+        grid_add(grid, "%s", units_count((guint64)value).text);
     else
         grid_add(grid, "%.4g%s%s", value, *counter->unit ? " " : "", counter->unit);
 }
@@ -157,7 +160,11 @@ static void append_meters(GString *text, const struct run *run, const struct qua
         grid_add(grid, "%s", run_region(run, metered->region)->name);
         for (guint i = 0; i < all->meters->len; i++) {
             add_quantity(grid, run_counter(run, meters[i]), metered->totals[i]);
-            add_quotient(grid, metered->totals[i], (double)metered->time / 1e9);
+            if (metered->time > 0 && strcmp(run_counter(run, meters[i])->unit, "ns") == 0)
+                add_quantity(grid, run_counter(run, meters[i]),
+                             metered->totals[i] * 1e9 / (double)metered->time);
+            else
+                add_quotient(grid, metered->totals[i], (double)metered->time / 1e9);
         }
         for (guint i = 0; i < all->ratios->len; i++)
             add_quotient(grid, metered->totals[ratios[i].over], metered->totals[ratios[i].under]);

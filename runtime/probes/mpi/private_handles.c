@@ -1,11 +1,13 @@
 /*
- * dlsym, for programs that take MPI's functions from their own dlopen handle and so pass by a
- * preload. The real dlsym looks at its caller, so it is jumped to, which C cannot promise to do.
+ * dlsym, for programs that take MPI's or OpenCL's functions from their own dlopen handle and so
+ * pass by a preload. The real dlsym looks at its caller, so it is jumped to, which C cannot promise
+ * to do.
  */
 #include <dlfcn.h>
 #include <stddef.h>
 
 #include "runtime/probes/mpi/front.h"
+#include "runtime/probes/opencl/calls.h"
 #include "runtime/probes/symbols.h"
 
 static void *find_function(void *handle, const char *name)
@@ -30,6 +32,8 @@ static void *find_function(void *handle, const char *name)
 /* A sanitizer calls dlsym before any library is ready, so the common path calls nothing else. */
 __attribute__((used)) static taut_dlsym_function choose_dlsym(void *handle, const char *name)
 {
+    if (taut_opencl_takes(handle, name))
+        return taut_opencl_dlsym;
     if (handle == RTLD_NEXT || !taut_mpi_is_function_name(name))
         return taut_real_dlsym();
     /* The default scope depends on the caller, and matters only where ours would be found in vain.

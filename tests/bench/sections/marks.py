@@ -156,7 +156,7 @@ def time_loop(rig: Rig, tool: Marked, event: str, visits: int,
               directory: Path) -> float:
     functions = event == "function"
     program = build(rig.programs.directory,
-                    f"marks-{type(tool).__name__}-{functions}",
+                    f"marks-{tool.name}-{functions}",
                     *map(str, tool.compiler(functions)))
     output = run(tool.job(1, [program, event, str(visits)]), directory).output
     found = re.search(r"loop_ns (\d+)", output)
