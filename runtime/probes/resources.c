@@ -8,6 +8,7 @@
 
 #include "runtime/core/listeners.h"
 #include "runtime/probes/small_file.h"
+#include "runtime/record/clock.h"
 
 #define CGROUPS "/sys/fs/cgroup"
 #define NO_LIMIT ((uint64_t)1 << 62) /* or more, which is how version 1 of cgroups says it */
@@ -133,6 +134,22 @@ static void put_limits(void)
         put_number("memory_limit_bytes", memory);
 }
 
+/* For the estimate of the overhead: the least of a few tries, since one may be interrupted. */
+static void put_clock_cost(void)
+{
+    enum { TRIES = 3, READINGS = 200 };
+    uint64_t least = UINT64_MAX;
+
+    for (int attempt = 0; attempt < TRIES; attempt++) {
+        uint64_t start = taut_clock_ns(CLOCK_MONOTONIC);
+
+        for (int i = 0; i < READINGS; i++)
+            __asm__ volatile("" : : "r"(taut_clock_ticks()));
+        least = tighter(least, taut_clock_ns(CLOCK_MONOTONIC) - start);
+    }
+    put_number("clock_read_ps", least * 1000 / READINGS);
+}
+
 /* TAU_METADATA is "<key=value:key=value>". */
 static void put_user_pairs(void)
 {
@@ -154,6 +171,7 @@ static void process_begins(void)
 {
     follow_cpus(NULL);
     put_limits();
+    put_clock_cost();
     put_user_pairs();
 }
 

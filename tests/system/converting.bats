@@ -67,7 +67,7 @@ setup_file() {
     echo '0 100' >fast
     convert="CLOCK_SKEW=fast LD_PRELOAD=$PROGRAMS/libskewed_clock.so taut convert results"
     run -0 as_user script -qec "$convert" /dev/null
-    [[ $output == *$'\rtaut: converting the trace: '*%$'\r\e[K'"taut: timeline in"* ]]
+    [[ $output == *$'\rtaut: reading the trace: '*%$'\r\e[K'"taut: timeline in"* ]]
     run -0 as_user sh -c "$convert"
     [[ $output == "taut: timeline in"* ]]
 }

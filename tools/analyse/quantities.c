@@ -5,6 +5,7 @@
 #include "tools/analyse/splits.h"
 #include "tools/pair_keys.h"
 #include "tools/read/sites.h"
+#include "tools/zeroed.h"
 
 struct gathering {
     const struct run *run;
@@ -138,7 +139,7 @@ static void list_metered(struct quantities *quantities)
 
     for (guint32 region = 0; meters->len && region < gathering->run->regions->len; region++) {
         g_autofree struct metered *metered =
-            g_malloc0(sizeof *metered + meters->len * sizeof *metered->totals);
+            zeroed(1, sizeof *metered + meters->len * sizeof *metered->totals);
         bool has_any = false;
 
         metered->region = region;

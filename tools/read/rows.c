@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tools/read/source.h"
+#include "tools/zeroed.h"
 
 struct reading {
     const struct run *run;
@@ -197,7 +198,7 @@ static void add_open_call(const struct reading *reading)
 static void read_own(const struct reading *reading)
 {
     guint count = reading->entries->len;
-    g_autofree bool *is_open = g_new0(bool, count + 1);
+    g_autofree bool *is_open = zeroed(count + 1, sizeof *is_open);
 
     for (guint32 scope = reading->thread->source->profile.open_scope; scope && scope <= count;
          scope = entry_at(reading, scope - 1)->parent)
@@ -225,7 +226,7 @@ static void read_samples(const struct reading *reading)
 {
     const struct process *process = reading->thread->process;
     GArray *samples = reading->figures->samples;
-    g_autofree guint32 *sample_of = g_new(guint32, reading->entries->len + 1);
+    g_autofree guint32 *sample_of = zeroed(reading->entries->len + 1, sizeof *sample_of);
 
     sample_of[0] = SAMPLE_NO_CALLER;
     for (guint i = 0; i < reading->entries->len; i++) {
@@ -284,7 +285,7 @@ static void read_recorded(const struct run *run, const struct thread *thread,
     gint64 life = thread->end - thread->start;
     struct row application = {REGION_APPLICATION, .calls = 1, .inclusive = life, .exclusive = life};
     g_autoptr(GArray) entries = source_load_entries(run, thread);
-    g_autofree guint32 *row_of = g_new0(guint32, entries->len + 1);
+    g_autofree guint32 *row_of = zeroed(entries->len + 1, sizeof *row_of);
     struct reading reading = {run, thread, figures, entries, row_of, entries->len + 1};
 
     g_array_append_val(figures->rows, application);

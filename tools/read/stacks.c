@@ -85,6 +85,21 @@ static void add_samples(struct stacks *stacks, const struct figures *figures,
     g_free(claimed);
 }
 
+/* A device's work is beside the threads', under a frame for its queue. */
+static void add_device(struct stacks *stacks, const struct thread *lane)
+{
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
+    guint32 queue = frame_under(stacks, 0, g_quark_from_string(lane->name), 0);
+
+    rows_read(stacks->run, lane, rows);
+    for (guint i = 1; i < rows->len; i++) {
+        const struct row *row = &g_array_index(rows, struct row, i);
+        guint32 frame = region_under(stacks, queue, row->region);
+
+        stacks_frame(stacks, frame)->time += (guint64)row->exclusive;
+    }
+}
+
 void stacks_add(struct stacks *stacks, const struct thread *thread, struct figures *figures)
 {
     const struct row *rows = (struct row *)figures->rows->data;
@@ -97,4 +112,7 @@ void stacks_add(struct stacks *stacks, const struct thread *thread, struct figur
     for (guint i = 0; i < figures->rows->len; i++)
         stacks_frame(stacks, frame_of[i])->time += (guint64)MAX(rows[i].exclusive, 0);
     g_free(frame_of);
+    for (const struct thread *lane = thread->first_lane; lane; lane = lane->next_lane)
+        if (lane->lane == TAUT_LANE_DEVICE)
+            add_device(stacks, lane);
 }

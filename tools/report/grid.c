@@ -1,4 +1,5 @@
 #include "tools/report/grid.h"
+#include "tools/zeroed.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -54,7 +55,7 @@ static void grid_free(struct grid *grid)
 void grid_append(struct grid *grid, GString *text)
 {
     char **cells = (char **)grid->cells->pdata;
-    g_autofree glong *widths = g_new0(glong, grid->columns);
+    g_autofree glong *widths = zeroed(grid->columns, sizeof *widths);
 
     for (guint i = grid->columns; i < grid->cells->len; i++)
         widths[i % grid->columns] = MAX(widths[i % grid->columns], g_utf8_strlen(cells[i], -1));

@@ -144,7 +144,9 @@ char *summary_brief(const struct summary *summary)
     if (summary->findings->len)
         g_string_append_printf(text, "taut: %s\n",
                                g_array_index(summary->findings, struct finding, 0).text);
-    g_string_append_printf(text, "taut: summary in %s/summary.txt\n", summary->run->dir);
+    g_string_append_printf(text,
+                           "taut: summary in %s/summary.txt, and for a browser in report.html\n",
+                           summary->run->dir);
     for (guint i = 0; summary->files && i < summary->files->len; i++) {
         g_autofree char *line = exported_describe(
             &g_array_index(summary->files, struct exported, i), summary->run->dir);

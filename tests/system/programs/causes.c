@@ -15,9 +15,11 @@ static volatile double sink;
 
 /* Work is timed by the wall clock, so that it takes as long on a busy machine. */
 #define WORK_FOR(seconds)                                                                          \
-    for (double end = MPI_Wtime() + (seconds); MPI_Wtime() < end;)                                 \
-        for (int i = 0; i < 5000; i++)                                                             \
-    sink = sink * 0.5 + 1
+    do {                                                                                           \
+        for (double end = MPI_Wtime() + (seconds); MPI_Wtime() < end;)                             \
+            for (int i = 0; i < 5000; i++)                                                         \
+                sink = sink * 0.5 + 1;                                                             \
+    } while (0)
 
 __attribute__((noinline)) static void assemble(double seconds)
 {

@@ -4,7 +4,7 @@
 
 #include "tests/unit/fuzz/scratch.h"
 #include "tools/read/blocks.h"
-#include "tools/report/summary.h"
+#include "tools/report/html/page.h"
 
 /* Few enough that the seeds are thinned. */
 enum { VIEWER_CALLS = 300 };
@@ -80,10 +80,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_assert_no_error(error);
 
+    summary_illustrate(summary);
     summary_replay(summary, (char *const *)export_names(), ".",
                    &(struct export_options){.viewer_calls = VIEWER_CALLS}, replay, &error);
     g_assert_no_error(error);
     g_assert_true(summary->trace.paired <= summary->trace.sends);
     check_reports(summary);
+    page_write(summary, ".", PAGE_NAME, &error);
+    g_assert_no_error(error);
     return 0;
 }

@@ -126,7 +126,7 @@ void find_communication(struct inquiry *inquiry)
 {
     const struct efficiency *efficiency = &inquiry->profile->efficiency;
     const struct spread *site = inquiry_main_site(inquiry, is_messaging);
-    gint64 lost = efficiency->span - efficiency->max_useful,
+    gint64 lost = efficiency->span - efficiency->max_useful - inquiry_longest_unfinished(inquiry),
            elsewhere = explained_elsewhere(inquiry);
     gint64 transfer = efficiency->has_ideal
                           ? (gint64)((1 - efficiency->transfer) * (double)efficiency->span)

@@ -1,6 +1,5 @@
 #include <string.h>
 
-#include "runtime/record/clock.h"
 #include "tools/analyse/findings/inquiry.h"
 #include "tools/analyse/rank_groups.h"
 #include "tools/read/sites.h"
@@ -10,7 +9,7 @@ enum { LEAST_PERCENT = 10, LEAST_GAIN_NS = 50 * 1000 * 1000 };
 
 /* The benchmark finds an event to cost about its two readings of the clock. A sample's is a guess.
  */
-enum { READINGS_IN_EVENT = 2, TIMED_READINGS = 2000, SAMPLE_NS = 10000 };
+enum { READINGS_IN_EVENT = 2, SAMPLE_NS = 10000 };
 
 bool inquiry_matters(const struct inquiry *inquiry, gint64 gain)
 {
@@ -46,6 +45,19 @@ const struct spread *inquiry_main_site(const struct inquiry *inquiry,
         if (split == BY_REGION)
             return NULL;
     }
+}
+
+gint64 inquiry_longest_unfinished(const struct inquiry *inquiry)
+{
+    gint64 longest = 0;
+
+    for (guint i = 0; i < inquiry->rank_count; i++) {
+        const struct thread *thread = inquiry->ranks[i].process->main_thread;
+
+        if (thread->has_open_call)
+            longest = MAX(longest, thread->end - thread->open_call.start);
+    }
+    return longest;
 }
 
 char *inquiry_name_ranks(const GArray *ranks)
@@ -87,31 +99,19 @@ char *inquiry_describe_wait(const struct inquiry *inquiry)
     return NULL;
 }
 
-/* The least of a few tries, since the machine may be busy. */
-static double ns_for_a_reading(void)
+/* As the first rank timed it; 0 in a record that does not say. */
+static double ns_for_a_reading(const struct run *run)
 {
-    static double least;
+    const char *text =
+        run->processes->len ? process_attribute(run->processes->pdata[0], "clock_read_ps") : NULL;
 
-    if (least > 0)
-        return least;
-    taut_clock_init();
-    for (int attempt = 0; attempt < 5; attempt++) {
-        guint64 start = taut_clock_ns(CLOCK_MONOTONIC_RAW);
-
-        for (int i = 0; i < TIMED_READINGS; i++)
-            (void)*(volatile guint64 *)&(guint64){taut_clock_ticks()};
-
-        double each = (double)(taut_clock_ns(CLOCK_MONOTONIC_RAW) - start) / TIMED_READINGS;
-
-        least = attempt ? MIN(least, each) : each;
-    }
-    return least;
+    return text ? (double)MIN(g_ascii_strtoull(text, NULL, 10), G_MAXUINT32) / 1000 : 0;
 }
 
 gint64 findings_overhead(const struct run *run, const struct profile *profile)
 {
     const GArray *regions = profile->splits[BY_REGION], *hot = profile->splits[BY_HOT_FUNCTION];
-    double time = 0;
+    double time = 0, reading_ns = ns_for_a_reading(run);
 
     for (guint i = 0; !run->is_imported && i < regions->len; i++) {
         const struct spread *spread = &g_array_index(regions, struct spread, i);
@@ -120,7 +120,7 @@ gint64 findings_overhead(const struct run *run, const struct profile *profile)
 
         if (run_region(run, spread->region)->role == REGION_OVERHEAD)
             time += (double)spread->mean;
-        time += readings * ns_for_a_reading() / profile->ranks;
+        time += readings * reading_ns / profile->ranks;
     }
     for (guint i = 0; !run->is_imported && i < hot->len; i++)
         time += (double)g_array_index(hot, struct spread, i).calls * SAMPLE_NS / profile->ranks;

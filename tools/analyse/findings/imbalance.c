@@ -3,6 +3,7 @@
 
 #include "tools/analyse/findings/inquiry.h"
 #include "tools/read/sites.h"
+#include "tools/zeroed.h"
 
 enum { LIGHT, HEAVY };
 
@@ -104,7 +105,7 @@ static guint32 find_culprit(const struct inquiry *inquiry, const struct comparis
 /* The names of the heavy ranks' nodes, if they are all of those nodes' ranks; else NULL. */
 static char *own_nodes(const struct inquiry *inquiry)
 {
-    g_autofree guint8 *sides = g_new0(guint8, inquiry->run->nodes->len);
+    g_autofree guint8 *sides = zeroed(inquiry->run->nodes->len, sizeof *sides);
     g_autoptr(GString) names = g_string_new(NULL);
     guint count = 0;
 
@@ -227,11 +228,12 @@ void find_imbalance(struct inquiry *inquiry)
     const struct efficiency *efficiency = &inquiry->profile->efficiency;
     gint64 gain = efficiency->max_useful - efficiency->mean_useful;
 
-    if (!efficiency->is_known || !inquiry_matters(inquiry, gain))
+    if (!efficiency->is_known || !inquiry_matters(inquiry, gain) ||
+        inquiry_longest_unfinished(inquiry) > gain)
         return;
 
     g_autoptr(GArray) heavy = g_array_new(FALSE, FALSE, sizeof(guint));
-    g_autofree struct code *codes = g_new0(struct code, inquiry->run->regions->len);
+    g_autofree struct code *codes = zeroed(inquiry->run->regions->len, sizeof *codes);
     struct comparison comparison = {heavy, .codes = codes};
 
     for (guint i = 0; i < inquiry->rank_count; i++) {

@@ -39,6 +39,9 @@ char *inquiry_name_call(const struct inquiry *inquiry, guint32 region, guint32 s
 /* Adds a finding, and returns true, if waiting for a core explains that loss. */
 bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss);
 
+/* The longest call that a rank was killed in. It shows a failure, which the summary tells of. */
+gint64 inquiry_longest_unfinished(const struct inquiry *inquiry);
+
 /* In this order: a later one stands back where an earlier one explains the same time. */
 void find_shared_cores(struct inquiry *inquiry);
 void find_io(struct inquiry *inquiry);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tools/analyse/findings/inquiry.h"
+#include "tools/zeroed.h"
 
 enum { MAX_CPUS = 8192, MEMORY_PERCENT = 90 };
 
@@ -157,7 +158,7 @@ bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss)
 void find_idle_cores(struct inquiry *inquiry)
 {
     double most_used = 0, given = 0;
-    g_autofree guint *neighbours = g_new0(guint, inquiry->run->nodes->len);
+    g_autofree guint *neighbours = zeroed(inquiry->run->nodes->len, sizeof *neighbours);
     gint64 useful = 0;
 
     for (guint i = 0; i < inquiry->rank_count; i++)
@@ -258,7 +259,7 @@ void find_idle_threads(struct inquiry *inquiry)
 /* Slurm limits the memory of a job's ranks on one node together. */
 void find_memory(struct inquiry *inquiry)
 {
-    g_autofree double *used = g_new0(double, inquiry->run->nodes->len);
+    g_autofree double *used = zeroed(inquiry->run->nodes->len, sizeof *used);
     const struct rank_time *worst = NULL;
     double worst_share = MEMORY_PERCENT / 100.0;
 
