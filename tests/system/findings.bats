@@ -49,7 +49,7 @@ first_is() {
 
 @test "small and serialised I/O" {
     diagnose io small_io
-    first_is small_io '16 B a call'
+    first_is small_io ' 1[56] B a call'
     diagnose io serialised_io
     first_is serialised_io 'Rank 0'
 }

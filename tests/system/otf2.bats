@@ -60,7 +60,7 @@ archive_holds() {
 
 @test "OTF2: each of two MPI worlds in the same ranks has its own locations" {
     enter_work
-    as_user taut run -e trace,formats=otf2 -o results -- \
+    as_user taut run -e trace,formats=otf2,sampling=false -o results -- \
         sh -c "for i in 1 2; do mpirun -np 2 --oversubscribe $PROGRAMS/ring; done"
     archive_holds '.locations == [[0, 0], [0, 1], [1, 0], [1, 1]] and .matched == 400 and
         .collective_rounds == 4'

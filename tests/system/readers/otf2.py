@@ -66,8 +66,11 @@ class Archive:
         self.collectives: DefaultDict[int, List[Collective]] = defaultdict(list)
         self.kinds: Counter[str] = Counter()
         self.length = 0
+        self.sample_lanes: List[int] = []
         self.read_definitions()
         self.read_events()
+        for lane in self.sample_lanes:
+            self.timeline.bars.pop(thread_of(lane), None)
         self.match_messages()
         self.match_collectives()
 
@@ -86,6 +89,8 @@ class Archive:
                 count, process = find(r"# Events: (\d+), Group: .* <(\d+)>$", line).groups()
                 self.events_left[int(number)] = int(count)
                 self.process_of[int(number)] = int(process)
+                if 'Name: "samples of ' in line:
+                    self.sample_lanes.append(int(number))
             elif kind == "GROUP":
                 locations = re.findall(r"<(\d+)>\)", line)
                 groups[int(number)] = [self.process_of[int(member)] for member in locations]
