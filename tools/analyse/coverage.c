@@ -123,7 +123,9 @@ static bool assess_process(const struct survey *survey, const struct process *pr
         is_whole &= thread->is_whole;
         has_gaps |= thread->gap_count > 0;
     }
-    if (!is_whole)
+    if (!is_whole && survey->run->is_imported)
+        g_string_append(text, "TAU's data stops short");
+    else if (!is_whole)
         g_string_printf(text, "the record stops short, since %s did not save its end",
                         process->node->name);
     else if (explain_unmeasured(text, survey, process))
