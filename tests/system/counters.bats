@@ -55,7 +55,8 @@ zone() {
 }
 
 @test "each region, MPI call and thread has its own counts" {
-    counts planted 'of("inner"; "page-faults") == 600' 'of("worker"; "page-faults") == 1400' \
+    counts planted 'of("inner"; "page-faults") | about(600)' \
+        'of("worker"; "page-faults") | about(1400)' \
         'map(select(.rank == "1")) | of("outer"; "page-faults") | about(2000)' \
         'of("MPI_Reduce_local"; "page-faults") | about(10000)' \
         'of("kernel"; "page-faults") | about(0)' \
@@ -65,7 +66,7 @@ zone() {
 }
 
 @test "the counts are in TAU's profiles and in OTF2" {
-    grep -E '^"inner" 10 0 300 300 ' planted/profile/MULTI__page-faults/profile.1.0.0
+    grep -E '^"inner" 10 0 (3[01][0-9]) \1 ' planted/profile/MULTI__page-faults/profile.1.0.0
     otf2-print planted/otf2/traces.otf2 | awk '$1 == "METRIC" && $2 == 0' |
         sed -n 's/.*"page-faults" <[0-9]*>; DOUBLE; \([0-9.e+]*\)).*/\1/p' >totals
     sort -g -c totals

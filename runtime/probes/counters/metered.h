@@ -15,6 +15,7 @@ struct metered_thread {
     _Atomic uint64_t readings;
     _Atomic uint64_t settled[MAX_COUNTERS]; /* the totals up to which all is in the profile */
     uint32_t entry_count;                   /* of the profile, at that moment */
+    uint64_t watched;                       /* the word of taut_thread_watch, as last seen */
     struct gauge_view view;
 
     /* The onlooker's, under the lock of the list. */

@@ -58,11 +58,9 @@ static uint64_t settle(struct metered_thread *metered, unsigned counter)
     return total - settled;
 }
 
-/* Adding to the profile touches new pages and runs cold code, for which no region is to blame. */
+/* Taut's slow paths touch new pages and run cold code, for which no region is to blame. */
 static void skip_own_work(struct metered_thread *metered, const struct taut_thread *thread)
 {
-    if (taut_likely(thread->live->entry_count == metered->entry_count))
-        return;
     metered->entry_count = thread->live->entry_count;
     take_reading(metered);
     for (unsigned i = 0; i < counter_choice.count; i++)
@@ -88,7 +86,8 @@ static void charge(struct metered_thread *metered, struct taut_thread *thread, u
         if (taut_likely(entries[i]) || (entries[i] = find_entry(thread, i, parent)))
             thread->live->entries[entries[i]].counters.meter.total += rise;
     }
-    skip_own_work(metered, thread);
+    if (taut_unlikely(thread->live->entry_count != metered->entry_count))
+        skip_own_work(metered, thread);
 }
 
 static void before_event(struct taut_thread *thread)
@@ -101,9 +100,23 @@ static void before_event(struct taut_thread *thread)
 static void attend(struct taut_thread *thread, uint32_t call, uint64_t since)
 {
     (void)since;
-    if (own && call)
+    if (!own)
+        return;
+
+    /* If the watched word has moved, the sampler has just saved its samples. */
+    uint64_t watched = *thread->watch.word;
+
+    if (call)
         charge(own, thread, call);
-    else if (own)
+    else if (watched != own->watched || thread->live->entry_count != own->entry_count)
+        skip_own_work(own, thread);
+    own->watched = watched;
+}
+
+/* A flush is a call, and takes its own counts. */
+static void service(struct taut_thread *thread)
+{
+    if (own && !thread->flushed)
         skip_own_work(own, thread);
 }
 
@@ -179,6 +192,7 @@ static struct taut_listener listener = {
     .forked = forked,
     .thread_begins = thread_begins,
     .thread_ends = thread_ends,
+    .service = service,
     .attend = attend,
     .before_event = before_event,
 };
