@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness import markdown
+from harness.many_ranks import (check_finished, count_many_ranks,
+                                record_many_ranks)
 from harness.markdown import at_most, verdict
 from harness.process import Command, run
 from harness.rig import Rig
@@ -27,7 +29,8 @@ CASES = [Case(1_300_000, 2, True), Case(1_300_000, 64, True),
          Case(1_300_000, 2, False, viewer_format="paje")]
 QUICK_CASES = [case._replace(calls=case.calls // 10, ranks=min(case.ranks, 8))
                for case in CASES]
-TARGET_MILLIONS = 5
+MOCK_CALLS = 5_000_000
+TARGET_MILLIONS = 3
 TARGET_MIB = 256
 
 
@@ -35,8 +38,10 @@ def measure(rig: Rig) -> None:
     markdown.heading(
         "From raw record to viewer file",
         "One run each; `crowd-wildcard` has 1,000 wildcard receives and 1,000 "
-        "sends in flight. Taut: `taut finish`, which packs the record and "
-        "writes the summary and the viewer file, thinned as by default. "
+        "sends in flight. Taut: `taut finish`, which packs the record, "
+        "runs all analyses, and writes the summary, the report and the viewer "
+        "file, thinned as by default. `mock halo` is recorded rank by rank "
+        "through a mock probe. "
         "TAU: `tau_treemerge.pl`, then `tau_trace2json`.")
     rows = []
     for case in QUICK_CASES if rig.options.quick else CASES:
@@ -49,6 +54,10 @@ def measure(rig: Rig) -> None:
             elif isinstance(tool, TauTrace) and case.with_tau:
                 rows.append(convert(rig, tool, case, tool.conversion(),
                                     Path("trace.json")))
+    for tool in rig.tools:
+        if isinstance(tool, Taut) and tool.traces:
+            rows += [finish_mock(rig, tool.with_viewer_file(), ranks)
+                     for ranks in (2, count_many_ranks(rig))]
     markdown.table(
         ["", "loop", "format", "ranks", "calls", "CPU, s",
          "million calls a CPU second", "peak MiB", "viewer file, MiB",
@@ -65,20 +74,36 @@ def convert(rig: Rig, tool: Tool, case: Case, commands: list[Command],
                         case.calls // case.ranks).calls
         costs = [cost(rig, command, directory) for command in commands]
         rig.verify(tool, subject, directory, made)
-        file_mib = (directory / viewer_file).stat().st_size / 2**20
-        calls = sum(made.values())
-        cpu_s = sum(seconds for seconds, _ in costs)
-        peak_mib = max(mib for _, mib in costs)
-        millions = calls / cpu_s / 1e6
-        row += [f"{calls:,}", f"{cpu_s:.2f}",
-                f"{millions:.2f}{rig.mark(tool, subject)}",
-                f"{peak_mib:.0f}", f"{file_mib:.0f}"]
-        if isinstance(tool, Taut):
-            fast = millions >= TARGET_MILLIONS
-            row += [f"≥ {TARGET_MILLIONS}: {verdict(fast)}",
-                    at_most(peak_mib, TARGET_MIB)]
-        return row
+        return row + figures(tool, sum(made.values()), costs,
+                             directory / viewer_file, rig.mark(tool, subject))
     return [*row, markdown.FAILED]
+
+
+def finish_mock(rig: Rig, taut: Taut, ranks: int) -> list[str]:
+    row = [taut.name, "mock halo", "perfetto", str(ranks)]
+    with rig.attempt(taut, f"finishing {ranks} mock ranks") as directory:
+        made = record_many_ranks(
+            rig, taut, directory, ranks,
+            MOCK_CALLS // (10 if rig.options.quick else 1))
+        costs = [cost(rig, taut.finish_command(), directory)]
+        check_finished(directory, made)
+        return row + figures(taut, sum(made.values()), costs,
+                             directory / RESULTS / VIEWER_FILES["perfetto"])
+    return [*row, markdown.FAILED]
+
+
+def figures(tool: Tool, calls: int, costs: list[tuple[float, float]],
+            viewer_file: Path, mark: str = "") -> list[str]:
+    cpu_s = sum(seconds for seconds, _ in costs)
+    peak_mib = max(mib for _, mib in costs)
+    millions = calls / cpu_s / 1e6
+    cells = [f"{calls:,}", f"{cpu_s:.2f}", f"{millions:.2f}{mark}",
+             f"{peak_mib:.0f}", f"{viewer_file.stat().st_size / 2**20:.0f}"]
+    if isinstance(tool, Taut):
+        fast = millions >= TARGET_MILLIONS
+        cells += [f"≥ {TARGET_MILLIONS}: {verdict(fast)}",
+                  at_most(peak_mib, TARGET_MIB)]
+    return cells
 
 
 def cost(rig: Rig, command: Command, directory: Path) -> tuple[float, float]:

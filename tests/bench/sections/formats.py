@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Callable, NamedTuple, Optional
 
 from harness import markdown
+from harness.many_ranks import (check_finished, count_many_ranks,
+                                record_many_ranks)
 from harness.markdown import at_most, number, verdict
 from harness.process import Command, Failure, run
-from harness.programs import FLAGS, SOURCES
 from harness.rig import Rig
 from harness.workload import Loop, run_loop
 from sections.finish import TARGET_MIB, cost
@@ -19,10 +20,8 @@ from tools.taut import RESULTS, Taut
 
 CALLS = 500_000
 MANY_RANKS_CALLS = 2_000_000
-MANY_RANKS = 1024
 TARGET_RATIO = 5
 TARGET_SLOWDOWN = 2
-CHECKOUT = SOURCES.parents[2]
 MERGED = ["tau.trc", "tau.edf"]
 MERGE = ["tau_treemerge.pl"]
 # A format, and what follows the merge on TAU's way to it.
@@ -69,15 +68,17 @@ def check(rig: Rig, name: str, directory: Path, made: Counter[str]) -> None:
 
 
 def convert_record(rig: Rig, taut: Taut, directory: Path,
-                   made: Counter[str]) -> Costs:
+                   made: Optional[Counter[str]] = None) -> Costs:
+    """With `made`, the files are checked."""
     costs = {}
     for name in FORMATS:
         costs[name] = Cost(*cost(
             rig, [taut.taut, "convert", "--whole", "-f", name, "-o", name,
                   RESULTS], directory))
-        check(rig, name, directory / name, made)
+        if made:
+            check(rig, name, directory / name, made)
         shutil.rmtree(directory / name)
-    rig.verified[taut.name] += 1
+    rig.verified[taut.name] += bool(made)
     return costs
 
 
@@ -128,31 +129,6 @@ def format_rows(ranks: int, ours: Costs, theirs: Costs) -> list[list[str]]:
             for name, figures in ours.items()]
 
 
-def build_many_ranks(rig: Rig) -> Path:
-    directory = rig.programs.directory
-    glib = run(["pkg-config", "--cflags", "--libs", "glib-2.0"],
-               directory).output.split()
-    run(["cc", *FLAGS, "-std=gnu11", f"-I{CHECKOUT}", "-o", "many_ranks",
-         SOURCES / "many_ranks.c", *CHECKOUT.glob("runtime/core/*.c"),
-         *CHECKOUT.glob("runtime/record/*.c"),
-         CHECKOUT / "tests/unit/mock_probe.c",
-         CHECKOUT / "tests/unit/fake_clock.c", *glib, "-ldl", "-lm",
-         "-pthread"], directory)
-    return directory / "many_ranks"
-
-
-def record_many_ranks(taut: Taut, program: Path, directory: Path, ranks: int,
-                      calls: int) -> Counter[str]:
-    steps = calls // 5 // ranks
-    settings = run([taut.taut, "resolve", taut.spec], directory).output.strip()
-    (directory / RESULTS / "record").mkdir(parents=True)
-    run(["env", f"TAUT_SETTINGS={settings}", f"TAUT_DIR={directory / RESULTS}",
-         f"TAUT_LIVE={directory / 'live'}", program, str(ranks), str(steps)],
-        directory)
-    return Counter(MPI_Irecv=2 * steps * ranks, MPI_Isend=2 * steps * ranks,
-                   MPI_Waitall=steps * ranks)
-
-
 class Section:
     def __init__(self, rig: Rig, taut: Taut) -> None:
         self.rig = rig
@@ -162,7 +138,7 @@ class Section:
                          if isinstance(tool, TauTrace)), None)
         self.scale = 20 if rig.options.quick else 1
         self.calls = CALLS // self.scale
-        self.many = 64 if rig.options.quick else MANY_RANKS
+        self.many = count_many_ranks(rig)
         self.format_rows: list[list[str]] = []
         self.command_rows: list[list[str]] = []
 
@@ -191,11 +167,11 @@ class Section:
                 2, convert_record(rig, self.taut, directory, made),
                 tau_routes(theirs))
 
-    def many_ranks(self, program: Path) -> None:
+    def many_ranks(self) -> None:
         rig, theirs = self.rig, {}
         subject = f"converting the trace of {self.many} ranks"
         with rig.attempt(self.taut, subject) as directory:
-            made = record_many_ranks(self.taut, program, directory, self.many,
+            made = record_many_ranks(rig, self.taut, directory, self.many,
                                      self.calls)
             ours = convert_record(rig, self.taut, directory, made)
             if self.tau:
@@ -206,14 +182,17 @@ class Section:
             self.format_rows += format_rows(self.many, ours,
                                             tau_routes(theirs))
 
-    def slowdown_rows(self, program: Path) -> list[list[str]]:
-        costs = []
+    def slowdown_rows(self) -> list[list[str]]:
+        rig, costs = self.rig, []
         for ranks in 2, self.many:
-            with self.rig.attempt(self.taut, f"{ranks} ranks") as directory:
-                made = record_many_ranks(self.taut, program, directory, ranks,
+            with rig.attempt(self.taut, f"{ranks} ranks") as directory:
+                made = record_many_ranks(rig, self.taut, directory, ranks,
                                          MANY_RANKS_CALLS // self.scale)
-                costs.append(convert_record(self.rig, self.taut, directory,
-                                            made))
+                figures = convert_record(rig, self.taut, directory)
+                figures["default epilog"] = Cost(*cost(
+                    rig, self.taut.finish_command(), directory))
+                check_finished(directory, made)
+                costs.append(figures)
         if len(costs) < 2:
             return [[markdown.FAILED]]
         few, many = costs
@@ -242,7 +221,6 @@ def measure(rig: Rig) -> None:
     if not taut:
         return
     section = Section(rig, taut)
-    program = build_many_ranks(rig)
     figures = ["CPU, s", "peak MiB"]
     beside = [*figures, "TAU: CPU, s", "TAU: peak MiB", "times faster",
               "target"]
@@ -256,16 +234,17 @@ def measure(rig: Rig) -> None:
         "is given those calls as `tautrace` files that Taut wrote. The calls "
         "in Taut's OTF2, Chrome and `tautrace` files are counted.")
     section.two_ranks()
-    section.many_ranks(program)
+    section.many_ranks()
     markdown.table(["format", "ranks", *beside, "target: MiB"],
                    section.format_rows)
 
     markdown.paragraph(f"{MANY_RANKS_CALLS // section.scale:,} calls through "
-                       f"the mock probe, on 2 ranks and on {section.many:,}:")
+                       f"the mock probe, on 2 ranks and on {section.many:,}. "
+                       "The counts are checked in the epilog's summary.")
     markdown.table(["format", *(f"2: {name}" for name in figures),
                     *(f"{section.many:,}: {name}" for name in figures),
                     "times slower", "target", "target: MiB"],
-                   section.slowdown_rows(program))
+                   section.slowdown_rows())
     if section.tau:
         section.pprof(section.tau)
         markdown.paragraph(
