@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BUFFER_BYTES = 256 * 1024 };
+enum { BUFFER_BYTES = 256 * 1024, BUFFER_TO_HELD = 4 };
 
 #define HIDDEN_ENDING ".part-XXXXXX"
 
@@ -55,17 +55,32 @@ static void write_at(struct output *output, const guint8 *bytes, gsize size, gui
     }
 }
 
-void output_make_room(struct output *output, gsize size)
+static void resize(struct output *output, gsize room)
 {
     gsize used = (gsize)(output->at - output->buffer);
 
-    write_at(output, output->buffer, used, output->flushed);
-    output->flushed += used;
-    if (size > (gsize)(output->end - output->buffer)) {
-        output->buffer = g_realloc(output->buffer, size);
-        output->end = output->buffer + size;
-    }
-    output->at = output->buffer;
+    if (room <= (gsize)(output->end - output->buffer))
+        return;
+    output->buffer = g_realloc(output->buffer, room);
+    output->at = output->buffer + used;
+    output->end = output->buffer + room;
+}
+
+void output_make_room(struct output *output, gsize size)
+{
+    gsize used = (gsize)(output->at - output->buffer), kept = MIN(used, output->held_back);
+
+    write_at(output, output->buffer, used - kept, output->flushed);
+    output->flushed += used - kept;
+    memmove(output->buffer, output->at - kept, kept);
+    output->at = output->buffer + kept;
+    resize(output, kept + size);
+}
+
+void output_hold_back(struct output *output, gsize size)
+{
+    output->held_back = size;
+    resize(output, BUFFER_TO_HELD * size);
 }
 
 void output_write(struct output *output, const void *bytes, gsize size)
@@ -123,6 +138,7 @@ static void remove_other_attempts(const struct output *output)
 
 static void settle(struct output *output)
 {
+    output->held_back = 0;
     output_make_room(output, 0);
     if (close(output->fd) != 0 && !output->cause)
         output->cause = errno;

@@ -8,6 +8,7 @@
 struct output {
     guint8 *at, *end, *buffer;
     guint64 flushed;
+    gsize held_back;
     int fd, cause;
     char *path, *hidden_path;
 };
@@ -39,6 +40,9 @@ static inline guint64 output_offset(const struct output *output)
 
 void output_write(struct output *output, const void *bytes, gsize size);
 void output_printf(struct output *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Keeps the latest `size` bytes in memory, where a patch costs no system call. */
+void output_hold_back(struct output *output, gsize size);
 
 /* Changes bytes that were written earlier. */
 void output_patch(struct output *output, guint64 offset, const void *bytes, gsize size);

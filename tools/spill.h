@@ -19,7 +19,7 @@ void spill_free(struct spill *spill);
 typedef struct spill Spill;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spill, spill_free)
 
-/* It lives as long as the spill. */
+/* The streams are an array, which lives as long as the spill. */
 struct spill_stream *spill_stream(struct spill *spill, guint index);
 
 void spill_make_room(struct spill_stream *stream, gsize size);

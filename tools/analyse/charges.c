@@ -76,12 +76,12 @@ static struct charge *find(struct charges *charges, struct charge_key key)
     return charge;
 }
 
-void charges_add(struct charges *charges, enum wait_state state, const struct thread *waiter,
-                 guint32 region, guint32 site, const struct arrival *cause, gint64 time)
+void charges_add(struct charges *charges, enum wait_state state, guint waiting, guint32 region,
+                 guint32 site, const struct arrival *cause, gint64 time)
 {
     struct charge_key key = {state, region, site, cause->site, cause->scope};
     struct charge **recent = &charges->recent[hash_key(&key) >> 24];
-    guint late = cause->thread->process->index, waiting = waiter->process->index;
+    guint late = cause->process;
 
     if (G_UNLIKELY(!*recent || !is_same_key(*recent, &key)))
         *recent = find(charges, key);

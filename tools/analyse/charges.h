@@ -26,7 +26,8 @@ struct arrival {
     gint64 time;
     gint64 ideal; /* the time that it would be if messages took none */
     guint32 site;
-    guint32 scope; /* the innermost region around the call, or 0 */
+    guint32 scope;         /* the innermost region around the call, or 0 */
+    guint32 line, process; /* the indexes of its thread and of that one's process */
 };
 
 struct charge_key {
@@ -55,8 +56,9 @@ struct charges {
 void charges_init(struct charges *charges, const struct run *run);
 void charges_clear(struct charges *charges);
 
-void charges_add(struct charges *charges, enum wait_state state, const struct thread *waiter,
-                 guint32 region, guint32 site, const struct arrival *cause, gint64 time);
+/* `waiting` is the index of a process. */
+void charges_add(struct charges *charges, enum wait_state state, guint waiting, guint32 region,
+                 guint32 site, const struct arrival *cause, gint64 time);
 void charges_sort(struct charges *charges);
 
 /* The few ranks that caused most of it, as "ranks 0-1"; or "many ranks". Free it. */

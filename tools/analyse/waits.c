@@ -32,6 +32,7 @@ struct seat {
 };
 
 struct line {
+    bool is_main, has_before;
     const struct call *call; /* that it is in, or NULL */
     struct arrival arrival;  /* at that call */
     struct arrival receiver; /* the latest to post for a message that the call is sending */
@@ -44,7 +45,6 @@ struct line {
         gint64 start, end;
         guint32 region, site;
     } before;
-    bool has_before;
 };
 
 struct rank {
@@ -66,6 +66,7 @@ struct wait_search {
     struct traits *traits;
     struct line *lines;
     struct rank *ranks;
+    guint32 *processes; /* by line */
     struct meetings *meetings;
     struct pile handovers;
     struct traced_time traced;
@@ -115,21 +116,19 @@ static struct traits traits_of(const struct region *region)
 
 static inline struct rank *rank_of(const struct wait_search *search, const struct thread *thread)
 {
-    return &search->ranks[thread->process->index];
+    return &search->ranks[search->processes[thread->index]];
 }
 
-static inline void hand_over(struct wait_search *search, const struct thread *waiter,
-                             const struct thread *cause, gint64 time)
+static inline void hand_over(struct wait_search *search, guint32 waiter, guint32 cause, gint64 time)
 {
     if (waiter != cause)
-        *(struct handover *)pile_push(&search->handovers) =
-            (struct handover){time, waiter->index, cause->index};
+        *(struct handover *)pile_push(&search->handovers) = (struct handover){time, waiter, cause};
 }
 
 /* Outside the traced time, and in a rank's other threads, nothing is gained. */
 static inline bool gains(const struct wait_search *search, const struct thread *thread)
 {
-    return !search->traced.gaps && thread == thread->process->main_thread;
+    return !search->traced.gaps && search->lines[thread->index].is_main;
 }
 
 static inline const struct arrival *awaited_in(const struct meeting *meeting, enum wait_state state)
@@ -158,9 +157,9 @@ static void settle_early_leavers(struct wait_search *search, struct meeting *mee
         if (cause->time <= leaver->end + search->clock_slack) {
             struct rank *rank = rank_of(search, leaver->thread);
 
-            charges_add(&search->waits->charges, leaver->state, leaver->thread, leaver->region,
-                        leaver->site, cause, leaver->end - leaver->start);
-            hand_over(search, leaver->thread, cause->thread, leaver->end);
+            charges_add(&search->waits->charges, leaver->state, leaver->thread->process->index,
+                        leaver->region, leaver->site, cause, leaver->end - leaver->start);
+            hand_over(search, leaver->thread->index, cause->line, leaver->end);
             if (gains(search, leaver->thread) && ideal > leaver->ideal)
                 rank->gain = MAX(rank->gain - (ideal - leaver->ideal), 0);
         }
@@ -251,7 +250,7 @@ static void open_scope(struct wait_search *search, struct line *line, const stru
     /* A worker has nothing to do until its master begins the region. */
     if (search->traits[call->region].role == REGION_PARALLEL &&
         search->traits[line->scope].role != REGION_PARALLEL)
-        hand_over(search, thread, thread->process->main_thread, call->start);
+        hand_over(search, thread->index, thread->process->main_thread->index, call->start);
     line->scope = call->region;
 }
 
@@ -262,7 +261,7 @@ static void close_scope(struct wait_search *search, struct line *line, const str
     guint phase = search->traits[call->region].phase;
 
     line->scope = around->region;
-    if (!phase || thread != thread->process->main_thread)
+    if (!phase || !line->is_main)
         return;
 
     gpointer key = pair_key(phase - 1, thread->process->index);
@@ -291,7 +290,8 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     }
     line->call = call;
     line->arrival =
-        (struct arrival){thread, call->start, call->start - rank->gain, call->site, line->scope};
+        (struct arrival){thread,      call->start,   call->start - rank->gain,        call->site,
+                         line->scope, thread->index, search->processes[thread->index]};
     line->receiver.thread = NULL;
     for (guint i = 0; i < count; i++) {
         guint64 *note = message_note(sent[i], sink);
@@ -329,7 +329,7 @@ static bool completes(const struct call *call, guint64 request)
 static void posted(struct sink *sink, const struct thread *thread, const struct message *message)
 {
     struct wait_search *search = (struct wait_search *)sink;
-    struct line *sender = &search->lines[message->sender->index];
+    struct line *sender = &search->lines[message->sender_line];
 
     if (sender->call && message->sender != thread &&
         (message->request ? completes(sender->call, message->request)
@@ -403,7 +403,7 @@ static void leave_collectives(struct wait_search *search, struct line *line, str
 static void charge_call(struct wait_search *search, const struct line *line,
                         struct verdict *verdict)
 {
-    const struct thread *thread = line->arrival.thread;
+    guint32 waiter = line->arrival.line, process = line->arrival.process;
     const struct call *call = line->call;
     const struct arrival *cause = &verdict->cause, *receiver = &line->receiver;
     struct charges *charges = &search->waits->charges;
@@ -412,18 +412,20 @@ static void charge_call(struct wait_search *search, const struct line *line,
 
     if (line->has_before && until > line->before.start &&
         search->traits[line->before.region].is_probe)
-        charges_add(charges, verdict->state, thread, line->before.region, line->before.site, cause,
+        charges_add(charges, verdict->state, process, line->before.region, line->before.site, cause,
                     MIN(until, line->before.end) - line->before.start);
     if (until > call->start && !is_test)
-        charges_add(charges, verdict->state, thread, call->region, call->site, cause,
+        charges_add(charges, verdict->state, process, call->region, call->site, cause,
                     until - call->start);
-    if (receiver->thread && !is_test && receiver->time > MAX(until, call->start)) {
-        charges_add(charges, WAIT_LATE_RECEIVER, thread, call->region, call->site, receiver,
+    /* A post at the very end is seen or not as the replay breaks the tie, so it never counts. */
+    if (receiver->thread && !is_test && receiver->time > MAX(until, call->start) &&
+        receiver->time != call->end) {
+        charges_add(charges, WAIT_LATE_RECEIVER, process, call->region, call->site, receiver,
                     receiver->time - MAX(until, call->start));
-        hand_over(search, thread, receiver->thread, receiver->time);
+        hand_over(search, waiter, receiver->line, receiver->time);
         verdict->ideal = MAX(verdict->ideal, receiver->ideal);
     } else if (until > (line->has_before ? line->before.start : call->start)) {
-        hand_over(search, thread, cause->thread, until);
+        hand_over(search, waiter, cause->line, until);
     }
 }
 
@@ -440,8 +442,13 @@ static void leave_mpi(struct wait_search *search, struct line *line,
         verdict.ideal += MAX(call->end - call->start - call->polling_time, 0);
     for (guint i = 0; i < count; i++) {
         const guint64 *note = message_note(received[i], &search->sink);
-        struct arrival sender = {received[i]->sender, received[i]->sent_at, (gint64)note[0],
-                                 (guint32)(note[1] >> 32), (guint32)note[1]};
+        struct arrival sender = {received[i]->sender,
+                                 received[i]->sent_at,
+                                 (gint64)note[0],
+                                 (guint32)(note[1] >> 32),
+                                 (guint32)note[1],
+                                 received[i]->sender_line,
+                                 search->processes[received[i]->sender_line]};
 
         consider(&verdict, WAIT_LATE_SENDER, &sender, sender.ideal);
     }
@@ -469,9 +476,9 @@ static void leave_team_barrier(struct wait_search *search, const struct thread *
     }
     if (!rank->releaser.thread || rank->releaser.time <= call->start)
         return;
-    charges_add(&search->waits->charges, WAIT_OPENMP_BARRIER, thread, call->region, call->site,
-                &rank->releaser, MIN(rank->releaser.time, call->end) - call->start);
-    hand_over(search, thread, rank->releaser.thread, MIN(rank->releaser.time, call->end));
+    charges_add(&search->waits->charges, WAIT_OPENMP_BARRIER, rank->releaser.process, call->region,
+                call->site, &rank->releaser, MIN(rank->releaser.time, call->end) - call->start);
+    hand_over(search, thread->index, rank->releaser.line, MIN(rank->releaser.time, call->end));
 }
 
 static void leave(struct sink *sink, const struct thread *thread, const struct call *call,
@@ -518,6 +525,7 @@ struct wait_search *waits_begin(const struct run *run, struct profile *profile,
         .traits = g_new(struct traits, run->regions->len),
         .lines = g_new0(struct line, run->lines->len),
         .ranks = g_new0(struct rank, run->processes->len),
+        .processes = g_new(guint32, run->lines->len),
         .meetings = meetings_new(run),
         .handovers = pile_new(sizeof(struct handover)),
         .phase_times = g_hash_table_new_full(pair_hash, NULL, NULL, g_free),
@@ -525,6 +533,12 @@ struct wait_search *waits_begin(const struct run *run, struct profile *profile,
     };
     charges_init(&search->waits->charges, run);
     traced_time_init(&search->traced, run);
+    for (guint i = 0; i < run->lines->len; i++) {
+        const struct thread *thread = run->lines->pdata[i];
+
+        search->processes[i] = thread->process->index;
+        search->lines[i].is_main = thread == thread->process->main_thread;
+    }
     for (guint32 region = 0; region < run->regions->len; region++)
         search->traits[region] = traits_of(run_region(run, region));
     for (guint i = 0; i < MIN(profile->phases->len, FOLLOWED_PHASES); i++)
@@ -532,6 +546,8 @@ struct wait_search *waits_begin(const struct run *run, struct profile *profile,
             (guint16)(i + 1);
     replay->sinks[replay->sink_count++] = &search->sink;
     replay->posted = posted;
+    replay_add_table(replay, (struct sink_table){search->lines, sizeof(struct line), false});
+    replay_add_table(replay, (struct sink_table){search->ranks, sizeof(struct rank), true});
     return search;
 }
 
@@ -596,6 +612,7 @@ static void search_free(struct wait_search *search)
     g_free(search->traits);
     g_free(search->lines);
     g_free(search->ranks);
+    g_free(search->processes);
     g_free(search);
 }
 

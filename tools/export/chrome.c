@@ -13,13 +13,19 @@
 
 enum { EVENT_ROOM = 320 }; /* for all of an event but its texts */
 
+/* A line's pid and tid, and the key of the time. */
+struct place {
+    char text[47];
+    guint8 length;
+};
+
 struct chrome {
     struct sink sink;
     struct export *export;
     const struct run *run;
     struct output *output;
-    GPtrArray *texts; /* owns all the GStrings below */
-    GString **places; /* by line: its pid and tid, and the key of the time */
+    GPtrArray *texts;     /* owns all the GStrings below */
+    struct place *places; /* by line */
     GString **labels, **files;
     GHashTable *counters; /* by line and counter */
 };
@@ -76,10 +82,12 @@ static inline guint8 *open_event(struct chrome *chrome, char phase, const struct
                                  gint64 time, gsize extra)
 {
     guint8 *out = put_literal(output_room(chrome->output, EVENT_ROOM + extra), ",\n{\"ph\":\"");
+    const struct place *place = &chrome->places[thread->index];
     guint64 ns = (guint64)MAX(time, 0);
 
     *out++ = (guint8)phase;
-    out = put_number(put_string(out, chrome->places[thread->index]), ns / 1000);
+    memcpy(out, place, sizeof *place); /* a fixed size is quickest, and the rest is overwritten */
+    out = put_number(out + place->length, ns / 1000);
     *out++ = '.';
     return put_digits(out, ns % 1000, 3);
 }
@@ -240,6 +248,7 @@ static void describe_lines(struct chrome *chrome)
 
     for (guint tid = 1, pid = 1; tid <= lines->len; tid++) {
         const struct thread *thread = lines->pdata[tid - 1];
+        struct place *place = &chrome->places[tid - 1];
         const struct process *process = thread->process;
         bool is_first = thread == process->threads->pdata[0];
 
@@ -251,8 +260,8 @@ static void describe_lines(struct chrome *chrome)
             describe(chrome, "process", pid, tid, name);
         }
         describe(chrome, "thread", pid, tid, is_first ? process->program : thread->name);
-        chrome->places[tid - 1] = keep(chrome, g_string_new(NULL));
-        g_string_printf(chrome->places[tid - 1], "\",\"pid\":%u,\"tid\":%u,\"ts\":", pid, tid);
+        place->length = (guint8)g_snprintf(place->text, sizeof place->text,
+                                           "\",\"pid\":%u,\"tid\":%u,\"ts\":", pid, tid);
     }
 }
 
@@ -272,13 +281,14 @@ static struct sink *begin(struct export *export, GError **error)
         .run = run,
         .output = output,
         .texts = g_ptr_array_new_with_free_func(free_text),
-        .places = g_new(GString *, run->lines->len),
+        .places = g_new0(struct place, run->lines->len),
         .labels = g_new0(GString *, (gsize)run->regions->len * CALL_FORM_COUNT),
         .files = g_new0(GString *, run->files->len),
         .counters = g_hash_table_new(pair_hash, NULL),
     };
     output_printf(output, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     describe_lines(chrome);
+    export_prefetch_lines(export, chrome->places, sizeof *chrome->places);
     return &chrome->sink;
 }
 

@@ -14,8 +14,16 @@ static inline guint8 *put_text(guint8 *out, const char *text)
 /* The last `count` digits, with leading zeros. */
 static inline guint8 *put_digits(guint8 *out, guint64 value, int count)
 {
-    for (int i = count; i-- > 0; value /= 10)
-        out[i] = (guint8)('0' + value % 10);
+#define TENS(d) d "0" d "1" d "2" d "3" d "4" d "5" d "6" d "7" d "8" d "9"
+    static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+        TENS("6") TENS("7") TENS("8") TENS("9");
+#undef TENS
+    int left = count;
+
+    for (; left >= 2; left -= 2, value /= 100)
+        memcpy(out + left - 2, pairs + 2 * (value % 100), 2);
+    if (left)
+        *out = (guint8)('0' + value % 10);
     return out + count;
 }
 
@@ -23,7 +31,7 @@ static inline guint8 *put_number(guint8 *out, guint64 value)
 {
     int count = 1;
 
-    for (guint64 rest = value; rest >= 10; rest /= 10)
+    for (guint64 tenth = value / 10, power = 1; power <= tenth; power *= 10)
         count++;
     return put_digits(out, value, count);
 }

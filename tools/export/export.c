@@ -53,6 +53,34 @@ const struct exporter *export_find(const char *name, GError **error)
     return index < 0 ? NULL : exporters[index];
 }
 
+/* Lighter or darker, so that those of a group that programs use together differ most. */
+static guint32 shade(guint32 colour, const char *name)
+{
+    static const char *const usual[][5] = {
+        {"MPI_Send", "MPI_Waitall", "MPI_Allreduce", "MPI_Put", "MPI_File_write_all"},
+        {"MPI_Recv", "MPI_Wait", "MPI_Barrier", "MPI_Get", "MPI_File_read_all"},
+        {"MPI_Isend", "MPI_Test", "MPI_Bcast", "MPI_Win_fence", "MPI_File_open"},
+        {"MPI_Irecv", "MPI_Waitany", "MPI_Reduce", "MPI_Accumulate", "MPI_File_close"},
+        {"MPI_Sendrecv", "MPI_Testall", "MPI_Alltoall", "MPI_Win_flush", "MPI_File_write_at"},
+    };
+    /* Towards white, or if negative black, in percent: for each row above, then for all others. */
+    static const int steps[] = {0, -40, 36, 72, -64, -52, -20, 18, 54};
+    gsize rows = G_N_ELEMENTS(usual);
+    int step = steps[rows + g_str_hash(name) % (G_N_ELEMENTS(steps) - rows)];
+    guint32 shaded = 0;
+
+    for (gsize row = 0; row < rows; row++)
+        for (gsize i = 0; i < G_N_ELEMENTS(*usual); i++)
+            if (strcmp(name, usual[row][i]) == 0)
+                step = steps[row];
+    for (int shift = 0; shift < 24; shift += 8) {
+        int part = (int)(colour >> shift & 0xff);
+
+        shaded |= (guint32)(part + (step > 0 ? 0xff - part : part) * step / 100) << shift;
+    }
+    return shaded;
+}
+
 /* Okabe and Ito's palette, and lighter shades of it for the program's own regions. */
 guint32 export_colour(const struct region *region)
 {
@@ -75,10 +103,17 @@ guint32 export_colour(const struct region *region)
 
     for (gsize i = 0; i < G_N_ELEMENTS(fixed); i++)
         if (strcmp(region->group, fixed[i].group) == 0)
-            return fixed[i].colour;
+            return g_str_has_prefix(region->group, "mpi-") ? shade(fixed[i].colour, region->name)
+                                                           : fixed[i].colour;
     return g_str_has_prefix(region->group, "mpi-")
-               ? 0x56b4e9
+               ? shade(0x56b4e9, region->name)
                : light[g_str_hash(region->name) % G_N_ELEMENTS(light)];
+}
+
+void export_prefetch_lines(struct export *export, const void *items, gsize item_size)
+{
+    if (export->replay)
+        replay_add_table(export->replay, (struct sink_table){items, item_size, false});
 }
 
 void export_remark(struct export *export, const char *format, ...)
@@ -142,7 +177,7 @@ static int choose(struct run *run, char *const *formats, struct task *tasks, GEr
 }
 
 static bool begin(struct task *task, struct run *run, const char *dir,
-                  const struct export_options *options, GError **error)
+                  const struct export_options *options, struct replay *replay, GError **error)
 {
     const struct exporter *exporter = task->exporter;
     struct export *export = &task->export;
@@ -151,7 +186,7 @@ static bool begin(struct task *task, struct run *run, const char *dir,
         .run = run,
         .options = options,
         .name = options->name ? options->name : exporter->file,
-
+        .replay = replay,
         .remarks = g_ptr_array_new_with_free_func(g_free),
         .outputs = g_ptr_array_new_with_free_func(g_free),
     };
@@ -236,7 +271,7 @@ GArray *export_run(struct run *run, char *const *formats, const char *dir,
 
     g_array_set_clear_func(files, clear_exported);
     while (is_good && begun < count)
-        is_good = begin(&tasks[begun++], run, dir, options, error);
+        is_good = begin(&tasks[begun++], run, dir, options, replay, error);
     is_good = is_good && play(run, tasks, count, replay, error);
     for (int i = 0; i < begun; i++)
         is_good = end(&tasks[i], dir, is_good ? files : NULL, error);

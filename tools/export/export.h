@@ -33,10 +33,14 @@ struct export
     char *thinning;     /* set before `end` if it was thinned: what to tell the viewer's user */
     gint64 thinned_from;
     GPtrArray *outputs;
+    struct replay *replay;
 };
 
 /* A file in the stage, whose folders are made. It is closed after `end`, which reports failures. */
 struct output *export_open(struct export *export, const char *name, GError **error);
+
+/* For `begin`: the sink uses a line's item of `items` at each of its events. */
+void export_prefetch_lines(struct export *export, const void *items, gsize item_size);
 
 void export_remark(struct export *export, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -95,7 +99,7 @@ static inline guint export_label(const struct call *call)
     return call->region * CALL_FORM_COUNT + call->form;
 }
 
-/* The same colour in every viewer, as 0xRRGGBB. Colour-blind people can tell them apart. */
+/* The same colour in every viewer, as 0xRRGGBB. Colour-blind people can tell the groups apart. */
 guint32 export_colour(const struct region *region);
 
 #endif

@@ -128,6 +128,8 @@ static struct sink *begin(struct export *export, G_GNUC_UNUSED GError **error)
         draft->lines[i].calls.stream = spill_stream(draft->spill, 2 * i);
         draft->lines[i].readings.stream = spill_stream(draft->spill, 2 * i + 1);
     }
+    export_prefetch_lines(export, draft->lines, sizeof *draft->lines);
+    export_prefetch_lines(export, spill_stream(draft->spill, 0), 2 * sizeof(struct spill_stream));
     traffic_init(&otf2->traffic, draft, &otf2->sink, export->options);
     return &otf2->sink;
 }

@@ -7,6 +7,9 @@
 
 enum { LINE_ROOM = 160, NS_PER_S = 1000000000 };
 
+/* The text that tends to lie between the two ends of a link. */
+enum { HELD_FOR_LINE = 3 << 10, MOST_HELD = 8 << 20 };
+
 /* A record's name, its number, and its fields. */
 static const char *const records[][3] = {
     {"DefineContainerType", "0", "Alias string,Type string,Name string"},
@@ -199,6 +202,7 @@ static struct sink *begin(struct export *export, GError **error)
         .has_counter = g_new0(bool, run->counters->len),
         .latest = run->elapsed,
     };
+    output_hold_back(output, MIN((gsize)run->lines->len * HELD_FOR_LINE, MOST_HELD));
     write_header(output);
     create_containers(run, output);
     return &paje->sink;

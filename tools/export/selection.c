@@ -258,6 +258,7 @@ struct selection *selection_new(struct export *export, bool is_thinned, struct s
         .next_readings = g_hash_table_new(pair_hash, NULL),
         .whole_left = G_MAXUINT64,
     };
+    export_prefetch_lines(export, selection->lines, sizeof *selection->lines);
     if (is_tight)
         plan_thinning(selection, options->viewer_calls);
     return selection;

@@ -165,7 +165,7 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
             .start = received[i]->sent_at,
             .end = call->end,
             .category = CATEGORY_OF_MESSAGES,
-            .from = received[i]->sender->index,
+            .from = received[i]->sender_line,
             .to = thread->index,
             .shape = SHAPE_ARROW,
         };
@@ -213,6 +213,7 @@ struct sink *slog2_begin_within(struct export *export, const struct slog2_limits
     };
     for (guint i = 0; i < run->lines->len; i++)
         slog2->lines[i].scopes = g_array_new(FALSE, FALSE, sizeof(struct open_scope));
+    export_prefetch_lines(export, slog2->lines, sizeof *slog2->lines);
     output_write(output, (guint8[HEADER_BYTES]){0}, HEADER_BYTES);
     return &slog2->sink;
 }

@@ -22,11 +22,13 @@ struct endpoint {
     struct channel *channel; /* in whose queue it waits, or NULL */
     guint64 sum_before;
     gint64 tag;
-    bool is_held;          /* a receive that has yet to be completed; see pairing.c */
-    struct endpoint *send; /* a receive's match */
+    bool is_held; /* a receive that has yet to be completed; see pairing.c */
     union {
-        const struct thread *waiter; /* of a receive */
-        struct message message;      /* of a send; last, since its notes follow it */
+        struct {                   /* of a receive */
+            struct endpoint *send; /* its match */
+            const struct thread *waiter;
+        };
+        struct message message; /* of a send; last, since its notes follow it */
     };
 };
 

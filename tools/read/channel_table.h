@@ -15,7 +15,7 @@ struct channel_table {
 struct channel_cache {
     const struct process *process;
     const struct party *party;
-    struct channel *latest[2][1 << CHANNEL_CACHE_BITS];
+    struct channel *latest[2][1 << CHANNEL_CACHE_BITS][2]; /* by direction and hash: the last two */
 };
 
 struct channel_table channel_table_new(void);
@@ -37,7 +37,13 @@ static inline struct channel **channel_cache_slot(struct channel_cache *cache,
 {
     guint hash = ((guint)communicator + (guint)peer) * 0x9e3779b1u >> (32 - CHANNEL_CACHE_BITS);
 
-    return &cache->latest[direction][hash];
+    return cache->latest[direction][hash];
+}
+
+static inline bool channel_leads_to(const struct channel *channel, enum taut_direction direction,
+                                    guint64 communicator, gint32 peer)
+{
+    return channel && channel->ranks[!direction] == peer && channel->communicator == communicator;
 }
 
 static inline struct channel *channel_table_get(struct channel_table *table,
@@ -47,10 +53,13 @@ static inline struct channel *channel_table_get(struct channel_table *table,
 {
     struct channel **cached = channel_cache_slot(cache, direction, communicator, peer);
 
-    if (G_UNLIKELY(!*cached || (*cached)->ranks[!direction] != peer ||
-                   (*cached)->communicator != communicator))
-        *cached = channel_table_find(table, cache, direction, communicator, peer);
-    return *cached;
+    if (G_LIKELY(channel_leads_to(cached[0], direction, communicator, peer)))
+        return cached[0];
+    if (!channel_leads_to(cached[1], direction, communicator, peer)) {
+        cached[1] = cached[0];
+        return cached[0] = channel_table_find(table, cache, direction, communicator, peer);
+    }
+    return cached[1];
 }
 
 #endif

@@ -25,6 +25,7 @@ enum step { STEP_MORE, STEP_CALL, STEP_DAMAGED };
 void decoder_init(struct decoder *decoder, const struct run *run, const struct thread *thread)
 {
     *decoder = (struct decoder){
+        .text = chunk_text_new(run),
         .run = run,
         .thread = thread,
         .clock = thread->process->source->clock,
@@ -39,14 +40,13 @@ void decoder_init(struct decoder *decoder, const struct run *run, const struct t
         decoder->symbols = g_new(struct symbol, decoder->symbol_room = FIRST_SYMBOLS);
         decoder->call.operations =
             g_new(struct operation, decoder->operation_room = FIRST_OPERATIONS);
-        decoder->payload = g_byte_array_new();
     }
     decoder->at = decoder->end = decoder->tokens;
 }
 
 void decoder_clear(struct decoder *decoder)
 {
-    g_clear_pointer(&decoder->payload, g_byte_array_unref);
+    chunk_text_clear(&decoder->text);
     g_clear_pointer(&decoder->polls, g_array_unref);
     g_clear_pointer(&decoder->symbols, g_free);
     if (decoder->cursor)
@@ -78,18 +78,18 @@ static void begin_gap(struct decoder *decoder)
     decoder->in_gap = true;
     decoder->call.operation_count = 0;
     decoder->at = decoder->end;
-    decoder->next_token = decoder->boundary;
+    chunk_text_clear(&decoder->text);
 }
 
 static void refill_tokens(struct decoder *decoder)
 {
-    const guint8 *first = decoder->next_token - (decoder->end - decoder->at);
-    gsize count = MIN((gsize)(decoder->boundary - first), sizeof decoder->tokens);
+    gsize unread = (gsize)(decoder->end - decoder->at);
 
-    memmove(decoder->tokens, first, count);
-    decoder->next_token = first + count;
+    memmove(decoder->tokens, decoder->at, unread);
     decoder->at = decoder->tokens;
-    decoder->end = decoder->tokens + count;
+    decoder->end = decoder->tokens + unread +
+                   chunk_text_take_tokens(&decoder->text, decoder->tokens + unread,
+                                          sizeof decoder->tokens - unread);
 }
 
 /* Whether the chunk has another token. If so, all of its record can be read unchecked. */
@@ -103,20 +103,23 @@ static inline bool has_token(struct decoder *decoder)
 
 static bool refill_times(struct decoder *decoder)
 {
-    gsize size = MIN((gsize)(decoder->next_times - decoder->boundary), sizeof decoder->times);
+    gsize size = chunk_text_take_times(&decoder->text, decoder->times, sizeof decoder->times);
 
-    decoder->next_times -= size;
-    memmove(decoder->times, decoder->next_times, size);
     decoder->time_count = (guint)(size / sizeof *decoder->times);
-    return size;
+    return decoder->time_count;
 }
 
 static bool load_chunk(struct decoder *decoder)
 {
     const GArray *chunks = decoder->thread->source->chunks;
+    g_autoptr(GByteArray) payload = g_byte_array_new();
     struct taut_block block;
     guint64 unreadable = G_MAXUINT64; /* the first such chunk; another copy may make it good */
 
+    if (decoder->text.is_cut_short) {
+        decoder->met_damage = true;
+        begin_gap(decoder);
+    }
     while (decoder->next_chunk < chunks->len) {
         const struct chunk_location *chunk =
             &g_array_index(chunks, struct chunk_location, decoder->next_chunk++);
@@ -125,8 +128,7 @@ static bool load_chunk(struct decoder *decoder)
             decoder->saw_last |= (chunk->flags & TAUT_BLOCK_LAST) != 0;
             continue;
         }
-        if (!source_load(decoder->run, chunk->at, &block, decoder->payload) ||
-            block.type != TAUT_BLOCK_EVENTS || block.sequence != chunk->sequence) {
+        if (!chunk_load(decoder->run, chunk, &block, payload)) {
             unreadable = MIN(unreadable, chunk->sequence);
             continue;
         }
@@ -135,10 +137,8 @@ static bool load_chunk(struct decoder *decoder)
             begin_gap(decoder);
         decoder->next_sequence = (guint64)chunk->sequence + 1;
         decoder->saw_last = block.flags & TAUT_BLOCK_LAST;
-        decoder->ticks = ((const struct taut_chunk *)decoder->payload->data)->base_ticks;
-        decoder->next_token = decoder->payload->data + sizeof(struct taut_chunk);
-        decoder->next_times = decoder->payload->data + block.length;
-        decoder->boundary = decoder->next_times - block.count * sizeof(struct taut_times);
+        decoder->ticks = ((const struct taut_chunk *)payload->data)->base_ticks;
+        chunk_text_begin(&decoder->text, chunk, &block, payload);
         decoder->time_count = 0;
         refill_tokens(decoder);
         decoder->symbol_count = 0;

@@ -3,10 +3,11 @@
 #define TAUT_READ_DECODER_H
 
 #include "tools/read/call.h"
+#include "tools/read/chunk_text.h"
 #include "tools/read/clocks.h"
 #include "tools/read/prefetch.h"
 
-enum { DECODER_TOKEN_WINDOW = 192, DECODER_TIME_WINDOW = 32 };
+enum { DECODER_TOKEN_WINDOW = 192, DECODER_TIME_WINDOW = 32, DECODER_PREFETCHED_OPERATIONS = 32 };
 
 /* It must not be moved. */
 struct decoder {
@@ -28,12 +29,11 @@ struct decoder {
      * chunks of a thousand lines lie on more pages than a CPU's TLB holds.
      */
     guint8 tokens[DECODER_TOKEN_WINDOW];
-    struct taut_times times[DECODER_TIME_WINDOW];     /* read from the last, as in the chunk */
-    const guint8 *next_token, *boundary, *next_times; /* in the payload, what is not in a window */
+    struct taut_times times[DECODER_TIME_WINDOW]; /* read from the last, as in the chunk */
+    struct chunk_text text;
 
     const struct run *run;
     const struct thread *thread;
-    GByteArray *payload;
     GArray *polls;
     guint next_chunk;
     guint64 next_sequence;
@@ -54,7 +54,9 @@ bool decoder_next(struct decoder *decoder);
 /* Two steps, best some time apart, that fetch the call's operations and what decoder_next needs. */
 static inline void decoder_prefetch_stream(const struct decoder *decoder)
 {
-    prefetch_object(decoder->call.operations, sizeof(struct operation));
+    prefetch_object(decoder->call.operations,
+                    CLAMP(decoder->call.operation_count, 1, DECODER_PREFETCHED_OPERATIONS) *
+                        sizeof(struct operation));
     prefetch(decoder->at, 1);
     prefetch(&decoder->times[(decoder->time_count - 1) % DECODER_TIME_WINDOW], 1);
 }

@@ -3,8 +3,9 @@
 #include "tools/read/channel_table.h"
 #include "tools/read/outcomes.h"
 #include "tools/read/posted.h"
+#include "tools/read/transfers.h"
 
-enum { MAX_UNSETTLED = 64, MAX_PREFETCHED = 64 };
+enum { MAX_UNSETTLED = 64 };
 
 /* A receive of which the trace never says whether it took a message. */
 struct unsettled {
@@ -16,7 +17,7 @@ struct unsettled {
 struct member {
     struct party *party;
     const struct process *process;
-    guint mpi_threads, running_threads;
+    guint rank, mpi_threads, running_threads;
     bool has_outcomes;
     bool is_spoilt;    /* none of its later messages can be paired */
     GArray *unsettled; /* or NULL */
@@ -42,15 +43,6 @@ struct pairing {
     GPtrArray *woken;
     struct replay_totals *totals;
 };
-
-static bool has_untraced_thread(const struct process *process)
-{
-    for (guint i = 0; i < process->threads->len; i++)
-        if (((const struct thread *)process->threads->pdata[i])->uses_mpi &&
-            ((const struct thread *)process->threads->pdata[i])->event_count == 0)
-            return true;
-    return false;
-}
 
 static guint count_mpi_threads(const struct process *process)
 {
@@ -93,11 +85,12 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
         struct member *member = &pairing->members[i];
 
         member->process = process;
+        member->rank = process->rank;
         member->party = &parties[i];
         member->running_threads = member->mpi_threads = count_mpi_threads(process);
         member->has_outcomes = outcomes_exist(outcomes, process);
         member->is_spoilt =
-            !process->uses_mpi || process->has_unseen_messages || has_untraced_thread(process);
+            !process->uses_mpi || process->has_unseen_messages || transfers_miss_a_thread(process);
         member->party->is_traced = !member->is_spoilt;
         channel_table_join(&pairing->channels, &member->channels, process, member->party);
     }
@@ -215,6 +208,8 @@ static inline void enter_send(struct pairing *pairing, struct member *member,
         .tag = operation->tag,
         .request = operation->request,
         .receiver = operation->peer,
+        .sender_line = thread->index,
+        .sender_rank = member->rank,
     };
     list_add(&pairing->list, &send->message);
 }
@@ -395,7 +390,7 @@ void pairing_prefetch(struct pairing *pairing, guint line, const struct call *ca
     struct member *member = pairing->lines[line].member;
 
     prefetch(member, 1);
-    for (guint i = 0; i < MIN(call->operation_count, MAX_PREFETCHED); i++) {
+    for (guint i = 0; i < MIN(call->operation_count, DECODER_PREFETCHED_OPERATIONS); i++) {
         const struct operation *operation = &call->operations[i];
         enum taut_direction direction =
             operation->type == OPERATION_SEND ? TAUT_SENT : TAUT_RECEIVED;

@@ -10,7 +10,7 @@
 
 enum { CACHE_LINE = 64, CHASE_LAG = 6, CHASE_RING = 16 };
 
-/* Any address will do, NULL too. `size` should be a constant. */
+/* Any address will do, NULL too. */
 static inline void prefetch(const void *start, gsize size)
 {
     for (gsize offset = 0; offset < size; offset += CACHE_LINE)

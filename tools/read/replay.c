@@ -18,7 +18,7 @@ enum phase { BEFORE_CALL, IN_CALL, WAITING };
 
 struct cursor {
     enum phase phase;
-    guint index;
+    guint index, process;
     bool has_ended;
     gint64 delay;
     gint64 delayed_since; /* the uncorrected time at which `delay` held */
@@ -248,8 +248,15 @@ static inline void foresee(struct merge *merge)
     const struct cursor *third = &merge->cursors[agenda_noticed(&merge->agenda, 2 * FORESIGHT_LAG)];
 
     prefetch(first, offsetof(struct cursor, decoder.tokens));
-    prefetch(second->thread, 1);
+    prefetch_object(second->thread, offsetof(struct thread, start));
     decoder_prefetch_stream(&second->decoder);
+    for (guint i = 0; i < merge->replay->table_count; i++) {
+        const struct sink_table *table = &merge->replay->tables[i];
+        gsize item = table->is_by_process ? second->process : second->index;
+
+        prefetch_object((const void *)((guintptr)table->items + item * table->item_size),
+                        table->item_size);
+    }
     if (third->phase != BEFORE_CALL)
         decoder_prefetch_symbol(&third->decoder);
     if (third->decoder.call.operation_count && third->index < merge->run->lines->len)
@@ -314,6 +321,7 @@ bool replay_run(struct run *run, struct replay *replay, GError **error)
         merge.cursors[i].index = i;
         merge.cursors[i].thread =
             i < lines ? run->lines->pdata[i] : run->readings->pdata[i - lines];
+        merge.cursors[i].process = merge.cursors[i].thread->process->index;
         decoder_init(&merge.cursors[i].decoder, run, merge.cursors[i].thread);
     }
     for (guint i = 0; i < count; i++)

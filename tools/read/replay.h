@@ -10,8 +10,9 @@ struct message {
     gint64 sent_at; /* the start of the call that sent it */
     guint64 bytes;
     gint64 tag;
-    guint64 request; /* the sender's, or 0 if its call blocks */
-    gint32 receiver; /* its rank */
+    guint64 request;                  /* the sender's, or 0 if its call blocks */
+    gint32 receiver;                  /* its rank */
+    guint32 sender_line, sender_rank; /* as in `sender`, which is seldom in the cache */
 };
 
 /*
@@ -49,6 +50,15 @@ struct replay_totals {
     gint64 longest_stretch;
 };
 
+/* An array in which a sink keeps its state. The replay fetches a line's item before its turn. */
+struct sink_table {
+    const void *items;
+    gsize item_size;
+    bool is_by_process;
+};
+
+enum { REPLAY_MAX_TABLES = 8 };
+
 struct replay {
     struct sink **sinks;
     guint sink_count;
@@ -61,8 +71,18 @@ struct replay {
     bool (*progress)(void *data, double share, GError **error);
     void *data;
 
+    struct sink_table tables[REPLAY_MAX_TABLES];
+    guint table_count;
+
     struct replay_totals totals;
 };
+
+/* Only speed depends on it, so tables past the most are passed over. */
+static inline void replay_add_table(struct replay *replay, struct sink_table table)
+{
+    if (replay->table_count < REPLAY_MAX_TABLES)
+        replay->tables[replay->table_count++] = table;
+}
 
 bool replay_run(struct run *run, struct replay *replay, GError **error);
 

@@ -16,6 +16,17 @@ struct transfers {
     guint found_room;
 };
 
+bool transfers_miss_a_thread(const struct process *process)
+{
+    for (guint i = 0; i < process->threads->len; i++) {
+        const struct thread *thread = process->threads->pdata[i];
+
+        if (thread->uses_mpi && !thread->event_count)
+            return true;
+    }
+    return false;
+}
+
 struct transfers *transfers_new(void)
 {
     struct transfers *transfers = g_new0(struct transfers, 1);

@@ -28,6 +28,9 @@ struct transfer {
     guint64 request;      /* 0 for a whole one */
 };
 
+/* Whether one of its threads used MPI and left no trace. */
+bool transfers_miss_a_thread(const struct process *process);
+
 /* One for each process. Its memory follows the requests that are in flight. */
 struct transfers *transfers_new(void);
 void transfers_free(struct transfers *transfers);

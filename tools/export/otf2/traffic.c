@@ -16,17 +16,6 @@ struct visit {
     guint received_count, receives_left;
 };
 
-static bool has_untraced_thread(const struct process *process)
-{
-    for (guint i = 0; i < process->threads->len; i++) {
-        const struct thread *thread = process->threads->pdata[i];
-
-        if (thread->uses_mpi && !thread->event_count)
-            return true;
-    }
-    return false;
-}
-
 void traffic_init(struct traffic *traffic, struct otf2_draft *draft, const struct sink *sink,
                   const struct export_options *options)
 {
@@ -40,7 +29,7 @@ void traffic_init(struct traffic *traffic, struct otf2_draft *draft, const struc
     draft->processes = g_new(struct draft_process, run->processes->len);
     for (guint i = 0; i < run->processes->len; i++) {
         const struct process *process = run->processes->pdata[i];
-        bool has_holes = options->shortest || has_untraced_thread(process);
+        bool has_holes = options->shortest || transfers_miss_a_thread(process);
 
         draft->processes[i] = (struct draft_process){
             .transfers = transfers_new(),
@@ -123,8 +112,8 @@ static inline struct message *claim(struct visit *visit, const struct transfer *
     bool all_have_one = visit->receives_left-- == visit->received_count;
     struct message *message = visit->received_count ? *visit->received : NULL;
 
-    if (!message || (gint32)message->sender->process->rank != receive->peer ||
-        message->tag != receive->tag || (!all_have_one && message->bytes != receive->bytes))
+    if (!message || (gint32)message->sender_rank != receive->peer || message->tag != receive->tag ||
+        (!all_have_one && message->bytes != receive->bytes))
         return NULL;
     visit->received++;
     visit->received_count--;
@@ -146,7 +135,7 @@ static inline void put_receive(struct visit *visit, const struct transfer *recei
     traffic->wide_tags += tag_of(receive) == OTF2_UNDEFINED_UINT32;
     number_set_add(note % 2
                        ? traffic->draft->processes[message->sender->process->index].shown_requests
-                       : traffic->draft->lines[message->sender->index].shown_sends,
+                       : traffic->draft->lines[message->sender_line].shown_sends,
                    note / 2);
     if (receive->request)
         number_set_add(visit->process->shown_requests, receive->request);

@@ -39,6 +39,7 @@ void encoder_init(struct encoder *encoder, struct export *export)
     };
     tau_events_init(&encoder->events, export->run);
     number_lines(encoder);
+    export_prefetch_lines(export, encoder->lines, sizeof *encoder->lines);
 }
 
 static void remark_on_losses(const struct encoder *encoder)

@@ -66,13 +66,18 @@ static inline void line_move_to(struct tau_line *line, guint64 ticks)
     line->latest.time = MAX(line->latest.time, ticks);
 }
 
+/* Field by field: a copy of a struct that was just filled in has to wait for every store. */
 static inline guint8 *put_record(guint8 *out, const struct tau_line *line, gint32 event,
                                  gint64 parameter)
 {
     struct trace_record record = {event, line->latest.node, line->latest.thread, parameter,
                                   line->latest.time};
 
-    return mempcpy(out, &record, sizeof record);
+#define PUT(field)                                                                                 \
+    memcpy(out + offsetof(struct trace_record, field), &record.field, sizeof record.field)
+    PUT(event), PUT(node), PUT(thread), PUT(parameter), PUT(time);
+#undef PUT
+    return out + sizeof record;
 }
 
 guint8 *put_polls(guint8 *out, struct encoder *encoder, const struct tau_line *line,
@@ -142,7 +147,7 @@ static inline struct order_check *encoder_finish_check(struct encoder *encoder)
  */
 static inline void encoder_check_order(struct encoder *encoder, const struct message *message)
 {
-    guint64 route = (guint64)message->sender->process->rank << 32 |
+    guint64 route = (guint64)message->sender_rank << 32 |
                     (guint64)(guint16)message->receiver << 16 |
                     MIN((guint64)message->tag, TRACE_MAX_NUMBER);
     struct latest_receipt *latest =

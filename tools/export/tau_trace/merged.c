@@ -136,11 +136,12 @@ static inline guint64 put_send(struct merged *merged, const struct tau_line *lin
         return 0;
     if (G_LIKELY(index)) {
         merged->free_send = send_at(merged, index)->offset;
+        prefetch(send_at(merged, merged->free_send), 1);
     } else {
         index = merged->sends->len;
         g_array_set_size(merged->sends, merged->sends->len + 1);
     }
-    *send_at(merged, index) = (struct send){offset, merged->now, message->sender->index, false};
+    *send_at(merged, index) = (struct send){offset, merged->now, message->sender_line, false};
     return index;
 }
 
@@ -175,7 +176,7 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
         encoder_check_order(&merged->encoder, message);
         merged->output->at =
             put_message(room(merged), &merged->encoder, line, EDF_ID_RECEIVE,
-                        (gint32)message->sender->process->rank, message->tag, message->bytes);
+                        (gint32)message->sender_rank, message->tag, message->bytes);
     }
     merged->output->at = put_exit(room(merged), line);
 }
@@ -253,6 +254,7 @@ static struct sink *begin(struct export *export, GError **error)
     };
     g_array_set_size(merged->sends, 1);
     encoder_init(&merged->encoder, export);
+    export_prefetch_lines(export, merged->lives, sizeof *merged->lives);
     merged->boundaries = list_boundaries(&merged->encoder);
     return &merged->sink;
 }

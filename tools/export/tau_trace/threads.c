@@ -177,6 +177,7 @@ static struct sink *begin(struct export *export, GError **error)
         .receives = g_new(GArray *, lines->len),
     };
     encoder_init(&threads->encoder, export);
+    export_prefetch_lines(export, spill_stream(threads->spill, 0), sizeof(struct spill_stream));
     follow_processes(threads, export);
     for (guint i = 0; i < lines->len; i++) {
         const struct thread *thread = lines->pdata[i];
