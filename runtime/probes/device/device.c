@@ -12,8 +12,6 @@ enum {
     LABEL_BYTES = 96,
 };
 
-#define TAUT_SETTING_AUTO 2
-
 /* The drift is measured over at least so many times the uncertainty of its two readings. */
 #define DRIFT_SPAN 100000
 
@@ -93,18 +91,25 @@ static void measure_drift(struct taut_device_clock *clock, uint64_t ns, uint64_t
     }
 }
 
+void taut_device_clock_read_all(struct taut_device_clock *clock,
+                                const struct taut_device_reading *readings, size_t count)
+{
+    pthread_mutex_lock(&devices.lock);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t ns = readings[i].ns, before = readings[i].before, after = readings[i].after;
+        uint64_t expected = clock->ticks ? ticks_at(clock, ns) : before;
+
+        clock->ticks = expected < before ? before : expected > after ? after : expected;
+        clock->ns = ns;
+        measure_drift(clock, ns, clock->ticks, after - before);
+    }
+    pthread_mutex_unlock(&devices.lock);
+}
+
 void taut_device_clock_read(struct taut_device_clock *clock, uint64_t ns, uint64_t before,
                             uint64_t after)
 {
-    pthread_mutex_lock(&devices.lock);
-    host_rate(after);
-
-    uint64_t expected = clock->ticks ? ticks_at(clock, ns) : before;
-
-    clock->ticks = expected < before ? before : expected > after ? after : expected;
-    clock->ns = ns;
-    measure_drift(clock, ns, clock->ticks, after - before);
-    pthread_mutex_unlock(&devices.lock);
+    taut_device_clock_read_all(clock, &(struct taut_device_reading){ns, before, after}, 1);
 }
 
 uint32_t taut_device_queue(const char *label)
@@ -179,13 +184,12 @@ static struct line *line_for(struct queue *queue, uint64_t start_ns)
 /* Neither a correction of the clock nor a wild reading may move it out of its line's order or life.
  */
 static uint64_t start_of(const struct line *line, const struct taut_device_clock *clock,
-                         const struct taut_work *work)
+                         const struct taut_work *work, uint64_t now)
 {
     uint64_t earliest = line->end_ns <= work->start_ns || !work->end_ns
                             ? line->end_ticks
                             : taut_process.block.started.ticks;
     uint64_t start = clock ? ticks_at(clock, work->start_ns) : work->start_ns;
-    uint64_t now = taut_clock_ticks();
 
     if ((int64_t)(start - now) > 0)
         start = now;
@@ -193,14 +197,14 @@ static uint64_t start_of(const struct line *line, const struct taut_device_clock
 }
 
 static void put_on(struct line *line, const struct taut_device_clock *clock,
-                   const struct taut_work *work, uint32_t region)
+                   const struct taut_work *work, uint64_t now)
 {
-    uint64_t start = start_of(line, clock, work);
+    uint64_t start = start_of(line, clock, work, now);
     uint64_t length = work->end_ns > work->start_ns ? work->end_ns - work->start_ns : 0;
     bool is_received = work->kind == TAUT_KIND_TO_HOST;
 
     if (clock)
-        length = (uint64_t)((double)length * host_rate(start) + 0.5);
+        length = (uint64_t)((double)length * host_rate(now) + 0.5);
     if (line->lane->known_era != taut_process.era)
         taut_service_follow_era(line->lane);
     if (work->end_ns >= line->end_ns) {
@@ -211,7 +215,7 @@ static void put_on(struct line *line, const struct taut_device_clock *clock,
     struct taut_call call = {
         .thread = line->lane,
         .point = taut_point_get(line->lane, work->site, 0,
-                                taut_shape(region, work->kind, TAUT_NO_PEER, 0)),
+                                taut_shape(region_of(work), work->kind, TAUT_NO_PEER, 0)),
         .start = start,
         .end = start + length,
         .bytes = work->bytes,
@@ -222,22 +226,29 @@ static void put_on(struct line *line, const struct taut_device_clock *clock,
     taut_call_close(&call, is_received ? 0 : work->bytes, is_received ? work->bytes : 0);
 }
 
-void taut_device_put(const struct taut_device_clock *clock, const struct taut_work *work)
+void taut_device_put_all(const struct taut_device_clock *clock, const struct taut_work *work,
+                         size_t count)
 {
-    uint32_t region = region_of(work);
-
     /* A thread that is cancelled must not keep the lock. */
     TAUT_AS_GUEST;
+    uint64_t now = taut_clock_ticks();
 
+    if (!taut_process_has_begun())
+        return;
     pthread_mutex_lock(&devices.lock);
+    for (; count > 0; count--, work++) {
+        struct line *line =
+            line_for(&devices.queues[work->queue], work->end_ns ? work->start_ns : UINT64_MAX);
 
-    uint64_t start_ns = work->end_ns ? work->start_ns : UINT64_MAX;
-    struct line *line =
-        taut_process_has_begun() ? line_for(&devices.queues[work->queue], start_ns) : NULL;
-
-    if (line)
-        put_on(line, clock, work, region);
+        if (line)
+            put_on(line, clock, work, now);
+    }
     pthread_mutex_unlock(&devices.lock);
+}
+
+void taut_device_put(const struct taut_device_clock *clock, const struct taut_work *work)
+{
+    taut_device_put_all(clock, work, 1);
 }
 
 static void forked(void)

@@ -68,6 +68,13 @@ struct taut_device_clock {
 TAUT_EXPORT void taut_device_clock_read(struct taut_device_clock *clock, uint64_t ns,
                                         uint64_t before, uint64_t after);
 
+/* The same for many, more cheaply. */
+struct taut_device_reading {
+    uint64_t ns, before, after;
+};
+void taut_device_clock_read_all(struct taut_device_clock *clock,
+                                const struct taut_device_reading *readings, size_t count);
+
 /*
  * The number of the stream or queue with this label, such as "GPU 0, stream 7". Keep it: the search
  * is slow. It holds in a forked child too. Past TAUT_MAX_QUEUES, all further ones share a line.
@@ -100,5 +107,7 @@ TAUT_EXPORT uint32_t taut_device_fill_region(void);
  */
 TAUT_EXPORT void taut_device_put(const struct taut_device_clock *clock,
                                  const struct taut_work *work);
+TAUT_EXPORT void taut_device_put_all(const struct taut_device_clock *clock,
+                                     const struct taut_work *work, size_t count);
 
 #endif

@@ -15,16 +15,17 @@
 struct function {
     const char *name;
     void *wrapper;
-    uint8_t count; /* of its arguments */
     taut_opencl_stand_in *stand_in;
-    bool is_query; /* it is not recorded */
-    bool collects; /* work has finished when it returns, or soon cannot be asked about */
 
     /* For one that enqueues work. Its first argument is the queue, and its last the event. */
+    const char *work; /* the work's name, if not its kernel's or its kind's */
     enum taut_kind kind;
-    const char *work;                   /* the work's name, if not its kernel's or its kind's */
     bool gives_pointer;                 /* and so has its status after the event */
     uint8_t blocking, size, box, image; /* which arguments these are; 0 for none */
+
+    uint8_t count; /* of its arguments */
+    bool is_query; /* it is not recorded */
+    bool collects; /* work has finished when it returns, or soon cannot be asked about */
 };
 
 #define AS_NUMBER(name, ...) NUMBER_##name,
@@ -107,7 +108,7 @@ static word enqueue(const struct function *function, uint32_t region, void *real
     /* Inside another call, as in a callback, the work is still recorded. */
     bool is_timed = taut_launch_enter(&call, return_slot, region, *return_slot);
 
-    command.call_start = is_timed ? call.start : taut_clock_ticks();
+    command.reading.before = is_timed ? call.start : taut_clock_ticks();
 
     word result = taut_opencl_call(real, arguments);
     bool is_kept = queue && (function->gives_pointer ? result != 0 : (int32_t)result == CL_SUCCESS);
@@ -122,7 +123,7 @@ static word enqueue(const struct function *function, uint32_t region, void *real
     }
     if (is_timed)
         taut_launch_leave(&call, return_slot, command.work.launch);
-    command.call_end = is_timed ? call.end : taut_clock_ticks();
+    command.reading.after = is_timed ? call.end : taut_clock_ticks();
     if (is_kept)
         taut_opencl_command_add(queue, &command);
     return result;
@@ -147,8 +148,9 @@ static word wrap(unsigned number, word *arguments, const uint64_t *return_slot)
     const struct function *function = &functions[number];
     void *real = found[number].real;
 
-    if (taut_unlikely(!real) &&
-        !(real = found[number].real = find_real(function->name, (void *)*return_slot)))
+    if (taut_unlikely(!real))
+        found[number].real = real = find_real(function->name, (void *)*return_slot);
+    if (!real)
         return (word)CL_INVALID_OPERATION;
     if (!is_wanted())
         return taut_opencl_call(real, arguments);
@@ -158,7 +160,7 @@ static word wrap(unsigned number, word *arguments, const uint64_t *return_slot)
     uint32_t region = found[number].region;
 
     if (taut_unlikely(!region))
-        region = found[number].region = taut_name("opencl", function->name);
+        found[number].region = region = taut_name("opencl", function->name);
 
     word result =
         (function->kind ? enqueue : measure)(function, region, real, arguments, return_slot);

@@ -3,10 +3,11 @@
 #include <stdlib.h>
 
 #include "runtime/core/ticker.h"
+#include "runtime/record/mapping.h"
 
 enum {
-    COLLECT_EVERY = 64, /* commands of a queue */
-    BATCH = 64,
+    COLLECT_EVERY = 1024, /* commands of a queue; to collect sooner starves a fast device */
+    BATCH = 256,
 
     /* The unfinished commands of an out-of-order queue that the program's thread looks past. */
     PATIENCE = 32,
@@ -18,31 +19,62 @@ enum {
 static struct {
     pthread_mutex_t lock;      /* for the queues' lists */
     pthread_mutex_t collector; /* only its holder takes from them */
+    struct taut_opencl_command *spares;
     _Atomic bool has_begun, is_exiting;
 } commands = {.lock = PTHREAD_MUTEX_INITIALIZER, .collector = PTHREAD_MUTEX_INITIALIZER};
+
+/* Links change under the lock, and the collector follows them without it. */
+static void set_link(struct taut_opencl_command *_Atomic *link, struct taut_opencl_command *command)
+{
+    atomic_store_explicit(link, command, memory_order_release);
+}
 
 static bool read_time(word event, uint32_t name, uint64_t *ns)
 {
     return taut_opencl_driver.event_times(event, name, sizeof *ns, ns, NULL) == CL_SUCCESS;
 }
 
-/* A command is stamped as queued during the call that enqueues it, which ties the two clocks. */
-static void read_times(const struct taut_opencl_queue *queue, struct taut_opencl_command *command)
+/* Only a command that is complete has an end, which saves asking. A negative status is a failure.
+ */
+static int32_t read_status(struct taut_opencl_command *command)
 {
-    struct taut_work *work = &command->work;
-    uint64_t queued = 0;
+    int32_t status = CL_INVALID_OPERATION;
 
-    if (!read_time(command->event, CL_PROFILING_COMMAND_START, &work->start_ns) ||
-        !read_time(command->event, CL_PROFILING_COMMAND_END, &work->end_ns) || !work->start_ns) {
+    if (read_time(command->event, CL_PROFILING_COMMAND_END, &command->work.end_ns) &&
+        command->work.end_ns)
+        return CL_COMPLETE;
+    taut_opencl_driver.event_info(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                                  &status, NULL);
+    if (status == CL_COMPLETE)
+        read_time(command->event, CL_PROFILING_COMMAND_END, &command->work.end_ns);
+    return status;
+}
+
+struct batch {
+    struct taut_work work[BATCH];
+    struct taut_device_reading readings[BATCH];
+    size_t work_count, reading_count;
+};
+
+/* A command is stamped as queued during the call that enqueues it, which ties the two clocks. */
+static void add_to_batch(struct batch *batch, const struct taut_opencl_command *command)
+{
+    struct taut_work *work = &batch->work[batch->work_count++];
+    struct taut_device_reading reading = command->reading;
+
+    *work = command->work;
+    if (!work->end_ns || !read_time(command->event, CL_PROFILING_COMMAND_START, &work->start_ns) ||
+        !work->start_ns) {
         taut_process_note("OpenCL gave no times for some commands; they are counted with none");
         work->start_ns = work->end_ns = 0;
-    } else if (read_time(command->event, CL_PROFILING_COMMAND_QUEUED, &queued) && queued &&
-               queued <= work->start_ns) {
-        taut_device_clock_read(queue->clock, queued, command->call_start, command->call_end);
-    } else {
-        taut_device_clock_read(queue->clock, work->start_ns, command->call_start,
-                               taut_clock_ticks());
+        return;
     }
+    if (!read_time(command->event, CL_PROFILING_COMMAND_QUEUED, &reading.ns) || !reading.ns ||
+        reading.ns > work->start_ns) {
+        reading.ns = work->start_ns;
+        reading.after = taut_clock_ticks();
+    }
+    batch->readings[batch->reading_count++] = reading;
 }
 
 static int by_start(const void *a, const void *b)
@@ -53,66 +85,64 @@ static int by_start(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-static void put_batch(const struct taut_opencl_queue *queue, struct taut_work *batch, size_t count)
+static void put_batch(const struct taut_opencl_queue *queue, struct batch *batch)
 {
     if (queue->is_out_of_order)
-        qsort(batch, count, sizeof *batch, by_start);
-    for (size_t i = 0; i < count; i++)
-        taut_device_put(queue->clock, &batch[i]);
+        qsort(batch->work, batch->work_count, sizeof *batch->work, by_start);
+    taut_device_clock_read_all(queue->clock, batch->readings, batch->reading_count);
+    taut_device_put_all(queue->clock, batch->work, batch->work_count);
+    batch->work_count = batch->reading_count = 0;
 }
 
-/* Returns the command after `command`. `before` is NULL for the first. */
-static struct taut_opencl_command *step(struct taut_opencl_queue *queue,
-                                        struct taut_opencl_command *before,
-                                        struct taut_opencl_command *command, bool removes)
+/* Takes the `count` commands that are over off the queue's list. */
+static void sweep(struct taut_opencl_queue *queue, size_t count)
 {
+    struct taut_opencl_command *_Atomic *link = &queue->first, *kept = NULL;
+
     pthread_mutex_lock(&commands.lock);
+    while (count > 0) {
+        struct taut_opencl_command *command = *link;
 
-    struct taut_opencl_command *next = command->next;
-
-    if (removes && before)
-        before->next = next;
-    else if (removes)
-        queue->first = next;
-    if (removes && !next)
-        queue->last = before;
+        if (!command->is_over) {
+            kept = command;
+            link = &command->next;
+            continue;
+        }
+        set_link(link, command->next);
+        set_link(&command->next, commands.spares);
+        commands.spares = command;
+        count--;
+    }
+    if (!*link)
+        queue->last = kept;
     pthread_mutex_unlock(&commands.lock);
-    return next;
 }
 
 static void collect_queue(struct taut_opencl_queue *queue, size_t patience)
 {
-    struct taut_work batch[BATCH];
-    size_t count = 0;
+    static struct batch batch; /* the collector's */
+    size_t over = 0;
 
-    for (struct taut_opencl_command *command = queue->first, *before = NULL, *next; command;
-         command = next) {
-        int32_t status = CL_INVALID_OPERATION;
+    batch.work_count = batch.reading_count = 0;
+    for (struct taut_opencl_command *command = queue->first; command; command = command->next) {
+        int32_t status = read_status(command);
 
-        taut_opencl_driver.event_info(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                      sizeof status, &status, NULL);
-
-        bool is_over = status <= CL_COMPLETE; /* a negative one failed, and did no work */
-
-        if (!is_over && (!queue->is_out_of_order || patience-- == 0))
+        if (status > CL_COMPLETE && (!queue->is_out_of_order || patience-- == 0))
             break;
-        next = step(queue, before, command, is_over);
-        if (!is_over) {
-            before = command;
+        if (status > CL_COMPLETE)
             continue;
-        }
-        if (status == CL_COMPLETE) {
-            read_times(queue, command);
-            batch[count++] = command->work;
-        }
+        if (status == CL_COMPLETE)
+            add_to_batch(&batch, command);
+        command->is_over = true;
         taut_opencl_driver.release_event(command->event);
-        free(command);
-        if (count == BATCH) {
-            put_batch(queue, batch, count);
-            count = 0;
-        }
+        over++;
+        if (batch.work_count == BATCH)
+            put_batch(queue, &batch);
     }
-    put_batch(queue, batch, count);
+    if (over > 0) {
+        put_batch(queue, &batch);
+        sweep(queue, over);
+    }
 }
 
 /* As a guest, with the collector's lock, which it releases. */
@@ -185,35 +215,62 @@ static void collect_at_exit(void)
         collect_all(SIZE_MAX);
 }
 
+static void add_spares(void)
+{
+    TAUT_AS_GUEST;
+    struct taut_opencl_command *spares = taut_map_memory(BATCH * sizeof *spares);
+
+    for (size_t i = 0; spares && i < BATCH; i++) {
+        set_link(&spares[i].next, commands.spares);
+        commands.spares = &spares[i];
+    }
+}
+
+/* Returns how many the queue has had, or 0 if there is no memory. */
+static uint64_t append(struct taut_opencl_queue *queue, const struct taut_opencl_command *command)
+{
+    uint64_t added = 0;
+
+    taut_visits++; /* a wait for the lock is not the program's */
+    pthread_mutex_lock(&commands.lock);
+    if (!commands.spares)
+        add_spares();
+
+    struct taut_opencl_command *kept = commands.spares;
+
+    if (kept) {
+        commands.spares = kept->next;
+        *kept = *command;
+        set_link(queue->last ? &queue->last->next : &queue->first, kept);
+        queue->last = kept;
+        added = ++queue->added;
+    }
+    pthread_mutex_unlock(&commands.lock);
+    taut_visits--;
+    return added;
+}
+
 void taut_opencl_command_add(struct taut_opencl_queue *queue,
                              const struct taut_opencl_command *command)
 {
     static struct taut_ticker ticker = {.tick = tick, .period_ns = TICK_NS, .needs_thread = true};
-    TAUT_AS_GUEST;
-    struct taut_opencl_command *kept = malloc(sizeof *kept);
+    uint64_t added = append(queue, command);
 
-    if (!kept) {
+    if (taut_likely(commands.has_begun && added % COLLECT_EVERY != 0))
+        return;
+
+    TAUT_AS_GUEST;
+
+    if (!added) {
         taut_process_note("some OpenCL commands are left out, for want of memory");
         taut_opencl_driver.release_event(command->event);
-        return;
     }
-    *kept = *command;
-    pthread_mutex_lock(&commands.lock);
-    if (queue->last)
-        queue->last->next = kept;
-    else
-        queue->first = kept;
-    queue->last = kept;
-
-    bool is_due = ++queue->added % COLLECT_EVERY == 0;
-
-    pthread_mutex_unlock(&commands.lock);
-    if (!commands.has_begun && !atomic_exchange(&commands.has_begun, true)) {
+    if (!atomic_exchange(&commands.has_begun, true)) {
         atexit(collect_at_exit);
         taut_ticker_add(&ticker);
-    }
-    if (is_due && pthread_mutex_trylock(&commands.collector) == 0)
+    } else if (pthread_mutex_trylock(&commands.collector) == 0) {
         collect_all(PATIENCE);
+    }
 }
 
 static bool is_held(word event)
@@ -224,7 +281,7 @@ static bool is_held(word event)
 
     const struct taut_opencl_command *command = queue ? queue->first : NULL;
 
-    while (command && command->event != event)
+    while (command && (command->event != event || command->is_over))
         command = command->next;
     pthread_mutex_unlock(&commands.lock);
     return command;
@@ -245,8 +302,11 @@ word taut_opencl_event_info(void *real, word *arguments)
 static void forked(void)
 {
     commands.lock = commands.collector = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    for (struct taut_opencl_queue *queue = NULL; (queue = taut_opencl_queue_after(queue));)
-        queue->first = queue->last = NULL;
+    commands.spares = NULL;
+    for (struct taut_opencl_queue *queue = NULL; (queue = taut_opencl_queue_after(queue));) {
+        queue->first = NULL;
+        queue->last = NULL;
+    }
 }
 
 static struct taut_listener listener = {.forked = forked};

@@ -7,8 +7,9 @@
 struct taut_opencl_command {
     struct taut_work work; /* but for its times */
     word event;
-    uint64_t call_start, call_end; /* ticks */
-    struct taut_opencl_command *next;
+    struct taut_device_reading reading; /* its ticks are those around the call */
+    struct taut_opencl_command *_Atomic next;
+    bool is_over;
 };
 
 /* Takes over one reference to the event. */

@@ -23,7 +23,7 @@ struct taut_opencl_queue {
 
     /* For commands.c. */
     struct taut_opencl_command *_Atomic first, *last;
-    unsigned added;
+    uint64_t added;
 };
 
 /* NULL if it is not measured. */
