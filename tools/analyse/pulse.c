@@ -70,6 +70,7 @@ struct pulse *pulse_new(const struct run *run)
     pulse->width = MAX(run->elapsed, 0) / PULSE_BINS + 1;
     pulse->bins_per_ns = 1 / (double)pulse->width;
     pulse->activity_of = g_new(guint8, run->regions->len);
+    pulse->outermost = g_new0(guint8, run->lines->len);
     pulse->curves = g_ptr_array_new_with_free_func(g_free);
     pulse->curve_of = g_new0(struct curve *, run->counters->len);
     pulse->readers = g_hash_table_new_full(pair_hash, NULL, NULL, g_free);
@@ -85,11 +86,20 @@ struct pulse *pulse_new(const struct run *run)
     return pulse;
 }
 
+void pulse_open_scope(struct pulse *pulse, const struct thread *thread, const struct call *call)
+{
+    if (call->depth == 0)
+        pulse->outermost[thread->index] = counts(thread) ? pulse->activity_of[call->region] : 0;
+}
+
 void pulse_add_call(struct pulse *pulse, const struct thread *thread, const struct call *call)
 {
     guint number = pulse->activity_of[call->region];
 
-    if (!number || call->type != CALL_LEAF)
+    if (G_UNLIKELY(call->depth == 1 && pulse->outermost[thread->index]))
+        spread_over(pulse, pulse->activities[pulse->outermost[thread->index] - 1].time, call->start,
+                    call->end, (double)call->start - (double)call->end);
+    if (!number || (call->type != CALL_LEAF && call->depth > 0))
         return;
 
     struct activity *activity = &pulse->activities[number - 1];
@@ -205,5 +215,6 @@ void pulse_free(struct pulse *pulse)
     g_ptr_array_unref(pulse->curves);
     g_free(pulse->curve_of);
     g_free(pulse->activity_of);
+    g_free(pulse->outermost);
     g_free(pulse);
 }

@@ -37,6 +37,7 @@ struct pulse {
     const struct run *run;
     double bins_per_ns;
     guint8 *activity_of; /* by region: one more than its index, or 0 for work */
+    guint8 *outermost;   /* by line: the same for its outermost scope, such as a worker's idling */
     struct curve **curve_of;
     GHashTable *readers;
 };
@@ -53,6 +54,7 @@ static inline bool region_holds_up(const struct region *region)
 }
 
 struct pulse *pulse_new(const struct run *run);
+void pulse_open_scope(struct pulse *pulse, const struct thread *thread, const struct call *call);
 void pulse_add_call(struct pulse *pulse, const struct thread *thread, const struct call *call);
 void pulse_add_sent(struct pulse *pulse, gint64 time, guint64 bytes);
 void pulse_add_value(struct pulse *pulse, const struct thread *thread, const struct call *call);

@@ -199,6 +199,8 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
 
     for (guint i = 0; i < count; i++)
         pulse_add_sent(sketching->sketch->pulse, call->start, sent[i]->bytes);
+    if (call->type == CALL_OPENS)
+        pulse_open_scope(sketching->sketch->pulse, thread, call);
     if (!pen)
         return;
     if (call->type == CALL_OPENS) {

@@ -2,6 +2,9 @@
 
 /** @typedef {number[]} Colour red, green and blue */
 
+const WORK_COLOURS = [0x44bb99, 0x77aadd, 0xff99b0, 0xbbcc33, 0x77ddee, 0xbb9977, 0xcc88ee,
+    0x668877];
+
 /** The style sheet's colours, for the canvases. */
 const theme = {card: '', inset: '', rule: '', ink: '', faint: '', bar: '', 'alarm-bar': '',
     alarm: '', work: ''};
@@ -31,22 +34,35 @@ const inkOn = ([red, green, blue]) => 0.3 * red + 0.59 * green + 0.11 * blue > 1
 
 const isDark = () => document.documentElement.dataset.theme === 'dark';
 
-/** Regions that share a colour get shades of it, the longest the plain one. */
+/**
+ * A region's colour in every viewer, or a quiet one if it is neither work nor waiting.
+ * @param {Region} region
+ */
+function groupColour({sort, colour}) {
+  if (sort === 'idle') return blend(themeColour('card'), colourOf(0xf0e442), isDark() ? 0.12 :
+      0.22);
+  return sort === 'lifetime' ? blend(themeColour('work'), colourOf(0x8877bb), 0.55) :
+      colourOf(colour);
+}
+
+/** The legend begins with the longest regions, so those differ the most. */
 function chooseRegionColours() {
+  const shades = isDark() ? [0, 0.4, -0.3, 0.65] : [0, -0.35, 0.35, -0.55];
   /** @type {Map<number, number>} */
   const uses = new Map();
+  let works = 0;
 
   return report.legend.map((region, place) => {
-    const use = uses.get(region.colour) ?? 0, shade = [0, -0.3, 0.35, -0.5][use % 4];
-    const strength = region.sort === 'work' ? shade / 2 : shade;
-    const colour = blend(colourOf(region.colour), colourOf(shade < 0 ? 0 : 0xffffff),
-        Math.abs(strength));
+    if (place < 2) return blend(themeColour('work'), themeColour('faint'), 0.4 * place);
+    if (region.sort === 'work')
+      return blend(colourOf(WORK_COLOURS[works++ % WORK_COLOURS.length]), themeColour('card'),
+          isDark() ? 0.55 : 0.45);
+    if (region.sort !== 'holdup' && region.sort !== 'io') return groupColour(region);
 
-    if (place === 0) return themeColour('work');
-    if (region.sort === 'lifetime') return blend(themeColour('work'), colourOf(0x8877bb), 0.55);
+    const use = uses.get(region.colour) ?? 0, shade = shades[use % shades.length];
+
     uses.set(region.colour, use + 1);
-    return region.sort === 'work' ? blend(colour, themeColour('card'), isDark() ? 0.55 : 0.4) :
-        colour;
+    return blend(groupColour(region), colourOf(shade < 0 ? 0 : 0xffffff), Math.abs(shade));
   });
 }
 

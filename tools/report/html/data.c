@@ -31,17 +31,22 @@ json_t *data_name(const struct page_data *data, const char *name)
     return json_pack("s%+", name, (size_t)(end - name), "…");
 }
 
+static const char *sort_of(const struct region *region)
+{
+    if (region->role == REGION_NOT_TRACED)
+        return "gap";
+    if (region->role == REGION_MPI_LIFETIME)
+        return "lifetime";
+    if (region->role == REGION_THREAD_WAIT && strcmp(region->group, "thread-wait") != 0)
+        return "idle";
+    return region_is_io(region) ? "io" : region_holds_up(region) ? "holdup" : "work";
+}
+
 static json_t *region_json(const struct page_data *data, const struct region *region)
 {
-    const char *sort = region->role == REGION_NOT_TRACED     ? "gap"
-                       : region->role == REGION_MPI_LIFETIME ? "lifetime"
-                       : region_is_io(region)                ? "io"
-                       : region_holds_up(region)             ? "holdup"
-                                                             : "work";
-
     return json_pack("{so so si ss}", "name", data_name(data, region->name), "group",
                      data_name(data, region->group), "colour", (int)export_colour(region), "sort",
-                     sort);
+                     sort_of(region));
 }
 
 /* The second place stands for all the work that finds no room. */

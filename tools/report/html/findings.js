@@ -2,8 +2,15 @@
 
 const ACCEPTABLE = 0.8;
 
+/**
+ * Marking every rank would tell nothing.
+ * @param {Finding} finding
+ */
+const blamedBy = finding => finding.ranks.length < ranks.length ? finding.ranks : [];
+
 /** @param {Finding} finding */
-function findingSpread({kind, region, ranks: blamed}) {
+function findingSpread(finding) {
+  const {kind, region} = finding, blamed = blamedBy(finding);
   const columns = report.columns.filter(column => report.legend[column.region].name === region);
   const own = columns.filter(column => column.table === columns[0].table);
 
@@ -38,7 +45,7 @@ function evidence(finding, viewer, search) {
 
 /** @param {Viewer | null} viewer @param {(query: string) => void} search */
 function findingsSection(viewer, search) {
-  const elapsed = report.elapsed_s;
+  const elapsed = report.elapsed_s, share = report.overhead_s / (elapsed || 1);
   const cards = report.findings.map(finding => {
     const opener = el('button', {class: 'opener', 'aria-expanded': 'false'},
         el('span', {class: 'gain'}, ...finding.gain_s ?
@@ -59,10 +66,11 @@ function findingsSection(viewer, search) {
       card.querySelector('.evidence')?.remove();
       if (finding === chosen) card.append(evidence(finding, viewer, search));
     }
-    viewer?.mark(chosen?.ranks ?? []);
+    viewer?.mark(chosen ? blamedBy(chosen) : []);
   }
 
-  select(report.findings[0] ?? null);
+  // The evidence would push a third finding off a laptop's screen.
+  if (cards.length && cards.length <= 2) select(report.findings[0]);
   return section('findings', 'Findings', cards.length > 1 ?
       'by the time to be gained; the gains may overlap' : '',
       ...cards.map(({card}) => card),
@@ -71,7 +79,7 @@ function findingsSection(viewer, search) {
       !cards.length && hottest(),
       !report.is_imported &&
           note(`Taut's own overhead is estimated at ${asSeconds(report.overhead_s)} a rank ` +
-          `(${asPercent(report.overhead_s / (elapsed || 1))}).`));
+          `(${share < 0.001 ? 'under 0.1%' : asPercent(share)}).`));
 }
 
 /** What a healthy run's user looks at next. */

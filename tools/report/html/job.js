@@ -15,7 +15,7 @@ function pageHeader() {
           fact('Nodes', asCount(report.by_rank.nodes.length)),
           parallel !== undefined && fact('Efficiency', `${Math.round(100 * parallel)}%`,
               parallel < ACCEPTABLE),
-          fact('Record', report.status, isPartial)));
+          fact('Status', report.status, isPartial)));
 }
 
 function remarksList() {

@@ -27,23 +27,23 @@ function matrixSection() {
     const x = box.left + box.width + 12;
 
     for (let y = 0; y < box.height; y++)
-      paintBox(pen, asCss(rampColour(least < most ? 1 - y / box.height : 1)), x, box.top + y, 10,
+      paintBox(pen, asCss(rampColour(1 - y / box.height)), x, box.top + y, 10,
           1.5);
-    for (const share of least < most ? [0, 0.5, 1] : [1])
-      paintText(pen, format(Math.round(least * (most / least) ** share)), x + 15,
+    for (const share of [0, 0.5, 1])
+      paintText(pen, format(Math.ceil(least * (most / least) ** share - 1e-6)), x + 15,
           box.top + 6 + (1 - share) * (box.height - 12), 'left');
   }
 
-  const canvas = chart('Messages from each rank to each other', 400, (pen, width, height) => {
+  const canvas = chart('Messages from each rank to each other', side > 8 ? 420 : 300,
+      (pen, width, height) => {
     const values = cells.map(cell => cell[figure]), most = mostOf(values) || 1;
-    const least = values.reduce((low, value) => value ? Math.min(low, value) : low, most);
+    const least = values.reduce((low, value) => value ? Math.min(low, value) : low, most / 8);
     const count = Math.min(side * block, report.ranks);
 
     box.width = box.height = Math.max(Math.min(width - box.left - 100, height - box.top - 6), 40);
     paintBox(pen, theme.inset, box.left, box.top, box.width, box.height);
     paintPixels(pen, box, side, side, pixels => values.forEach((value, i) => {
-      if (value) pixels[i] =
-          asPixel(rampColour(least < most ? Math.log(value / least) / Math.log(most / least) : 1));
+      if (value) pixels[i] = asPixel(rampColour(Math.log(value / least) / Math.log(most / least)));
     }));
     for (let i = 1; i < side && side <= 48; i++) {
       paintBox(pen, theme.card, box.left + Math.round(i * box.width / side), box.top, 1,
@@ -89,7 +89,8 @@ function matrixSection() {
             {title: 'From', value: row => -row.i, cell: row => [ranksAt(Math.floor(row.i / side))]},
             {title: 'To', value: row => -(row.i % side), cell: row => [ranksAt(row.i % side)]},
             member('Messages', 'messages', asCount), member('Bytes', 'bytes', asBytes),
-            {title: 'Mean size', value: row => row.bytes / row.messages, format: asBytes}])),
+            {title: 'Mean size', value: row => row.bytes / row.messages, format: asBytes}],
+                {first: side > 8 ? 12 : 8})),
       note('The scale is logarithmic. Collective and one-sided calls are not included. ',
           block > 1 && `A cell is the sum over ${block} senders and ${block} receivers.`));
 }

@@ -30,28 +30,35 @@ function workingSpan() {
 }
 
 /**
+ * The first of the `count` bins in a row that lose the most.
+ * @param {number[]} losses @param {number} count
+ */
+function worstBins(losses, count) {
+  const totals = losses.slice(count - 1).map((_, first) =>
+      sumOf(losses.slice(first, first + count)));
+
+  return Math.max(totals.indexOf(mostOf(totals)), 0);
+}
+
+/**
  * The fifth of the run in which the most is lost, or as much of it as is legible.
  * @param {Finding} finding @returns {Scene}
  */
 function sceneOf(finding) {
-  const region = regionNamed(finding.region), isIo = report.legend[region]?.sort === 'io';
-  const losses = lossesOverTime(({sort}) => sort === (isIo ? 'io' : 'holdup')),
-    bins = losses.length / 5;
-  const totals = losses.slice(bins - 1).map((_, first) => sumOf(losses.slice(first, first + bins)));
-  const bin = report.pulse?.bin_ns ?? 1, most = mostOf(totals), from = totals.indexOf(most) * bin;
-  const span = most ? {from, until: Math.min(from + bins * bin, wholeRun().until)} : wholeRun();
-  const [busiest] = excerptLines(finding.ranks).map(piecesOf).sort((a, b) => b.length - a.length);
-  const count = pieceAfter(busiest, span.until) - pieceAfter(busiest, span.from);
+  const isIo = report.legend[regionNamed(finding.region)]?.sort === 'io',
+    blamed = blamedBy(finding);
+  const losses = lossesOverTime(({sort}) => isIo ? sort === 'io' : sort === 'holdup' ||
+      sort === 'idle');
+  const bin = report.pulse?.bin_ns ?? 1, fifth = losses.length / 5;
+  const first = worstBins(losses, fifth), [from, until] = [first * bin, (first + fifth) * bin];
+  const count = mostOf(excerptLines(blamed).map(piecesOf).map(pieces =>
+      pieceAfter(pieces, until) - pieceAfter(pieces, from)));
+  const bins = timeline().is_whole ? clamp(Math.round(fifth * LEGIBLE_PIECES / count), 1, fifth) :
+      fifth;
+  const start = (first + worstBins(losses.slice(first, first + fifth), bins)) * bin;
 
-  if (!timeline().is_whole || count <= LEGIBLE_PIECES) return {span, blamed: finding.ranks,
+  return {span: mostOf(losses) ? {from: start, until: start + bins * bin} : wholeRun(), blamed,
       region: -1};
-
-  const worst = from + losses.slice(from / bin,
-      from / bin + bins).indexOf(mostOf(losses.slice(from / bin, from / bin + bins))) * bin;
-  const width = Math.max((span.until - span.from) * LEGIBLE_PIECES / count, bin);
-  const start = clamp(worst - width / 2, span.from, span.until - width);
-
-  return {span: {from: start, until: start + width}, blamed: finding.ranks, region: -1};
 }
 
 /**

@@ -11,7 +11,7 @@ const NARROWEST_VIEW = 100;
 /** @param {Region} region */
 function activityName({sort, name, group}) {
   if (sort === 'lifetime') return 'MPI_Init and MPI_Finalize';
-  return sort === 'gap' || group === 'taut' ? name :
+  return sort === 'gap' || sort === 'idle' || group === 'taut' ? name :
       group.replace(/^mpi-/, 'MPI ').replace(/\bio$/, 'I/O');
 }
 
@@ -28,9 +28,9 @@ function paintOverview(pen, canvasWidth, span) {
 
     if (total) paintBox(pen, theme.work, x, 0, across, OVERVIEW_HEIGHT);
     for (const {region, time} of total ? activities : []) {
-      const height = Math.min(time[i] / total * OVERVIEW_HEIGHT, y);
+      const height = clamp(time[i] / total * OVERVIEW_HEIGHT, 0, y);
 
-      paintBox(pen, asCss(regionColours[region]), x, y -= height, across, height);
+      paintBox(pen, asCss(groupColour(report.legend[region])), x, y -= height, across, height);
     }
   });
   for (const [start, end] of timeline().is_whole ? [] : timeline().stretches)
@@ -194,9 +194,11 @@ function timelineViewer() {
   function arrange() {
     const wanted = lines.filter(({sort}) => sort === 'main' ||
         (sort === 'samples' ? options.samples : options.threads));
-    const shown = wanted.length ? wanted : lines;
+    const shown = (wanted.length ? wanted : [...lines]).sort((a, b) => a.rank - b.rank ||
+        a.process - b.process || a.thread - b.thread);
 
-    tracks = layOut(shown, options.tall ? 24 : clamp(Math.floor(520 / shown.length), 2, 26));
+    tracks = layOut(shown, options.tall ? 24 : clamp(Math.floor(480 / shown.length), 2,
+        shown.length > 4 ? 26 : 36));
     rows.style.height = `${heightOf(tracks)}px`;
     view(scene.span);
   }

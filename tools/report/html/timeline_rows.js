@@ -41,6 +41,15 @@ function layOut(lines, pitch) {
 const heightOf = tracks => mostOf(tracks.map(track => track.top + track.height));
 
 /**
+ * Whether a pixel holds just the border between two wide calls, which is best drawn sharp.
+ * @param {Piece} one @param {Piece | undefined} next @param {number} end @param {number} step
+ */
+function isEdge(one, next, end, step) {
+  return next && one.end < end && !one.isBinned && !next.isBinned && one.end - one.start > step &&
+      next.end - next.start > step;
+}
+
+/**
  * Each column of pixels is split in the proportion of work to holdups, each in the colour of its
  * longest region. So calls that are narrower than a pixel still show as much as they weigh.
  * @param {Uint32Array} pixels @param {number} width @param {Track} track @param {Span} span
@@ -69,6 +78,8 @@ function paintTrack(pixels, width, {line, top, height}, {from, until}, palette) 
       if (inHoldup > longestHoldup) [holdup, longestHoldup] = [piece.holdup, inHoldup];
     }
     if (!(held + worked)) continue;
+    if (isEdge(pieces[first], pieces[first + 1], end, step)) [held, worked] = held > worked ?
+        [1, 0] : [0, 1];
 
     // Rounding differs from column to column, so that thin rows are right on average.
     const border = height - Math.floor(height * held / (held + worked) +

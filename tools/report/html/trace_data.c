@@ -55,10 +55,11 @@ static json_t *lines_json(struct page_data *data)
 
         json_array_append_new(
             list,
-            json_pack("{si si so ss sI sI so so}", "rank", (int)thread->process->rank, "process",
-                      (int)thread->process->number, "name", data_name(data, thread->name), "sort",
-                      sort, "start", (json_int_t)thread->start, "end", (json_int_t)thread->end,
-                      "bins", bins, "calls", calls));
+            json_pack("{si si si so ss sI sI so so}", "rank", (int)thread->process->rank, "process",
+                      (int)thread->process->number, "thread",
+                      (int)(thread->owner ?: thread)->number, "name", data_name(data, thread->name),
+                      "sort", sort, "start", (json_int_t)thread->start, "end",
+                      (json_int_t)thread->end, "bins", bins, "calls", calls));
     }
     return list;
 }

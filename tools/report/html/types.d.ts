@@ -11,7 +11,7 @@ interface Region {
   name: string;
   group: string;
   colour: number;
-  sort: 'work' | 'holdup' | 'io' | 'lifetime' | 'gap';
+  sort: 'work' | 'holdup' | 'io' | 'idle' | 'lifetime' | 'gap';
 }
 
 interface Finding {
@@ -36,6 +36,8 @@ interface Efficiency {
 interface Line {
   rank: number;
   process: number;
+  /** Its own number in the process, or its owner's. */
+  thread: number;
   name: string;
   sort: 'main' | 'thread' | 'samples' | 'lane';
   start: number;

@@ -44,34 +44,30 @@ function waitsSection() {
       traceCoverage('Waits'));
 }
 
+/** @param {Row[]} shares @param {string} title @param {Row[]} profile */
+function pathTable(shares, title, profile) {
+  const key = title.toLowerCase(), means = new Map(), length = report.critical_path?.length_s || 1;
+
+  for (const row of profile) means.set(row[key], (means.get(row[key]) ?? 0) + row.mean_s);
+  return table(shares, [
+    regionColumn(title, key),
+    member('Time', 'time_s', asSeconds),
+    {title: 'Share', value: row => row.time_s / length, format: asPercent},
+    {title: 'Above mean', format: asSeconds,
+      value: row => row.time_s > means.get(row[key]) ? row.time_s - means.get(row[key]) : null},
+  ], {first: 5});
+}
+
 function pathSection() {
-  const path = report.critical_path, view = el('div', {});
+  const path = report.critical_path;
 
-  if (!path || !report.waits.length) return null;
-
-  /** @param {Row[]} rows @param {string} title @param {Row[]} profile @param {Child} remark */
-  const show = (rows, title, profile, remark) => () => {
-    const key = title.toLowerCase(), means = new Map();
-
-    for (const row of profile) means.set(row[key], (means.get(row[key]) ?? 0) + row.mean_s);
-    fill(view, table(rows, [
-      regionColumn(title, key),
-      member('Time', 'time_s', asSeconds),
-      {title: 'Share', value: row => row.time_s / (path.length_s || 1), format: asPercent},
-      {title: 'Above mean', format: asSeconds,
-        value: row => row.time_s > means.get(row[key]) ? row.time_s - means.get(row[key]) : null},
-    ], {first: 5}), remark);
-  };
-  /** @type {[string, () => void][]} */
-  const views = [['Regions', show(path.regions, 'Region', report.regions, null)]];
-
-  if (path.functions.length)
-    views.push(['Functions', show(path.functions, 'Function', report.hot_functions,
-        note('Estimated from samples.'))]);
-  return section('path', 'Critical path', asSeconds(path.length_s), controls(...choice(views)),
-      view,
-      note('The chain of work that set the run\'s length. ',
-          'Time above a rank\'s mean is what balance could gain.'));
+  return path && report.waits.length > 0 && section('path', 'Critical path',
+      `the ${asSeconds(path.length_s)} of work that set the run's length`,
+      pathTable(path.regions, 'Region', report.regions),
+      path.functions.length > 0 && el('div', {},
+          el('h3', {}, 'Outside MPI', faint(' · estimated from samples')),
+          pathTable(path.functions, 'Function', report.hot_functions)),
+      note('Time above a rank\'s mean is what better balance could gain.'));
 }
 
 function standstillSection() {
