@@ -80,7 +80,7 @@ function tickStep(least, isBinary = false) {
  */
 function paintValueAxis(pen, box, least, most, unit, suffix = '') {
   const range = most - least || 1;
-  const step = tickStep(range / Math.max(box.height / 26, 2), unit === 'bytes');
+  const step = tickStep(range / Math.max(box.height / 20, 2), unit === 'bytes');
   const yOf = (/** @type {number} */ value) => box.top + box.height * (1 - (value - least) / range);
 
   for (let tick = Math.ceil(least / step); tick * step <= least + range; tick++) {

@@ -29,7 +29,7 @@ function curveChart({name, unit, is_rate: isRate, least, mean, most}, bin, aside
   });
 
   return el('div', {}, el('h3', {}, name,
-      faint(` · ${hasBand ? aside + ', and the range' : aside}`)), withTooltip(canvas, x => {
+      faint(` · ${hasBand ? aside + ', with the range' : aside}`)), withTooltip(canvas, x => {
     const i = Math.floor((x - box.left) / box.width * run.until / bin);
     const text = (/** @type {Series} */ series) => asQuantity(series[i] ?? 0, unit) + suffix;
 
@@ -46,7 +46,7 @@ function curvesSection() {
   const flows = /** @type {const} */ ([['Messages sent', 'sent'], ['Files written', 'written'],
       ['Files read', 'read']]);
   const charts = [
-    ...pulse.curves.map(curve => curveChart(curve, pulse.bin_ns, 'the mean of those that read it')),
+    ...pulse.curves.map(curve => curveChart(curve, pulse.bin_ns, 'mean over ranks and threads')),
     ...flows.filter(([, key]) => mostOf(pulse[key])).map(([name, key]) => {
       const rates = pulse[key].map(bytes => bytes / pulse.bin_ns * 1e9);
 

@@ -37,7 +37,7 @@ static const char *sort_of(const struct region *region)
         return "gap";
     if (region->role == REGION_MPI_LIFETIME)
         return "lifetime";
-    if (region->role == REGION_THREAD_WAIT && strcmp(region->group, "thread-wait") != 0)
+    if (region->role == REGION_WORKER)
         return "idle";
     return region_is_io(region) ? "io" : region_holds_up(region) ? "holdup" : "work";
 }

@@ -77,6 +77,16 @@ function clamp(value, least, most) {
 }
 
 /**
+ * What a region's own time is called.
+ * @param {number} region
+ */
+function labelOf(region) {
+  const {name, sort} = report.legend[region];
+
+  return sort === 'idle' ? `${name}, idle` : name;
+}
+
+/**
  * Its place in the legend, or -1.
  * @param {string | null} name
  */

@@ -86,7 +86,7 @@ function spreadChart(name, values, unit, blamed = [], height = 120) {
 function timeLayers() {
   const layers = report.columns.filter(column => column.table === 'regions')
       .map(({region, times}) =>
-          ({name: report.legend[region].name, values: numbersOf(times), region}));
+          ({name: labelOf(region), values: numbersOf(times), region}));
   const rest = layers.splice(7);
   const isWork = (/** @type {Required<Layer>} */ layer) =>
       report.legend[layer.region].sort === 'work';

@@ -97,5 +97,5 @@ function excerpt(scene) {
           !timeline().is_whole && faint(` · in bins of ${asTime(timeline().bin_ns)}`)),
       withTooltip(canvas, (x, y) => describePoint(canvas, tracks, scene.span, x, y)),
       legend(regionsIn(lines, scene.span).slice(0, 5).map(region =>
-          [region, report.legend[region].name])));
+          [region, labelOf(region)])));
 }

@@ -10,8 +10,9 @@ const NARROWEST_VIEW = 100;
 
 /** @param {Region} region */
 function activityName({sort, name, group}) {
+  if (sort === 'idle') return 'idle workers';
   if (sort === 'lifetime') return 'MPI_Init and MPI_Finalize';
-  return sort === 'gap' || sort === 'idle' || group === 'taut' ? name :
+  return sort === 'gap' || group === 'taut' ? name :
       group.replace(/^mpi-/, 'MPI ').replace(/\bio$/, 'I/O');
 }
 
@@ -76,7 +77,7 @@ function timelineLimits() {
       `Single calls and messages are kept only for the stretches marked under the overview; ` +
           `the rest is in bins of ${asTime(bin)}.`,
     'Where calls are narrower than a pixel, the height of a colour is its share of the time.',
-    report.critical_path &&
+    report.critical_path && report.waits.length &&
         `The critical path is the heavy line; ` +
         `its steps under ${asSeconds(report.critical_path.length_s / 4000)} are merged.`,
   ].filter(Boolean).join(' ');
@@ -137,7 +138,8 @@ function timelineViewer() {
   const rows = chart('The timeline. Plus and minus zoom, ' +
       'the arrow keys move, and 0 shows the whole run.', 0, (pen, width) => {
     const {from, until} = scene.span, messages = paintRows(pen, width, tracks, scene, options);
-    const isExact = isWhole || stretches.some(([start, end]) => start <= from && end >= until);
+    const isExact = isWhole || stretches.some(([start, end]) => start <= from + 1 &&
+        end >= until - 1);
 
     status.textContent = [`${asTime(until - from)} in view`, !isExact && 'binned',
       messages > MOST_ARROWS ? 'zoom in for the messages' : isExact && messages &&
@@ -147,7 +149,7 @@ function timelineViewer() {
 
   function showKey() {
     fill(key, ...regionsIn(tracks.map(track => track.line), scene.span).slice(0, 14).map(region => {
-      const {name} = report.legend[region];
+      const name = labelOf(region);
       const entry = el('button', {title: name, 'aria-pressed': String(region === scene.region)},
           swatch(region), name);
 
@@ -188,7 +190,7 @@ function timelineViewer() {
   function showCalls() {
     const [from, until] = stretches.find(([start]) => start > scene.span.from) ?? stretches[0];
 
-    view({from, until});
+    view({from, until: Math.min(until, run.until)});
   }
 
   function arrange() {

@@ -102,9 +102,12 @@ function paintCallNames(pen, {line, top, height}, {from, until}, width, colours)
     const left = Math.max(start - from, 0) * scale,
       room = (Math.min(end, until) - from) * scale - left - 8;
 
-    if (room > 44 && region && share % 1 === 0)
-      paintText(pen, fitted(pen, report.legend[region].name, room), GUTTER + left + 4,
-          top + height / 2 + 1, 'left', inkOn(colours[region]));
+    if (room < 24 || !region || share % 1 || report.legend[region].sort === 'idle') continue;
+
+    const {name} = report.legend[region], text = fitted(pen, name, room);
+
+    if (text === name || room > 90)
+      paintText(pen, text, GUTTER + left + 4, top + height / 2 + 1, 'left', inkOn(colours[region]));
   }
 }
 

@@ -160,23 +160,22 @@ function lineName(line) {
 function describeMoment(line, time, step) {
   const pieces = piecesOf(line), piece = pieces[pieceAfter(pieces, time)];
   const where = `${lineName(line)}, at ${asMoment(time, step)}`;
-  const nameOf = (/** @type {number} */ region) => report.legend[region].name;
 
   if (!piece || piece.start > time) return [];
   if (piece.isBinned)
     return [where, piece.share ?
-        `${Math.round(100 * piece.share)}% held up, most of it in ${nameOf(piece.holdup)}` : '',
+        `${Math.round(100 * piece.share)}% held up, most of it in ${labelOf(piece.holdup)}` : '',
       piece.share < 1 ?
-        `${Math.round(100 - 100 * piece.share)}% work, most of it in ${nameOf(piece.work)}` : '',
+        `${Math.round(100 - 100 * piece.share)}% work, most of it in ${labelOf(piece.work)}` : '',
       `A summary of ${asTime(timeline().bin_ns)}.`];
 
   const {call} = piece, callers = [];
 
   if (!call) return line.sort === 'samples' ? [] :
-      [nameOf(0), `${asTime(piece.end - piece.start)} between calls`, where];
+      [labelOf(0), `${asTime(piece.end - piece.start)} between calls`, where];
   for (let caller = call.caller; caller && callers.length < 4; caller =
-      caller.caller) callers.push(`inside ${nameOf(caller.region)}`);
-  return [nameOf(call.region) + ['', ' (polling)', ' (unfinished)', ' (continued)'][call.form],
+      caller.caller) callers.push(`inside ${report.legend[caller.region].name}`);
+  return [labelOf(call.region) + ['', ' (polling)', ' (unfinished)', ' (continued)'][call.form],
     [asTime(call.end - call.start), line.sort === 'samples' && 'estimated from samples',
       call.bytes && asBytes(call.bytes), call.peer >= 0 &&
           `peer or root ${call.peer}`].filter(Boolean).join(' · '),

@@ -55,7 +55,7 @@ function pathTable(shares, title, profile) {
     {title: 'Share', value: row => row.time_s / length, format: asPercent},
     {title: 'Above mean', format: asSeconds,
       value: row => row.time_s > means.get(row[key]) ? row.time_s - means.get(row[key]) : null},
-  ], {first: 5});
+  ], {first: report.critical_path?.functions.length ? 5 : 10});
 }
 
 function pathSection() {

@@ -23,8 +23,8 @@ static void work(const char *region, long units)
 static void exchange(int rank, int ranks)
 {
     for (int way = 1; way >= -1; way -= 2)
-        MPI_Sendrecv(halo[0], way > 0 ? HALO : HALO / 4, MPI_DOUBLE, (rank + ranks + way) % ranks, 0,
-                     halo[1], HALO, MPI_DOUBLE, (rank + ranks - way) % ranks, 0, MPI_COMM_WORLD,
+        MPI_Sendrecv(halo[0], way > 0 ? HALO : HALO / 4, MPI_DOUBLE, (rank + ranks + way) % ranks,
+                     0, halo[1], HALO, MPI_DOUBLE, (rank + ranks - way) % ranks, 0, MPI_COMM_WORLD,
                      MPI_STATUS_IGNORE);
 }
 
