@@ -80,8 +80,8 @@ static void conclude(const struct search *search, struct clusters *clusters)
 struct clusters *clusters_find(const GPtrArray *features, guint ranks)
 {
     struct clusters *clusters = g_malloc0(sizeof *clusters + ranks);
-    g_autofree double *means = g_new0(double, (gsize)MAX_CLUSTERS * features->len + 1);
-    g_autofree double *distances = g_new0(double, ranks + 1);
+    double *means = g_new0(double, (gsize)MAX_CLUSTERS * features->len + 1);
+    double *distances = g_new0(double, ranks + 1);
     struct search search = {(const gint64 *const *)features->pdata,
                             features->len,
                             ranks,
@@ -104,5 +104,7 @@ struct clusters *clusters_find(const GPtrArray *features, guint ranks)
         }
     }
     conclude(&search, clusters);
+    g_free(means);
+    g_free(distances);
     return clusters;
 }

@@ -29,7 +29,7 @@ json_t *data_list_since(const struct page_data *data, guint start);
 json_t *data_name(const struct page_data *data, const char *name);
 
 /* Places in the page's lists. */
-guint data_region(struct page_data *data, guint32 region);
+guint data_region(struct page_data *data, guint32 index);
 guint data_site(struct page_data *data, guint32 site);
 
 void data_add_profile(struct page_data *data);

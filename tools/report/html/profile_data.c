@@ -93,8 +93,8 @@ static json_t *flame_json(struct page_data *data)
 {
     const struct stacks *stacks = data->summary->survey->stacks;
     guint count = stacks->frames->len;
-    g_autofree double *totals = g_new0(double, count);
-    g_autofree guint *places = g_new0(guint, count);
+    double *totals = g_new0(double, count);
+    guint *places = g_new0(guint, count);
     json_t *frames = json_array();
 
     for (guint i = count - 1; i > 0; i--) {
@@ -116,6 +116,8 @@ static json_t *flame_json(struct page_data *data)
                                             : data_name(data, g_quark_to_string(frame->name))));
         places[i] = (guint)json_array_size(frames);
     }
+    g_free(totals);
+    g_free(places);
     return json_pack("{so sf sb}", "frames", frames, "least_s", least / 1e9, "is_full",
                      count >= stacks->most_frames);
 }
@@ -189,12 +191,11 @@ void data_add_profile(struct page_data *data)
     g_autofree char *settings = g_utf8_make_valid(yaml ? yaml : "", -1);
     g_autofree char *base = g_path_get_basename(summary->run->dir);
     g_autofree char *folder = run_clean_text(base, G_MAXSIZE);
-    const struct process *first = summary->profile->ranks ? rank_at(summary, 0)->process : NULL;
+    const char *program = summary->profile->ranks ? rank_at(summary, 0)->process->program : "";
     json_t *root = data->root;
 
     json_object_set_new(root, "version", json_string(PACKAGE_VERSION));
-    json_object_set_new(root, "program",
-                        data_name(data, first && *first->program ? first->program : folder));
+    json_object_set_new(root, "program", data_name(data, *program ? program : folder));
     json_object_set_new(root, "is_imported", json_boolean(summary->run->is_imported));
     json_object_set_new(root, "settings", json_string(settings));
     json_object_set_new(root, "by_rank", ranks_json(data));
