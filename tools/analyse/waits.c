@@ -1,22 +1,13 @@
 #include "tools/analyse/waits.h"
 
-#include <string.h>
-
+#include "tools/analyse/ideal_time.h"
 #include "tools/analyse/meetings.h"
 #include "tools/analyse/traced_time.h"
-#include "tools/pair_keys.h"
+#include "tools/analyse/wait_traits.h"
 
 enum {
-    FOLLOWED_PHASES = 100,
     SEARCHED_REQUESTS = 32,
     CLOCK_SLACK_NS = 200 * 1000, /* between nodes, beyond their known error */
-};
-
-struct traits {
-    guint8 role;
-    guint8 state; /* of a collective */
-    bool is_test, is_probe, is_team_barrier;
-    guint16 phase; /* one more than its place among the profile's, if it is followed */
 };
 
 struct open_scope {
@@ -54,10 +45,6 @@ struct rank {
     gint64 released_at;
 };
 
-struct phase_time {
-    gint64 real, ideal;
-};
-
 struct wait_search {
     struct sink sink;
     const struct run *run;
@@ -80,39 +67,6 @@ struct verdict {
     enum wait_state state;
     gint64 ideal;
 };
-
-static enum wait_state state_of_collective(const char *name)
-{
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    const char *verb = lower + (g_str_has_prefix(lower, "mpi_i") ? 5 : 4);
-
-    if (!g_str_has_prefix(lower, "mpi_"))
-        return WAIT_ALL_TO_ALL;
-    if (g_str_has_prefix(verb, "barrier"))
-        return WAIT_BARRIER;
-    if (g_str_has_prefix(verb, "bcast") || g_str_has_prefix(verb, "scatter"))
-        return WAIT_LATE_BROADCAST;
-    if (g_str_has_prefix(verb, "gather") ||
-        (g_str_has_prefix(verb, "reduce") && !strstr(verb, "scatter")))
-        return WAIT_EARLY_REDUCE;
-    return WAIT_ALL_TO_ALL;
-}
-
-static struct traits traits_of(const struct region *region)
-{
-    bool is_mpi = region->role == REGION_MPI;
-
-    return (struct traits){
-        .role = region->role,
-        .state = is_mpi ? state_of_collective(region->name) : WAIT_ALL_TO_ALL,
-        .is_test = is_mpi && region_is_poll(region),
-        .is_probe =
-            is_mpi && (!strcmp(region->name, "MPI_Probe") || !strcmp(region->name, "MPI_Mprobe")),
-        .is_team_barrier =
-            region->role == REGION_THREAD_WAIT &&
-            (!strcmp(region->name, "omp barrier") || !strcmp(region->name, "omp end of parallel")),
-    };
-}
 
 static inline struct rank *rank_of(const struct wait_search *search, const struct thread *thread)
 {
@@ -264,15 +218,12 @@ static void close_scope(struct wait_search *search, struct line *line, const str
     if (!phase || !line->is_main)
         return;
 
-    gpointer key = pair_key(phase - 1, thread->process->index);
-    struct phase_time *times = g_hash_table_lookup(search->phase_times, key);
     gint64 length =
         MIN(call->end, thread->process->work_end) - MAX(call->start, thread->process->work_start);
 
-    if (!times)
-        g_hash_table_insert(search->phase_times, key, times = g_new0(struct phase_time, 1));
-    times->real += MAX(length, 0);
-    times->ideal += MAX(length, 0) - (rank_of(search, thread)->gain - around->gain);
+    length = MAX(length, 0);
+    phase_times_add(search->phase_times, phase - 1, thread->process, length,
+                    length - (rank_of(search, thread)->gain - around->gain));
 }
 
 static void enter(struct sink *sink, const struct thread *thread, const struct call *call,
@@ -528,7 +479,7 @@ struct wait_search *waits_begin(const struct run *run, struct profile *profile,
         .processes = g_new(guint32, run->lines->len),
         .meetings = meetings_new(run),
         .handovers = pile_new(sizeof(struct handover)),
-        .phase_times = g_hash_table_new_full(pair_hash, NULL, NULL, g_free),
+        .phase_times = phase_times_new(),
         .clock_slack = slack_of(run),
     };
     charges_init(&search->waits->charges, run);
@@ -549,53 +500,6 @@ struct wait_search *waits_begin(const struct run *run, struct profile *profile,
     replay_add_table(replay, (struct sink_table){search->lines, sizeof(struct line), false});
     replay_add_table(replay, (struct sink_table){search->ranks, sizeof(struct rank), true});
     return search;
-}
-
-/* `loss` is the share of the time that transfers took. */
-static void split_communication(struct efficiency *efficiency, double loss)
-{
-    efficiency->has_ideal = efficiency->is_known;
-    if (!efficiency->has_ideal)
-        return;
-    efficiency->transfer = CLAMP(1 - loss, efficiency->communication, 1);
-    efficiency->serialisation = efficiency->communication / efficiency->transfer;
-}
-
-static void conclude_run(struct wait_search *search)
-{
-    gint64 real = 0, ideal = 0;
-
-    for (guint i = 0; i < search->run->processes->len; i++) {
-        const struct process *process = search->run->processes->pdata[i];
-        gint64 span = process->work_end - process->work_start;
-
-        if (!process->uses_mpi || !process->main_thread->event_count)
-            continue;
-        real = MAX(real, span);
-        ideal = MAX(ideal, span - search->ranks[i].gain);
-    }
-    if (real > 0 && search->waits->share > 0)
-        split_communication(&search->profile->efficiency,
-                            (double)(real - ideal) / (double)real / search->waits->share);
-}
-
-static void conclude_phases(struct wait_search *search)
-{
-    struct phase_time longest[FOLLOWED_PHASES] = {0};
-    GHashTableIter all;
-    gpointer key;
-    const struct phase_time *times;
-
-    g_hash_table_iter_init(&all, search->phase_times);
-    while (g_hash_table_iter_next(&all, &key, (gpointer *)&times)) {
-        struct phase_time *most = &longest[GPOINTER_TO_SIZE(key) >> 32];
-
-        *most = (struct phase_time){MAX(most->real, times->real), MAX(most->ideal, times->ideal)};
-    }
-    for (guint i = 0; i < FOLLOWED_PHASES; i++)
-        if (longest[i].real > 0)
-            split_communication(&g_array_index(search->profile->phases, struct efficiency, i),
-                                1 - (double)longest[i].ideal / (double)longest[i].real);
 }
 
 static void search_free(struct wait_search *search)
@@ -625,8 +529,13 @@ struct waits *waits_end(struct wait_search *search, bool is_abandoned, GError **
     if (!is_abandoned)
         waits->path = critical_path_find(search->run, &search->handovers, error);
     if (pile_clear(&search->handovers, waits->path ? error : NULL) && waits->path) {
-        conclude_run(search);
-        conclude_phases(search);
+        gint64 *gains = g_new(gint64, search->run->processes->len);
+
+        for (guint i = 0; i < search->run->processes->len; i++)
+            gains[i] = search->ranks[i].gain;
+        ideal_conclude_run(search->profile, search->run, gains, waits->share);
+        ideal_conclude_phases(search->profile, search->phase_times);
+        g_free(gains);
     } else {
         g_clear_pointer(&waits, waits_free);
     }

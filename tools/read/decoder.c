@@ -153,7 +153,7 @@ static bool load_chunk(struct decoder *decoder)
 static inline struct operation *add_operation(struct decoder *decoder, enum operation_type type)
 {
     if (G_UNLIKELY(decoder->call.operation_count == decoder->operation_room)) {
-        decoder->operation_room *= 2;
+        decoder->operation_room = 2 * decoder->operation_room + 2;
         decoder->call.operations =
             g_renew(struct operation, decoder->call.operations, decoder->operation_room);
     }
@@ -194,7 +194,7 @@ static void read_definition(struct decoder *decoder)
             source_communicator(decoder->run, process, symbol.communicator)->index;
     symbol.peer = (gint32)get_signed(decoder);
     if (decoder->symbol_count == decoder->symbol_room) {
-        decoder->symbol_room *= 2;
+        decoder->symbol_room = 2 * decoder->symbol_room + 8;
         decoder->symbols = g_renew(struct symbol, decoder->symbols, decoder->symbol_room);
     }
     decoder->symbols[decoder->symbol_count++] = symbol;
