@@ -29,6 +29,24 @@ setup_file() {
     verify perfetto whole | holds '.threads == 4 and .arrows == .messages'
 }
 
+@test "every format has the same calls and messages" {
+    counts() {
+        as_user taut report --csv "$1" |
+            awk -F, '$4 ~ /^MPI_/ { n[$4] += $5 } END { for (name in n) print name, n[name] }' | sort
+    }
+    for format in otf2 slog2; do
+        timeline_is_whole "$format"
+    done
+    as_user taut convert --whole -f chrome+tau+profile+tauxml -o all results
+    for path in tau.trc profile tauprofile.xml; do
+        diff <(counts results) <(counts "all/$path")
+        diff <(as_user taut report --matrix results) <(as_user taut report --matrix "all/$path")
+    done
+    jq -r '[.traceEvents[] | select(.ph == "X" or .ph == "B").name | select(test("^MPI_"))] |
+        group_by(.)[] | "\(.[0]) \(length)"' all/trace.json | sort | diff <(counts results) -
+    holds "[.traceEvents[] | select(.ph == \"f\")] | length == $(jq .arrows otf2.json)" all/trace.json
+}
+
 @test "convert gives the epilog's own bytes" {
     as_user taut convert -f paje+perfetto -o again results
     cmp again/trace.paje results/trace.paje

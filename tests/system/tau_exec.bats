@@ -71,6 +71,37 @@ setting() {
     nodes_are_clean
 }
 
+@test "after further runs in the same folder, no figures of two runs are mixed in silence" {
+    as_user cp "$PROGRAMS/doomed" app
+    in_tau TAU_METRICS=TIME,CPU_TIME tau_exec ./app finish 3
+    as_user cp MULTI__TIME/profile.{0,1}.0.0
+    as_user mv MULTI__CPU_TIME MULTI__OLD
+    run -0 in_tau TAU_METRICS=TIME,CPU_TIME tau_exec true
+    [[ $output == *"files of an earlier run, such as "*/MULTI__TIME/profile.1.0.0* ]]
+    run -0 in_tau pprof -s
+    [[ $output == *"the latest is read"*"of 2 metrics"* ]]
+
+    run -0 in_tau TAU_PROFILE_FORMAT=merged tau_exec true
+    run -0 in_tau pprof
+    [[ $output == *"the latest is read, from tauprofile.xml"* && $output != *MPI_Send* ]]
+
+    in_tau TAU_TRACE=1 tau_exec ./app finish 5
+    [[ $(calls_of MPI_Send . 2>notes) == "5 " && $(<notes) == *"profiles there are of another run"* ]]
+}
+
+@test "with a profile and a trace of one run, the bytes come from the trace" {
+    in_tau TAU_TRACE=1 TAU_PROFILE=1 TAU_TRACK_MEMORY_FOOTPRINT=1 srun -n2 tau_exec "$PROGRAMS/ring"
+    in_tau tau_treemerge.pl
+    bytes() {
+        as_user taut report --csv "$1" | cut -d, -f1-5,8,9 | grep MPI_ | sort
+        as_user taut report --matrix "$1"
+    }
+    diff <(bytes .) <(bytes tau.trc)
+    bytes . | grep '^0,0,0,MPI_Send,100,[1-9]'
+    awk -F'" ' '/^"Memory Footprint \(VmRSS\) \(KB\)/ { split($2, n, " "); kib = n[2] }
+        END { exit !(kib > 1000 && kib < 1000000) }' profile.0.0.0
+}
+
 @test "the last rank to end writes the formats of the whole job" {
     in_tau TAU_TRACE=1 TAU_TRACE_FORMAT=otf2 TAU_PROFILE=1 TAU_PROFILE_FORMAT=merged TRACEDIR=t \
         srun -N2 -n4 tau_exec "$PROGRAMS/ring"
@@ -154,6 +185,9 @@ print(subprocess.call(["tau_exec", "sh", "-c", "kill -TERM $$"]))'
     [[ $(setting counter_domains tauex -k -I) == kernel+interrupt ]]
     printf '\xef\xbb\xbf# mine\r\n\r\ntau_trace = 1\r\n' >tau.conf
     [[ $(setting formats tau_exec) == tau ]]
+    printf '%s\n' 'export TAU_CALLPATH="1"' "TAU_CALLPATH_DEPTH='7' # deep" 'TAU_TRACE 1' >tau.conf
+    run -0 --separate-stderr setting tau_callpath tau_exec
+    [[ $output == 7 && $stderr == "taut: tau.conf: 'TAU_TRACE 1' sets no variable"* ]]
     files_are tau.conf
 
     run -0 --separate-stderr in_tau tau_python -c 'import sys; print(sys.argv[1])' -v

@@ -53,6 +53,16 @@ sample() {
     [[ $output == *"no profile of node 9"* ]]
 }
 
+@test "a conversion does not replace the profiles that it reads" {
+    enter_work
+    as_user cp -r "$CHECKOUT/tests/samples/tau/profile-multi" profile
+    before=$(cksum profile/*/*)
+    for path in profile profile/MULTI__TIME; do
+        run -1 as_user taut convert -f profile --ranks 0 -o . "$path"
+        [[ $output == *"$path would be replaced"* && $(cksum profile/*/*) == "$before" ]]
+    done
+}
+
 @test "a run's profiles have the calls, times and matrix of its record, in both formats" {
     for path in results/profile results/tauprofile.xml; do
         diff <(as_user taut report --csv results | cut -d, -f1-7 | sort) \

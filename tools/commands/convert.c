@@ -89,6 +89,18 @@ static bool spares_tau_data(const struct run *run, char *const *formats, GError 
     return true;
 }
 
+/* The format `profile` replaces all that is in `into`/profile/, which may be what was read. */
+static bool spares_profiles(const struct run *run, char *const *formats, const char *into,
+                            GError **error)
+{
+    g_autofree char *folder = g_build_filename(into, "profile", NULL);
+    g_autofree char *parent = g_build_filename(run->dir, "..", NULL);
+    bool is_read = converting_same_file(folder, run->dir) || converting_same_file(folder, parent);
+
+    return !is_read || !g_strv_contains((const char **)formats, "profile") ||
+           fail(error, "%s would be replaced; name another folder with -o", run->dir);
+}
+
 static bool convert(struct run *run, char *const *formats, const struct export_options *window,
                     const char *label, GError **error)
 {
@@ -101,6 +113,8 @@ static bool convert(struct run *run, char *const *formats, const struct export_o
         return fail(error, "--from is after the end of the run, which took %s",
                     units_time(run->elapsed).text);
     if (run->is_imported && is_in_place && !*label && !spares_tau_data(run, formats, error))
+        return false;
+    if (run->is_imported && !spares_profiles(run, formats, into, error))
         return false;
     return converting_run(run, formats, into, &options, error);
 }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "tools/export/export.h"
+#include "tools/read/tau/profile_set.h"
 #include "tools/read/troubles.h"
 #include "tools/tree.h"
 
@@ -101,37 +102,67 @@ bool delivery_write(const struct delivery *delivery, GError **error)
     return true;
 }
 
-/* The files of the other ranks cannot be judged, since those may still be running. */
-static bool is_leftover(const char *path, const char *prefix, guint ranks, gint64 since)
+gint64 delivery_modified_at(const char *dir, const char *name)
 {
-    const char *name = strrchr(path, '/') + 1;
+    g_autofree char *path = g_build_filename(dir, name, NULL);
     struct stat status;
 
-    if (!g_str_has_prefix(name, prefix) || !g_ascii_isdigit(name[strlen(prefix)]))
-        return false;
+    return stat(path, &status)
+               ? 0
+               : status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
+}
 
-    guint64 rank = g_ascii_strtoull(name + strlen(prefix), NULL, 10);
+/* The files of the other ranks cannot be judged, since those may still be running. */
+static char *find_leftover(const char *folder, const char *prefix, guint ranks, gint64 since)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
 
-    return (rank == 0 || rank >= ranks) && stat(path, &status) == 0 &&
-           status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000 < since;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (!g_str_has_prefix(name, prefix) || !g_ascii_isdigit(name[strlen(prefix)]))
+            continue;
+
+        guint64 rank = g_ascii_strtoull(name + strlen(prefix), NULL, 10);
+        gint64 written = rank == 0 || rank >= ranks ? delivery_modified_at(folder, name) : 0;
+
+        if (written && written < since)
+            return g_build_filename(folder, name, NULL);
+    }
+    return NULL;
+}
+
+/* Readers pass over a folder of profiles that this run did not write in. */
+static char *find_leftover_profile(const char *dir, const char *prefix, guint ranks, gint64 since)
+{
+    g_autoptr(GPtrArray) paths = tree_list(dir);
+    char *found = NULL;
+
+    g_ptr_array_add(paths, g_strdup(dir));
+    for (guint i = 0; !found && i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+
+        if ((i + 1 == paths->len || g_str_has_prefix(strrchr(path, '/') + 1, TAU_METRIC_FOLDER)) &&
+            delivery_modified_at(path, "profile.0.0.0") >= since)
+            found = find_leftover(path, prefix, ranks, since);
+    }
+    return found;
 }
 
 void delivery_check_leftovers(const struct delivery *delivery, guint ranks, gint64 since)
 {
     for (char **format = delivery->plan->experiment->formats; *format; format++) {
         struct destination destination = destination_of(*format);
-        g_autoptr(GPtrArray) paths =
-            destination.prefix ? tree_list(folder_of(delivery, &destination)) : NULL;
 
-        for (guint i = 0; paths && i < paths->len; i++) {
-            if (!is_leftover(paths->pdata[i], destination.prefix, ranks, since))
-                continue;
-            g_ptr_array_add(
-                delivery->remarks,
-                g_strdup_printf("files of an earlier run, such as %s, will be read with "
-                                "this run's unless you move them",
-                                (const char *)paths->pdata[i]));
-            break;
-        }
+        if (!destination.prefix)
+            continue;
+
+        g_autofree char *path =
+            (g_str_equal(*format, "profile") ? find_leftover_profile : find_leftover)(
+                folder_of(delivery, &destination), destination.prefix, ranks, since);
+
+        if (path)
+            g_ptr_array_add(delivery->remarks,
+                            g_strdup_printf("files of an earlier run, such as %s, will be read "
+                                            "with this run's unless you move them",
+                                            path));
     }
 }

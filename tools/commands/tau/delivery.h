@@ -20,4 +20,7 @@ bool delivery_write(const struct delivery *delivery, GError **error);
  * launch's. */
 void delivery_check_leftovers(const struct delivery *delivery, guint ranks, gint64 since);
 
+/* Of that file, in microseconds since 1970; 0 if there is none. */
+gint64 delivery_modified_at(const char *dir, const char *name);
+
 #endif

@@ -24,6 +24,21 @@
 
 enum { CONFIGURATION_MAX = 1024 * 1024 };
 
+/* NAME=VALUE, also as a shell has it: after `export`, in quotes, or before a comment. */
+static bool take_setting(const char *line)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^(?:export\\s+)?(TAU_\\w+|PROFILEDIR|TRACEDIR)\\s*=\\s*([\"']?)(.*?)\\2(?:\\s+#.*)?$",
+        line, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+
+    if (g_strv_length(parts) < 4)
+        return false;
+
+    g_autofree char *name = g_ascii_strup(parts[1], -1);
+
+    return g_setenv(name, parts[3], TRUE);
+}
+
 /* As in TAU, the file's lines win over the environment. */
 static void read_configuration(GPtrArray *remarks)
 {
@@ -39,19 +54,14 @@ static void read_configuration(GPtrArray *remarks)
     if (trouble)
         g_ptr_array_add(remarks, g_strdup(trouble->message));
     for (char **line = lines; *line; line++) {
-        g_auto(GStrv) parts = g_strsplit(g_strstrip(*line), "=", 2);
-        g_autofree char *name = g_ascii_strup(*parts ? g_strchomp(*parts) : "#", -1);
-
-        if (*name == '#')
+        if (!*g_strstrip(*line) || **line == '#' || take_setting(*line))
             continue;
-        if (parts[1] &&
-            g_regex_match_simple("^(TAU_\\w+|PROFILEDIR|TRACEDIR)$", name, G_REGEX_RAW, 0))
-            g_setenv(name, g_strchug(parts[1]), TRUE);
-        else
-            g_ptr_array_add(remarks,
-                            g_strdup_printf("%s has a line that sets no variable of TAU's, "
-                                            "which is ignored",
-                                            path));
+
+        g_autofree char *shown = g_strescape(*line, "\"");
+
+        g_ptr_array_add(
+            remarks,
+            g_strdup_printf("%s: '%.80s' sets no variable of TAU's, and is ignored", path, shown));
     }
 }
 

@@ -127,16 +127,6 @@ bool pending_prepare(struct measurement *measurement, const struct launched_rank
            (g_str_equal(home, profile_dir) || link_profiles(measurement->dir, profile_dir, error));
 }
 
-static gint64 modified_at(const char *dir, const char *name)
-{
-    g_autofree char *path = g_build_filename(dir, name, NULL);
-    struct stat status;
-
-    return stat(path, &status)
-               ? 0
-               : status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
-}
-
 /* Where a launch's traces go. */
 static char *home_of(const char *launch, const struct occasion *occasion)
 {
@@ -174,7 +164,7 @@ static bool deliver(const char *launch, const char *dir, const struct plan *plan
         g_ptr_array_add(remarks, g_strdup_printf("%s; the record waits for `taut finish %s`",
                                                  trouble->message, launch));
     else if (occasion->ranks)
-        delivery_check_leftovers(&delivery, occasion->ranks, modified_at(dir, PLAN_FILE));
+        delivery_check_leftovers(&delivery, occasion->ranks, delivery_modified_at(dir, PLAN_FILE));
     for (guint i = 0; i < remarks->len; i++)
         if (occasion->is_late && trouble)
             fprintf(stderr, "taut: %s\n", (const char *)remarks->pdata[i]);
@@ -398,8 +388,8 @@ static bool rescue_ranks(const char *launch, bool takes_all, GPtrArray *elsewher
     for (guint i = 0; i < ranks->len; i++) {
         const char *dir = ranks->pdata[i];
         g_autofree char *node = node_of(dir);
-        bool may_be_starting =
-            g_get_real_time() - modified_at(dir, PLAN_FILE) < (gint64)STARTING_S * G_USEC_PER_SEC;
+        bool may_be_starting = g_get_real_time() - delivery_modified_at(dir, PLAN_FILE) <
+                               (gint64)STARTING_S * G_USEC_PER_SEC;
 
         occasion.is_final = node ? g_str_equal(node, g_get_host_name()) : !may_be_starting;
         if (occasion.is_final || takes_all)

@@ -222,6 +222,30 @@ static void add_whole_process(struct tau_sheets *sheets, const struct process *p
     figures_clear(&other);
 }
 
+/* Scripts look for these under TAU's names, in KiB. False for any other counter. */
+static bool add_memory(struct tau_sheets *sheets, const struct counter *counter,
+                       struct tau_event readings)
+{
+    static const char *const names[][2] = {
+        {"resident memory", "Memory Footprint (VmRSS) (KB)"},
+        {"peak resident memory", "Peak Memory Usage Resident Set Size (VmHWM) (KB)"},
+        {"heap in use", "Heap Memory Used (KB)"},
+    };
+    const double kib = 1024;
+
+    for (gsize i = 0; g_str_equal(counter->unit, "bytes") && i < G_N_ELEMENTS(names); i++) {
+        if (!g_str_equal(counter->name, names[i][0]))
+            continue;
+        add_event(sheets,
+                  (struct tau_event){NULL, readings.count, readings.most / kib,
+                                     readings.least / kib, readings.mean / kib,
+                                     readings.squares / kib / kib},
+                  "%s", names[i][1]);
+        return true;
+    }
+    return false;
+}
+
 void tau_add_events(struct tau_sheets *sheets, const struct thread *thread)
 {
     const GArray *values = sheets->figures.values;
@@ -233,6 +257,8 @@ void tau_add_events(struct tau_sheets *sheets, const struct thread *thread)
         struct tau_event readings = {
             NULL, count, value->most, value->least, value->sum / count, value->squares};
 
+        if (add_memory(sheets, counter, readings))
+            continue;
         if (*counter->unit)
             add_event(sheets, readings, "%s (%s)", counter->name, counter->unit);
         else

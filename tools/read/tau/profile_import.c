@@ -9,6 +9,7 @@ struct profiles {
     struct tau_set *set;
     struct tau_sheet *sheet;
     struct tau_meanings meanings;
+    bool has_matrix;
 };
 
 /* What a profile tells of a thread's place in time. */
@@ -31,13 +32,7 @@ static void free_profiles(void *data)
 static struct life life_of(const struct run *run, struct thread *thread,
                            const struct tau_sheet *sheet, const GArray *rows)
 {
-    const char *stamp = tau_sheet_attribute(sheet, TAU_START_KEY);
-    guint64 microseconds = 0;
-
-    if (stamp)
-        g_ascii_string_to_unsigned(stamp, 10, 0, G_MAXINT64 / 2000, &microseconds, NULL);
-
-    struct life life = {thread, (gint64)microseconds * 1000,
+    struct life life = {thread, tau_sheet_start(sheet),
                         .length = g_array_index(rows, struct row, 0).inclusive};
 
     for (guint i = 1; i < rows->len; i++) {
@@ -99,6 +94,9 @@ static bool add_threads(struct run *run, struct profiles *profiles, GArray *live
         struct life life = life_of(run, thread, sheet, figures.rows);
 
         g_array_append_val(lives, life);
+        for (guint k = 0; k < figures.rows->len; k++)
+            profiles->has_matrix |=
+                g_array_index(figures.rows, struct row, k).kind == TAUT_KIND_SEND;
         figures_clear(&figures);
     }
     return true;
@@ -152,6 +150,25 @@ static void pass_on_notes(struct run *run, const struct tau_set *set)
         run_note(run, "TAU measured no elapsed time; the times are its %s", metric);
 }
 
+/* A run that only traces leaves an earlier run's profiles in place, and the other way round. */
+static bool is_of_another_run(const struct run *run, struct tau_set *set)
+{
+    const struct tau_member *first = &g_array_index(set->members, struct tau_member, 0);
+    g_autoptr(TauSheet) sheet = tau_sheet_new(set->metrics->len);
+    g_autoptr(GError) trouble = NULL;
+
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run->processes->pdata[i];
+        const char *traced = process_attribute(process, "pid");
+
+        if (process->rank != first->id.node || process->number != first->id.context || !traced)
+            continue;
+        return tau_set_load(set, first, sheet, &trouble) &&
+               strcmp(tau_sheet_attribute(sheet, "pid") ?: traced, traced) != 0;
+    }
+    return false;
+}
+
 static void *open_profiles(struct run *run, const char *const *paths, GError **error)
 {
     struct tau_set *set = g_file_test(paths[0], G_FILE_TEST_IS_DIR)
@@ -160,6 +177,14 @@ static void *open_profiles(struct run *run, const char *const *paths, GError **e
 
     if (!set)
         return NULL;
+    if (is_of_another_run(run, set)) {
+        run_note(run,
+                 "only the trace in %s is read, as the profiles there are of another run; to read "
+                 "those, move the trace away",
+                 run->dir);
+        tau_set_free(set);
+        return NULL;
+    }
 
     struct profiles *profiles = g_new(struct profiles, 1);
     g_autoptr(GArray) lives = g_array_new(FALSE, FALSE, sizeof(struct life));
@@ -180,18 +205,49 @@ static void *open_profiles(struct run *run, const char *const *paths, GError **e
     return profiles;
 }
 
+/* A profile never says whom a message came from, nor whom it went to without TAU_COMM_MATRIX. */
+static void add_traced_messages(void *digest, const struct thread *thread, bool with_sends,
+                                GArray *rows)
+{
+    g_autoptr(GArray) traced = g_array_new(FALSE, FALSE, sizeof(struct row));
+    g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
+
+    importer_tau_trace.figures(digest, thread, &(struct figures){.rows = traced});
+    for (guint i = rows->len; i-- > 0;)
+        g_hash_table_insert(parents, GUINT_TO_POINTER(g_array_index(rows, struct row, i).region),
+                            GUINT_TO_POINTER(g_array_index(rows, struct row, i).parent));
+    for (guint i = 0; i < traced->len; i++) {
+        struct row row = g_array_index(traced, struct row, i);
+
+        if (!kind_is_message(row.kind) || (row.kind == TAUT_KIND_SEND && !with_sends))
+            continue;
+        row.calls = row.subcalls = 0;
+        row.inclusive = row.exclusive = 0;
+        row.parent = GPOINTER_TO_UINT(g_hash_table_lookup(parents, GUINT_TO_POINTER(row.region)));
+        g_array_append_val(rows, row);
+    }
+}
+
 static void read_figures(void *data, const struct thread *thread, struct figures *figures)
 {
     struct profiles *profiles = data;
+    const struct run *run = profiles->meanings.run;
     const struct tau_member *member = tau_set_member(profiles->set, tau_id_of(thread));
+    void *digest = import_data(run, &importer_tau_trace);
     g_autoptr(GError) error = NULL;
 
-    if (!member || thread->lane)
+    if (thread->lane)
         return;
-    if (tau_set_load(profiles->set, member, profiles->sheet, &error))
+    if (!member) {
+        if (digest)
+            importer_tau_trace.figures(digest, thread, figures);
+    } else if (tau_set_load(profiles->set, member, profiles->sheet, &error)) {
         tau_sheet_figures(&profiles->meanings, profiles->sheet, figures);
-    else
+        if (digest && thread->uses_mpi)
+            add_traced_messages(digest, thread, !profiles->has_matrix, figures->rows);
+    } else {
         run_note(profiles->meanings.run, "%s", error->message);
+    }
 }
 
 struct tau_set *tau_imported_set(const struct run *run)

@@ -258,32 +258,101 @@ static GPtrArray *list_metric_folders(const char *dir, const char *prefix)
     return paths;
 }
 
-struct tau_set *tau_set_find(const char *dir, const char *prefix, GError **error)
+/* The three kinds of set that a directory may hold. Among equals the first is preferred. */
+enum layout { LAYOUT_PLAIN, LAYOUT_FOLDERS, LAYOUT_XML, LAYOUT_COUNT };
+
+static struct tau_set *set_of_folders(char *const *folders, guint count, const char *prefix,
+                                      GError **error)
 {
     struct tau_set *set = set_new();
+    bool is_good = true;
+
+    for (guint i = 0; is_good && i < count; i++)
+        is_good = add_folder(set, folders[i], list_members(folders[i], prefix), error);
+    return complete(set, is_good, error);
+}
+
+static struct tau_set *set_of_xml(const char *path, GError **error)
+{
+    struct tau_set *set = set_new();
+
+    return complete(set, tau_xml_open(set, path, error), error);
+}
+
+/* When the first thread of rank 0 began, or 0 if that is not known. Frees `set`, which may be NULL.
+ */
+static gint64 start_of(struct tau_set *set)
+{
+    g_autoptr(TauSet) own = set;
+    const struct tau_member *first = own ? tau_set_member(own, (struct tau_id){0}) : NULL;
+    g_autoptr(TauSheet) sheet = first ? tau_sheet_new(own->metrics->len) : NULL;
+    g_autoptr(GError) trouble = NULL;
+
+    return first && tau_set_load(own, first, sheet, &trouble) ? tau_sheet_start(sheet) : 0;
+}
+
+static gint64 start_of_folder(const char *folder, const char *prefix)
+{
+    g_autoptr(GError) trouble = NULL;
+
+    return start_of(set_of_folders((char *[]){(char *)folder}, 1, prefix, &trouble));
+}
+
+/* A run with other metrics leaves an earlier run's folders in place. Returns the latest start. */
+static gint64 keep_latest(GPtrArray *folders, const char *prefix)
+{
+    g_autofree gint64 *starts = g_new(gint64, folders->len);
+    gint64 latest = 0;
+
+    for (guint i = 0; i < folders->len; i++) {
+        starts[i] = start_of_folder(folders->pdata[i], prefix);
+        latest = MAX(latest, starts[i]);
+    }
+    for (guint i = folders->len; i-- > 0;)
+        if (starts[i] && starts[i] < latest)
+            g_ptr_array_remove_index(folders, i);
+    return latest;
+}
+
+struct tau_set *tau_set_find(const char *dir, const char *prefix, GError **error)
+{
+    static const char *const names[] = {"the files profile.N.C.T",
+                                        "its " TAU_METRIC_FOLDER " folders", TAU_XML_NAME};
     g_autoptr(GArray) plain = list_members(dir, prefix);
     g_autoptr(GPtrArray) folders = list_metric_folders(dir, prefix);
     g_autofree char *xml = g_build_filename(dir, TAU_XML_NAME, NULL);
+    g_autoptr(GError) trouble = NULL;
+    bool has_plain = !has_only_dumps(plain);
     bool has_xml =
         (!prefix || strcmp(prefix, "profile") == 0) && g_file_test(xml, G_FILE_TEST_IS_REGULAR);
-    bool is_good = true;
+    guint folder_count = folders->len;
+    bool has_several = has_plain + (folder_count > 0) + has_xml > 1;
+    const gint64 starts[LAYOUT_COUNT] = {
+        !has_plain    ? -1
+        : has_several ? start_of_folder(dir, prefix)
+                      : 0,
+        !folder_count ? -1 : keep_latest(folders, prefix),
+        !has_xml      ? -1
+        : has_several ? start_of(set_of_xml(xml, &trouble))
+                      : 0,
+    };
+    enum layout latest = LAYOUT_PLAIN;
 
-    if (!has_only_dumps(plain) || (plain->len && !folders->len && !has_xml)) {
-        if (folders->len || has_xml)
-            tau_set_note(set, "%s holds several sets of profiles; the files profile.N.C.T are read",
-                         dir);
-        is_good = add_folder(set, dir, g_steal_pointer(&plain), error);
-    } else if (folders->len) {
-        if (has_xml)
-            tau_set_note(set, "%s holds several sets of profiles; the MULTI__ folders are read",
-                         dir);
-        for (guint i = 0; is_good && i < folders->len; i++)
-            is_good =
-                add_folder(set, folders->pdata[i], list_members(folders->pdata[i], prefix), error);
-    } else if (has_xml) {
-        is_good = tau_xml_open(set, xml, error);
-    }
-    return complete(set, is_good, error);
+    for (enum layout layout = LAYOUT_PLAIN; layout < LAYOUT_COUNT; layout++)
+        if (starts[layout] > starts[latest])
+            latest = layout;
+    if (latest == LAYOUT_PLAIN && plain->len == 0)
+        return NULL;
+
+    struct tau_set *set = latest == LAYOUT_XML ? set_of_xml(xml, error)
+                          : latest == LAYOUT_FOLDERS
+                              ? set_of_folders((char **)folders->pdata, folders->len, prefix, error)
+                              : set_of_folders((char *[]){(char *)dir}, 1, prefix, error);
+
+    if (set && (has_several || folders->len < folder_count))
+        tau_set_note(set, "%s holds several sets of profiles; the latest is read, from %s", dir,
+                     names[latest]);
+    return set;
 }
 
 static bool begins_with(const char *path, const char *mark)
@@ -299,11 +368,12 @@ static bool begins_with(const char *path, const char *mark)
 
 struct tau_set *tau_set_of_files(const char *const *paths, GError **error)
 {
+    if (!paths[1] && begins_with(paths[0], "<profile_xml"))
+        return set_of_xml(paths[0], error);
+
     struct tau_set *set = set_new();
     g_autoptr(GArray) members = members_new();
 
-    if (!paths[1] && begins_with(paths[0], "<profile_xml"))
-        return complete(set, tau_xml_open(set, paths[0], error), error);
     for (; *paths; paths++) {
         g_autofree char *name = g_path_get_basename(*paths);
         struct tau_member member = {0};

@@ -30,7 +30,8 @@ struct tau_set {
 /*
  * Both give NULL without an error if there is nothing of the kind.
  *
- * In `dir`, the first that is there of: PREFIX.N.C.T, the same in MULTI__ folders, tauprofile.xml.
+ * In `dir`, the latest run's, or else the first that is there, of: PREFIX.N.C.T, the same in
+ * MULTI__ folders, tauprofile.xml.
  * If `prefix` is NULL, it is "profile", or else for each thread "dump".
  */
 struct tau_set *tau_set_find(const char *dir, const char *prefix, GError **error);

@@ -115,3 +115,13 @@ bool tau_metric_is_time(const char *metric)
 {
     return strcasestr(metric, "TIME");
 }
+
+gint64 tau_sheet_start(const struct tau_sheet *sheet)
+{
+    const char *stamp = tau_sheet_attribute(sheet, TAU_START_KEY);
+    guint64 microseconds = 0;
+
+    if (stamp)
+        g_ascii_string_to_unsigned(stamp, 10, 0, G_MAXINT64 / 2000, &microseconds, NULL);
+    return (gint64)microseconds * 1000;
+}

@@ -61,6 +61,9 @@ void tau_sheet_add_attribute(struct tau_sheet *sheet, const char *key, const cha
 /* NULL if there is none. */
 const char *tau_sheet_attribute(const struct tau_sheet *sheet, const char *key);
 
+/* When its thread began, in nanoseconds since 1970; 0 if it does not say. */
+gint64 tau_sheet_start(const struct tau_sheet *sheet);
+
 static inline struct tau_timer *tau_sheet_timer(const struct tau_sheet *sheet, guint timer)
 {
     return &g_array_index(sheet->timers, struct tau_timer, timer);
