@@ -5,7 +5,9 @@ load measuring
 
 setup_file() {
     share_work
-    measure trace,viewer_calls=1000 random_traffic 6 30 1
+    # A sample may be named after an MPI function, and would be counted with its calls.
+    formats=perfetto+paje+otf2+slog2+tau+profile+tauxml
+    measure "trace,viewer_calls=1000,sampling=false,formats=$formats" random_traffic 6 30 1
 }
 
 @test "a thinned Perfetto file says so wherever it is named, and Paje stays whole" {
@@ -30,21 +32,47 @@ setup_file() {
 }
 
 @test "every format has the same calls and messages" {
-    counts() {
-        as_user taut report --csv "$1" |
-            awk -F, '$4 ~ /^MPI_/ { n[$4] += $5 } END { for (name in n) print name, n[name] }' | sort
+    tally() {
+        awk '$1 ~ /^MPI_/ { n[$1] += NF > 1 ? $2 : 1 } END { for (name in n) print name, n[name] }' | sort
     }
-    for format in otf2 slog2; do
-        timeline_is_whole "$format"
+    reported() {
+        as_user taut report --csv "$1" | awk -F, '{ print $4, $5 }' | tally
+    }
+    reported results >calls
+    as_user taut report --matrix results >matrix
+    messages=$(jq .trace.paired results/summary.json)
+    ((messages > 1000 && $(wc -l <calls) > 10 && $(wc -l <matrix) > 10))
+
+    for path in results/{tau.trc,profile,tauprofile.xml}; do
+        reported "$path" | diff calls -
+        as_user taut report --matrix "$path" | diff matrix -
     done
-    as_user taut convert --whole -f chrome+tau+profile+tauxml -o all results
-    for path in tau.trc profile tauprofile.xml; do
-        diff <(counts results) <(counts "all/$path")
-        diff <(as_user taut report --matrix results) <(as_user taut report --matrix "all/$path")
+    otf2-print -Werror results/otf2/traces.otf2 >otf2.txt
+    awk -F'"' '/^ENTER/ { print $2 }' otf2.txt | tally | diff calls -
+    (($(grep -cE '^MPI_I?RECV ' otf2.txt) == messages))
+
+    pj_dump results/trace.paje >paje.txt
+    awk -F', ' '/^State/ { print $8 }' paje.txt | tally | diff calls -
+    (($(grep -c ^Link paje.txt) == messages))
+
+    python3 -B "$CHECKOUT/tests/system/readers/slog2.py" facts results/trace.slog2 >slog2.json
+    jq -r '.counts | to_entries[] | "\(.key) \(.value)"' slog2.json | tally | diff calls -
+    holds ".arrows == $messages" slog2.json
+
+    as_user taut convert --whole -f chrome -o all results
+    jq -r '.traceEvents[] | select(.ph == "X" or .ph == "B").name' all/trace.json | tally | diff calls -
+    (($(grep -c '"ph":"f"' all/trace.json) == messages))
+}
+
+@test "both of TAU's profile formats have the record's times, and label estimated sizes" {
+    for path in results/profile results/tauprofile.xml; do
+        diff <(as_user taut report --csv results | cut -d, -f1-7 | sort) \
+            <(as_user taut report --csv "$path" | cut -d, -f1-7 | sort)
     done
-    jq -r '[.traceEvents[] | select(.ph == "X" or .ph == "B").name | select(test("^MPI_"))] |
-        group_by(.)[] | "\(.[0]) \(length)"' all/trace.json | sort | diff <(counts results) -
-    holds "[.traceEvents[] | select(.ph == \"f\")] | length == $(jq .arrows otf2.json)" all/trace.json
+    grep 'profile.N.C.T.*estimates' srun.out
+    grep -q 'Taut Estimates' results/profile/profile.0.0.0
+    pprof=$PREFIX/libexec/taut/tau/pprof
+    diff -b <(PROFILEDIR=results/profile "$pprof" | sed 1d) <(PROFILEDIR=results "$pprof" | sed 1d)
 }
 
 @test "convert gives the epilog's own bytes" {

@@ -66,7 +66,7 @@ setting() {
     files_are profile.{0..3}.0.0
     run -1 grep -e '=>' -e SAMPLE profile.*
 
-    run -0 in_tau srun -n1 tau_exec "$PROGRAMS/ring"
+    run -0 in_tau tau_exec true
     [[ $output == *"files of an earlier run, such as "*/profile.[123].0.0* ]]
     nodes_are_clean
 }

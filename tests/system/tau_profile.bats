@@ -3,11 +3,6 @@
 
 load measuring
 
-setup_file() {
-    share_work
-    measure profile,formats=profile+tauxml random_traffic 6 10 1
-}
-
 pprof() {
     "$TAUT_PREFIX/libexec/taut/tau/pprof" "$@"
 }
@@ -34,7 +29,6 @@ sample() {
 }
 
 @test "pprof follows PROFILEDIR, and reads on past a gap" {
-    enter_work
     mkdir gaps
     cp "$CHECKOUT"/tests/samples/tau/profile-flat/profile.1.0.{0,3} gaps
     PROFILEDIR=gaps run -0 pprof
@@ -44,7 +38,7 @@ sample() {
 @test "pprof names what is wrong" {
     run -1 pprof
     [[ $output == "pprof: there is no profile.N.C.T"* ]]
-    cd results/profile
+    sample flat
     run -1 pprof -z
     [[ $output == *"-z is no option"*usage* ]]
     run -1 pprof -n many
@@ -54,26 +48,10 @@ sample() {
 }
 
 @test "a conversion does not replace the profiles that it reads" {
-    enter_work
     as_user cp -r "$CHECKOUT/tests/samples/tau/profile-multi" profile
     before=$(cksum profile/*/*)
     for path in profile profile/MULTI__TIME; do
         run -1 as_user taut convert -f profile --ranks 0 -o . "$path"
         [[ $output == *"$path would be replaced"* && $(cksum profile/*/*) == "$before" ]]
     done
-}
-
-@test "a run's profiles have the calls, times and matrix of its record, in both formats" {
-    for path in results/profile results/tauprofile.xml; do
-        diff <(as_user taut report --csv results | cut -d, -f1-7 | sort) \
-            <(as_user taut report --csv "$path" | cut -d, -f1-7 | sort)
-        diff <(as_user taut report --matrix results) <(as_user taut report --matrix "$path")
-    done
-    (($(as_user taut report --matrix results/profile | wc -l) > 10))
-}
-
-@test "estimated sizes are labelled, and pprof shows both formats alike" {
-    grep 'profile.N.C.T.*estimates' srun.out
-    grep -q 'Taut Estimates' results/profile/profile.0.0.0
-    diff -b <(PROFILEDIR=results/profile pprof | sed 1d) <(PROFILEDIR=results pprof | sed 1d)
 }

@@ -301,7 +301,7 @@ static gint64 start_of_folder(const char *folder, const char *prefix)
 /* A run with other metrics leaves an earlier run's folders in place. Returns the latest start. */
 static gint64 keep_latest(GPtrArray *folders, const char *prefix)
 {
-    g_autofree gint64 *starts = g_new(gint64, folders->len);
+    gint64 *starts = g_new(gint64, folders->len);
     gint64 latest = 0;
 
     for (guint i = 0; i < folders->len; i++) {
@@ -311,6 +311,7 @@ static gint64 keep_latest(GPtrArray *folders, const char *prefix)
     for (guint i = folders->len; i-- > 0;)
         if (starts[i] && starts[i] < latest)
             g_ptr_array_remove_index(folders, i);
+    g_free(starts);
     return latest;
 }
 
