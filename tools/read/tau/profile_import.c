@@ -186,7 +186,7 @@ static void *open_profiles(struct run *run, const char *const *paths, GError **e
         return NULL;
     }
 
-    struct profiles *profiles = g_new(struct profiles, 1);
+    struct profiles *profiles = g_new0(struct profiles, 1);
     g_autoptr(GArray) lives = g_array_new(FALSE, FALSE, sizeof(struct life));
 
     profiles->set = set;
