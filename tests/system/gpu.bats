@@ -58,6 +58,7 @@ timeline_has_the_work() {
 @test "the program sees its queues and events as ever, and every kind of command is counted" {
     habits gpu looks shapes disorder threads unawaited >measured.out
     diff bare.out measured.out
+    run -1 grep 'may be missing' results/summary.txt
     summary_is results complete 1
     devices_are '{add: [114, 0, 0], twice: [1, 0, 0], "copy to device": [2, 156, 0],
         "copy to host": [1, 0, 60], "map to host": [1, 0, 0], unmap: [1, 0, 0],
@@ -68,6 +69,7 @@ timeline_has_the_work() {
 @test "a killed job keeps its work, awaited or not, and an idle GPU is found" {
     run -137 habits gpu unawaited idle killed
     devices_are '{add: [5, 0, 0]}'
+    grep 'last kernels and copies may be missing' results/summary.txt
     finds idle_gpu '.gain_s >= 1'
     run -137 habits gpu disorder killed
     devices_are '{add: [100, 0, 0], twice: [1, 0, 0]}'

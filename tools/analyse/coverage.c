@@ -109,6 +109,17 @@ static bool explain_unmeasured(GString *text, const struct survey *survey,
     return text->len > 0;
 }
 
+/* A device reports its work only afterwards, so a process that does not exit takes some with it. */
+static bool may_lack_device_work(const struct run *run, const struct process *process)
+{
+    if (process->ending == ENDING_EXIT || run->is_imported)
+        return false;
+    for (guint i = 0; i < process->lanes->len; i++)
+        if (((const struct thread *)process->lanes->pdata[i])->lane == TAUT_LANE_DEVICE)
+            return true;
+    return false;
+}
+
 /* Returns whether its record is whole and it ran to its end. */
 static bool assess_process(const struct survey *survey, const struct process *process)
 {
@@ -138,6 +149,10 @@ static bool assess_process(const struct survey *survey, const struct process *pr
                         process->program);
     if (text->len)
         rank_groups_add(survey->groups, process->rank, process->rank, text->str);
+    if (may_lack_device_work(survey->run, process))
+        rank_groups_add(
+            survey->groups, process->rank, process->rank,
+            "the GPU's last kernels and copies may be missing, so their counts are lower bounds");
     if (is_whole && has_gaps)
         rank_groups_add(survey->groups, process->rank, process->rank,
                         "the trace has gaps, marked \"(not traced)\"; the profile is whole");

@@ -83,9 +83,25 @@ bool taut_mpi_is_function_name(const char *name)
     return name[0] == 'M' && name[1] == 'P' && name[2] == 'I' && name[3] == '_';
 }
 
+static bool is_absent_gpu_function(const char *name)
+{
+    return (strncmp(name, "nccl", 4) == 0 || strncmp(name, "cupti", 5) == 0) &&
+           !taut_symbol_elsewhere(name);
+}
+
 static bool is_ours_alone(const char *name)
 {
-    return taut_mpi_is_function_name(name) && !taut_symbol_elsewhere(name);
+    return taut_mpi_is_function_name(name) ? !taut_symbol_elsewhere(name)
+                                           : is_absent_gpu_function(name);
+}
+
+/* A program that asks whether it has NCCL or CUPTI need not call MPI first. */
+__attribute__((constructor)) static void hide_gpu_wrappers(void)
+{
+    TAUT_AS_GUEST;
+
+    taut_weak_references_clear(is_absent_gpu_function);
+    dlerror();
 }
 
 static void find_mpi(void)

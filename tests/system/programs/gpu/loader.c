@@ -1,9 +1,10 @@
-/* Finds no OpenCL until it opens the library itself; then fills 64 bytes. */
+/* Finds no NCCL, and no OpenCL until it opens the library itself; then fills 64 bytes. */
 #include <dlfcn.h>
 
 #include "device.h"
 
 #pragma weak clFinish
+__attribute__((weak)) int ncclAllReduce(void);
 #define LOADED(name) ((__typeof__(&(name)))dlsym(library, #name))
 
 int main(void)
@@ -11,7 +12,7 @@ int main(void)
     cl_platform_id platform;
     cl_device_id id;
 
-    CHECK(!clFinish && !dlsym(RTLD_DEFAULT, "clFinish"));
+    CHECK(!clFinish && !ncclAllReduce && !dlsym(RTLD_DEFAULT, "clFinish"));
     CHECK(!dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD));
 
     void *library = dlopen("libOpenCL.so.1", RTLD_LAZY);
