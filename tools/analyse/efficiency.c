@@ -1,6 +1,8 @@
 #include "tools/analyse/efficiency.h"
 
+#include "tools/analyse/overlap.h"
 #include "tools/analyse/splits.h"
+#include "tools/pair_keys.h"
 
 /* One rank's times in the run or in a phase; and in the totals, their sums. */
 struct times {
@@ -16,26 +18,43 @@ struct account {
     bool is_touched;
     guint mpi_ranks, team_ranks;
     double useful, polling, elsewhere;
-    double outside_mpi, serial, work, mean_work, count;
+    double outside_mpi, serial, work, mean_work, count, team_span;
+};
+
+/* One parallel region of the current rank, in the run or in a phase. */
+struct visit {
+    struct account *account;
+    guint32 region;
+    double time;        /* the main thread's, outside MPI */
+    double others_work; /* in the run's visit only: workers do not know the phase */
+};
+
+struct place {
+    guint32 parallel; /* the innermost parallel region around a row, or 0 */
+    bool is_in_phase;
 };
 
 struct efficiencies {
     const struct run *run;
     GHashTable *accounts; /* by phase */
     GPtrArray *touched;
-    GArray *edges; /* of the lives of the rank's threads that ran parallel regions */
-    GArray *flags;
+    GHashTable *visits; /* by phase and region */
+    GArray *lives;      /* of the rank's threads that ran parallel regions */
+    GArray *places;
 };
-
-enum { IN_REGION = 1, IN_PHASE = 2 };
 
 struct efficiencies *efficiencies_new(const struct run *run)
 {
     struct efficiencies *all = g_new(struct efficiencies, 1);
 
-    *all = (struct efficiencies){run, g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                                 g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(gint64)),
-                                 g_array_new(FALSE, TRUE, sizeof(guint8))};
+    *all = (struct efficiencies){
+        .run = run,
+        .accounts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .touched = g_ptr_array_new(),
+        .visits = g_hash_table_new_full(pair_hash, NULL, NULL, g_free),
+        .lives = overlap_new(),
+        .places = g_array_new(FALSE, TRUE, sizeof(struct place)),
+    };
     return all;
 }
 
@@ -54,40 +73,46 @@ static struct account *account_of(struct efficiencies *all, guint32 phase)
     return account;
 }
 
-static void add_row(struct times *times, const struct region *region, double time, guint flags,
-                    bool stands_for_rank)
+static struct visit *visit_of(struct efficiencies *all, guint32 phase, guint32 region)
 {
-    bool is_lost = region->role == REGION_MPI || region->role == REGION_OVERHEAD;
+    struct visit *visit = g_hash_table_lookup(all->visits, pair_key(phase, region));
 
-    if (flags & IN_REGION && !role_is_no_work(region->role))
-        times->region_work += time;
-    if (!stands_for_rank) {
-        times->elsewhere += region->role == REGION_MPI ? time : 0;
-        return;
+    if (!visit) {
+        visit = g_new(struct visit, 1);
+        *visit = (struct visit){account_of(all, phase), .region = region};
+        g_hash_table_insert(all->visits, pair_key(phase, region), visit);
     }
-    if (is_lost)
-        times->lost += time;
-    else if (flags & IN_REGION)
-        times->in_regions += time;
-    if (region->role == REGION_MPI && region_is_poll(region))
-        times->polling += time;
+    return visit;
 }
 
-/* MPI_Init and MPI_Finalize are outside the run's span, and so must be outside a phase's. */
-static void add_to_phases(struct efficiencies *all, const struct row *rows, guint index)
+static void add_main_row(struct efficiencies *all, guint32 phase, const struct row *row,
+                         guint32 parallel)
 {
-    const struct region *region = run_region(all->run, rows[index].region);
+    const struct region *region = run_region(all->run, row->region);
+    struct times *times = &account_of(all, phase)->rank;
+    double time = (double)row->exclusive;
 
-    for (guint at = index; at; at = rows[at].parent) {
-        if (run_region(all->run, rows[at].region)->role != REGION_PHASE || rows[at].is_recursive)
-            continue;
-
-        struct times *times = &account_of(all, rows[at].region)->rank;
-
-        if (region->role != REGION_MPI_LIFETIME)
-            times->span += (double)rows[index].exclusive;
-        add_row(times, region, (double)rows[index].exclusive, 0, true);
+    /* MPI_Init and MPI_Finalize are outside the run's span, and so must be outside a phase's. */
+    if (phase && region->role != REGION_MPI_LIFETIME)
+        times->span += time;
+    if (region->role == REGION_MPI || region->role == REGION_OVERHEAD) {
+        times->lost += time;
+        times->polling += region->role == REGION_MPI && region_is_poll(region) ? time : 0;
+    } else if (parallel) {
+        times->in_regions += time;
+        times->region_work += role_is_no_work(region->role) ? 0 : time;
+        visit_of(all, phase, parallel)->time += time;
     }
+}
+
+static void add_other_row(struct efficiencies *all, const struct row *row, guint32 parallel)
+{
+    enum region_role role = run_region(all->run, row->region)->role;
+
+    if (role == REGION_MPI)
+        account_of(all, 0)->rank.elsewhere += (double)row->exclusive;
+    else if (parallel && !role_is_no_work(role))
+        visit_of(all, 0, parallel)->others_work += (double)row->exclusive;
 }
 
 void efficiencies_add_thread(struct efficiencies *all, const struct thread *thread,
@@ -97,43 +122,47 @@ void efficiencies_add_thread(struct efficiencies *all, const struct thread *thre
     struct times *times = &account_of(all, 0)->rank;
     bool is_in_team = false;
 
-    g_array_set_size(all->flags, rows->len);
+    g_array_set_size(all->places, rows->len);
 
-    guint8 *flags = (guint8 *)all->flags->data;
+    struct place *places = (struct place *)all->places->data;
 
     if (stands_for_rank)
         times->span += (double)(thread->process->work_end - thread->process->work_start);
     for (guint i = 1; i < rows->len; i++) {
-        const struct region *region = run_region(all->run, row[i].region);
+        enum region_role role = run_region(all->run, row[i].region)->role;
+        struct place around = places[row[i].parent];
+        guint32 parallel = role == REGION_PARALLEL ? row[i].region : around.parallel;
 
-        flags[i] = flags[row[i].parent] | (region->role == REGION_PARALLEL ? IN_REGION : 0) |
-                   (region->role == REGION_PHASE ? IN_PHASE : 0);
-        is_in_team |= flags[i] & IN_REGION;
-        add_row(times, region, (double)row[i].exclusive, flags[i], stands_for_rank);
-        if (stands_for_rank && flags[i] & IN_PHASE)
-            add_to_phases(all, row, i);
+        places[i] = (struct place){parallel, around.is_in_phase || role == REGION_PHASE};
+        is_in_team |= parallel != 0;
+        if (!stands_for_rank) {
+            add_other_row(all, &row[i], parallel);
+            continue;
+        }
+        add_main_row(all, 0, &row[i], parallel);
+        for (guint at = i; places[at].is_in_phase; at = row[at].parent)
+            if (run_region(all->run, row[at].region)->role == REGION_PHASE && !row[at].is_recursive)
+                add_main_row(all, row[at].region, &row[i], parallel);
     }
     if (is_in_team)
-        g_array_append_vals(all->edges, (gint64[]){2 * thread->start + 1, 2 * thread->end}, 2);
+        overlap_add(all->lives, thread->start, thread->end, 1);
 }
 
-static int by_time(gconstpointer a, gconstpointer b)
+/* A phase gets the workers' work in a region by its share of the main thread's time there. */
+static void share_out_work(struct efficiencies *all)
 {
-    return COMPARE(*(const gint64 *)a, *(const gint64 *)b);
-}
+    GHashTableIter visits;
+    const struct visit *visit;
 
-/* The most that were alive at once, since a runtime may end its threads and begin others. */
-static int team_size(GArray *edges)
-{
-    int alive = 0, most = 0;
+    g_hash_table_iter_init(&visits, all->visits);
+    while (g_hash_table_iter_next(&visits, NULL, (gpointer *)&visit)) {
+        const struct visit *whole = g_hash_table_lookup(all->visits, pair_key(0, visit->region));
+        double share = visit == whole ? 1 : visit->time / MAX(whole->time, 1);
 
-    g_array_sort(edges, by_time);
-    for (guint i = 0; i < edges->len; i++) {
-        alive += g_array_index(edges, gint64, i) % 2 ? 1 : -1;
-        most = MAX(most, alive);
+        visit->account->rank.region_work += share * whole->others_work;
+        visit->account->efficiency.team.is_estimate |= share < 1 && whole->others_work > 0;
     }
-    g_array_set_size(edges, 0);
-    return most;
+    g_hash_table_remove_all(all->visits);
 }
 
 static gint64 as_time(double time)
@@ -166,15 +195,17 @@ static void add_team(struct account *account, double useful, guint size)
     account->mean_work += mean_work;
     account->work += mean_work + serial / size;
     account->count += size;
+    account->team_span = MAX(account->team_span, account->rank.span);
     account->team_ranks++;
 }
 
 void efficiencies_end_rank(struct efficiencies *all, struct rank_time *rank)
 {
-    int size = team_size(all->edges);
+    /* The most that were alive at once, since a runtime may end its threads and begin others. */
+    double size = overlap_take_most(all->lives);
 
     rank->team = (guint)MAX(size, 1);
-
+    share_out_work(all);
     for (guint i = 0; i < all->touched->len; i++) {
         struct account *account = all->touched->pdata[i];
         double useful = MAX(account->rank.span - account->rank.lost, 0);
@@ -182,8 +213,9 @@ void efficiencies_end_rank(struct efficiencies *all, struct rank_time *rank)
         /* If MPI was not seen, as when it is linked statically, waiting would pass for work. */
         if (rank->is_whole && rank->uses_mpi)
             add_rank(account, rank->process->rank, useful);
-        if (rank->is_whole && !account->efficiency.phase) {
+        if (rank->is_whole)
             add_team(account, useful, rank->team);
+        if (rank->is_whole && !account->efficiency.phase) {
             rank->span = as_time(account->rank.span);
             rank->useful = as_time(useful);
         }
@@ -207,6 +239,8 @@ static struct efficiency conclude(const struct account *account, guint ranks)
         efficiency.communication = (double)efficiency.max_useful / (double)efficiency.span;
         efficiency.parallel = efficiency.load_balance * efficiency.communication;
     }
+    if (!efficiency.is_known && efficiency.phase)
+        efficiency.span = as_time(account->team_span);
     efficiency.team.is_known = account->count > account->team_ranks && account->work > 0;
     if (efficiency.team.is_known) {
         double busy = account->mean_work + account->serial;
@@ -242,14 +276,15 @@ GArray *efficiencies_finish(struct efficiencies *all)
     while (g_hash_table_iter_next(&accounts, NULL, (gpointer *)&account)) {
         struct efficiency efficiency = conclude(account, ranks);
 
-        if (efficiency.is_known || !efficiency.phase)
+        if (efficiency.is_known || efficiency.team.is_known || !efficiency.phase)
             g_array_append_val(list, efficiency);
     }
     g_array_sort(list, by_falling_span);
     g_hash_table_unref(all->accounts);
     g_ptr_array_unref(all->touched);
-    g_array_unref(all->edges);
-    g_array_unref(all->flags);
+    g_hash_table_unref(all->visits);
+    g_array_unref(all->lives);
+    g_array_unref(all->places);
     g_free(all);
     return list;
 }

@@ -20,7 +20,8 @@ struct efficiency {
 
     /* The multiplicative scheme: hybrid = parallel * threads, and threads = serial * regions. */
     struct {
-        bool is_known; /* there are parallel regions */
+        bool is_known;    /* there are parallel regions */
+        bool is_estimate; /* one of the phase's regions also runs outside it */
         double hybrid, threads, serial, regions;
         double mean_count;
         gint64 mean_serial; /* outside MPI and parallel regions */
@@ -33,7 +34,7 @@ struct rank_time {
     bool is_whole, uses_mpi;
     gint64 span, useful;
     guint team;         /* its threads in parallel regions; at least 1 */
-    double peak_memory; /* the sum of its processes' */
+    double peak_memory; /* the greatest sum of the peaks of processes that were alive together */
 };
 
 struct efficiencies *efficiencies_new(const struct run *run);

@@ -2,7 +2,12 @@
 
 #include <string.h>
 
+#include "tools/analyse/overlap.h"
 #include "tools/pair_keys.h"
+
+/* The benchmark finds an event to cost about its two readings of the clock. A sample's is a guess.
+ */
+enum { READINGS_IN_EVENT = 2, SAMPLE_NS = 10000 };
 
 struct tally {
     struct spread spread;
@@ -25,7 +30,13 @@ struct reduction {
     struct efficiencies *efficiencies;
     struct quantities *quantities;
     GArray *rank_times;
-    double peak_memory; /* of the current rank */
+    GArray *memories; /* of the current rank's processes */
+    double reading_ns, overhead;
+};
+
+/* The most of any thread of a process: they share its memory, and pay for Taut side by side. */
+struct burden {
+    double memory, overhead;
 };
 
 static struct table table_new(void)
@@ -126,6 +137,40 @@ static bool only_waits(const struct run *run, const GArray *rows)
     return waiting > g_array_index(rows, struct row, 0).inclusive / 100 * 95;
 }
 
+/* As the first rank timed it; 0 in a record that does not say. */
+static double ns_for_a_reading(const struct run *run)
+{
+    const char *text =
+        run->processes->len ? process_attribute(run->processes->pdata[0], "clock_read_ps") : NULL;
+
+    return text ? (double)MIN(g_ascii_strtoull(text, NULL, 10), G_MAXUINT32) / 1000 : 0;
+}
+
+static void add_burden(const struct reduction *reduction, struct burden *burden)
+{
+    const struct figures *figures = &reduction->figures;
+    double overhead = 0;
+
+    for (guint i = 0; i < figures->values->len; i++) {
+        const struct value *value = &g_array_index(figures->values, struct value, i);
+
+        if (strcmp(run_counter(reduction->run, value->counter)->name, "peak resident memory") == 0)
+            burden->memory = MAX(burden->memory, value->most);
+    }
+    for (guint i = 1; i < figures->rows->len; i++) {
+        const struct row *row = &g_array_index(figures->rows, struct row, i);
+        double readings =
+            (double)(row->calls - row->untimed) * READINGS_IN_EVENT + (double)row->untimed;
+
+        overhead += readings * reduction->reading_ns;
+        if (run_region(reduction->run, row->region)->role == REGION_OVERHEAD)
+            overhead += (double)row->exclusive;
+    }
+    for (guint i = 0; i < figures->samples->len; i++)
+        overhead += (double)g_array_index(figures->samples, struct sample, i).count * SAMPLE_NS;
+    burden->overhead = MAX(burden->overhead, overhead);
+}
+
 /*
  * A rank's application time is that of the threads that stand for it (see efficiency.h), extended
  * by `beyond_life` to cover a script's other programs.
@@ -138,12 +183,6 @@ static void add_thread(struct reduction *reduction, const struct thread *thread,
     figures_read(reduction->run, thread, figures);
     efficiencies_add_thread(reduction->efficiencies, thread, figures->rows, stands_for_rank);
     quantities_add(reduction->quantities, thread, figures);
-    for (guint i = 0; i < figures->values->len; i++) {
-        const struct value *value = &g_array_index(figures->values, struct value, i);
-
-        if (strcmp(run_counter(reduction->run, value->counter)->name, "peak resident memory") == 0)
-            reduction->peak_memory += value->most;
-    }
     g_array_index(figures->rows, struct row, 0).exclusive += beyond_life;
 
     bool is_idle =
@@ -179,31 +218,41 @@ static void add_rank(struct reduction *reduction, struct process *const *process
     for (guint i = 0; i < count; i++) {
         const struct process *process = processes[i];
         bool stands_for_rank = uses_mpi ? process->uses_mpi : process == longest;
+        struct burden burden = {0};
 
         chief = stands_for_rank ? process : chief;
         is_whole &= !stands_for_rank || process->main_thread->is_whole;
-        for (guint k = 0; k < process->threads->len; k++)
+        for (guint k = 0; k < process->threads->len; k++) {
             add_thread(reduction, process->threads->pdata[k],
                        stands_for_rank && process->threads->pdata[k] == process->main_thread,
                        uses_mpi ? 0 : (end - start) - (longest->end - longest->start));
+            add_burden(reduction, &burden);
+        }
+        overlap_add(reduction->memories, process->start, process->end, burden.memory);
+        reduction->overhead += burden.overhead;
     }
     for (int split = 0; split < SPLIT_COUNT; split++)
         table_end_rank(&reduction->tables[split], longest->rank);
-    struct rank_time rank = {chief, is_whole, uses_mpi, .peak_memory = reduction->peak_memory};
+    struct rank_time rank = {chief, is_whole, uses_mpi,
+                             .peak_memory = overlap_take_most(reduction->memories)};
 
     efficiencies_end_rank(reduction->efficiencies, &rank);
     g_array_append_val(reduction->rank_times, rank);
-    reduction->peak_memory = 0;
 }
 
 struct profile *profile_reduce(const struct run *run)
 {
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
+    g_autoptr(GArray) memories = overlap_new();
     struct process *const *processes = (struct process *const *)run->processes->pdata;
     struct profile *profile = g_new0(struct profile, 1);
-    struct reduction reduction = {run, .figures = figures_new(), .parts = parts,
+    struct reduction reduction = {run,
+                                  .figures = figures_new(),
+                                  .parts = parts,
                                   .efficiencies = efficiencies_new(run),
-                                  .quantities = &profile->quantities};
+                                  .quantities = &profile->quantities,
+                                  .memories = memories,
+                                  .reading_ns = ns_for_a_reading(run)};
 
     profile->rank_times = reduction.rank_times =
         g_array_new(FALSE, FALSE, sizeof(struct rank_time));
@@ -218,6 +267,8 @@ struct profile *profile_reduce(const struct run *run)
     }
     for (int split = 0; split < SPLIT_COUNT; split++)
         profile->splits[split] = table_finish(&reduction.tables[split], profile->ranks);
+    if (!run->is_imported && profile->ranks)
+        profile->overhead = MIN(mean_of(reduction.overhead, profile->ranks), run->elapsed);
     profile->phases = efficiencies_finish(reduction.efficiencies);
     profile->efficiency = g_array_index(profile->phases, struct efficiency, 0);
     g_array_remove_index(profile->phases, 0);

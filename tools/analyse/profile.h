@@ -20,6 +20,8 @@ struct spread {
 struct profile {
     guint ranks;                 /* that have one */
     GArray *splits[SPLIT_COUNT]; /* struct spread, by falling mean */
+    gint64
+        overhead; /* Taut's own cost to a rank: its writing, and its events at an estimated price */
     struct efficiency efficiency;
     GArray *rank_times; /* struct rank_time */
     GArray *phases;     /* struct efficiency, by falling span */

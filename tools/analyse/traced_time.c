@@ -7,10 +7,17 @@ enum { NAMED_STRETCHES = 3 };
 
 void traced_time_init(struct traced_time *traced, const struct run *run)
 {
+    bool has_mpi = false;
+
     *traced = (struct traced_time){.start = G_MAXINT64, .text = g_string_new(NULL)};
+    for (guint i = 0; i < run->processes->len; i++)
+        has_mpi |= ((const struct process *)run->processes->pdata[i])->uses_mpi;
     for (guint i = 0; i < run->processes->len; i++) {
         const struct process *process = run->processes->pdata[i];
 
+        /* The efficiencies leave out a script's other programs too. */
+        if (has_mpi && !process->uses_mpi)
+            continue;
         traced->start = MIN(traced->start, process->work_start);
         traced->end = MAX(traced->end, process->work_end);
     }
@@ -39,12 +46,19 @@ static char *name_traced_ranks(const struct run *run)
 {
     g_autoptr(RankGroups) groups = rank_groups_new();
     const struct rank_group *group = NULL;
+    bool is_traced = true;
 
     for (guint i = 0; i < run->processes->len; i++) {
         const struct process *process = run->processes->pdata[i];
+        const struct process *next =
+            i + 1 < run->processes->len ? run->processes->pdata[i + 1] : NULL;
 
-        if (process->main_thread->event_count || !process->uses_mpi)
+        is_traced &= process->main_thread->event_count || !process->uses_mpi;
+        if (next && next->rank == process->rank)
+            continue;
+        if (is_traced)
             group = rank_groups_add(groups, process->rank, process->rank, "");
+        is_traced = true;
     }
     return group && group->count < run->rank_count ? rank_group_name(group) : NULL;
 }
@@ -60,8 +74,8 @@ char *traced_time_finish(struct traced_time *traced, const struct run *run, doub
     g_autoptr(GString) stretches = traced->text;
     g_autofree char *times =
         traced->total < span
-            ? g_strdup_printf("%.0f%% of the run%s%s%s", 100 * *share, stretches->len ? ", " : "",
-                              stretches->str,
+            ? g_strdup_printf("%.0f%% of the run%s%s%s", MIN(100 * *share, 99),
+                              stretches->len ? ", " : "", stretches->str,
                               traced->stretches > NAMED_STRETCHES ? " and more" : "")
             : NULL;
 

@@ -5,6 +5,7 @@
 #include "tools/report/grid.h"
 #include "tools/report/summary.h"
 #include "tools/units.h"
+#include "tools/zeroed.h"
 
 enum { LINE_WIDTH = 100, INDENT = 5 };
 
@@ -47,7 +48,10 @@ static void append_findings(GString *text, const struct summary *summary)
         }
     }
     if (summary->findings->len == 0)
-        g_string_append(text, "  None: nothing that Taut looks for costs a tenth of the run.\n");
+        g_string_append_printf(
+            text, "  None: %snothing that Taut looks for costs %d%% of the run and %d ms.\n",
+            summary->coverage->is_complete ? "" : "in the work that was recorded, ",
+            FINDING_LEAST_PERCENT, FINDING_LEAST_NS / 1000000);
     if (!summary->run->is_imported)
         g_string_append_printf(text, "  Taut's own overhead is about %s a rank (%.2g%%).\n",
                                units_time(summary->overhead).text,
@@ -115,24 +119,42 @@ static void append_efficiency(GString *text, const struct efficiency *efficiency
                   units_time(efficiency->team.mean_idle).text);
 }
 
+static void add_percent(struct grid *grid, bool is_known, const char *mark, double value)
+{
+    if (is_known)
+        grid_add(grid, "%s%.1f%%", mark, 100 * value);
+    else
+        grid_add(grid, "%s", "");
+}
+
 static void append_phases(GString *text, const struct summary *summary, guint rows)
 {
     const GArray *phases = summary->profile->phases;
-    struct grid *grid =
-        grid_new("<phase\ttime\tparallel\tload balance\tcommunication\tserialisation\ttransfer");
+    struct grid *grid = grid_new("<phase\ttime\thybrid\tparallel\tload balance\tcommunication\t"
+                                 "serialisation\ttransfer\tthreads\tserial\tregions");
+    bool has_estimate = false;
 
     for (guint i = 0; i < MIN(phases->len, rows); i++) {
         const struct efficiency *phase = &g_array_index(phases, struct efficiency, i);
+        const char *mark = phase->team.is_estimate ? "~" : "";
 
-        grid_add(grid, "%s\t%s\t%.1f%%\t%.1f%%\t%.1f%%",
-                 run_region(summary->run, phase->phase)->name, units_time(phase->span).text,
-                 100 * phase->parallel, 100 * phase->load_balance, 100 * phase->communication);
-        if (phase->has_ideal)
-            grid_add(grid, "%.1f%%\t%.1f%%", 100 * phase->serialisation, 100 * phase->transfer);
-        else
-            grid_add(grid, "\t");
+        grid_add(grid, "%s\t%s", run_region(summary->run, phase->phase)->name,
+                 units_time(phase->span).text);
+        add_percent(grid, phase->is_known && phase->team.is_known, mark, phase->team.hybrid);
+        add_percent(grid, phase->is_known, "", phase->parallel);
+        add_percent(grid, phase->is_known, "", phase->load_balance);
+        add_percent(grid, phase->is_known, "", phase->communication);
+        add_percent(grid, phase->has_ideal, "", phase->serialisation);
+        add_percent(grid, phase->has_ideal, "", phase->transfer);
+        add_percent(grid, phase->team.is_known, mark, phase->team.threads);
+        add_percent(grid, phase->team.is_known, mark, phase->team.serial);
+        add_percent(grid, phase->team.is_known, mark, phase->team.regions);
+        has_estimate |= phase->team.is_known && phase->team.is_estimate;
     }
     grid_append_titled(grid, text, "Efficiency, by phase", phases->len);
+    if (has_estimate)
+        g_string_append(
+            text, "  ~ estimated: one of the phase's parallel regions also runs outside it\n");
 }
 
 static void append_waits(GString *text, const struct summary *summary, guint rows)
@@ -178,16 +200,20 @@ static gint64 mean_time_beyond_work(const struct run *run, const struct profile 
     return (gint64)CLAMP(time, 0, (double)run->elapsed);
 }
 
-static gint64 mean_time_in(const struct run *run, const struct profile *profile, enum split split,
-                           guint32 region)
+/* A rank's mean time, by region. Free it. */
+static gint64 *mean_times(const struct run *run, const struct profile *profile, enum split split)
 {
     const GArray *spreads = profile->splits[split];
-    gint64 time = region == REGION_APPLICATION ? -mean_time_beyond_work(run, profile) : 0;
+    gint64 *times = zeroed(run->regions->len, sizeof *times);
 
-    for (guint i = 0; i < spreads->len; i++)
-        if (g_array_index(spreads, struct spread, i).region == region)
-            time = add_times(time, g_array_index(spreads, struct spread, i).mean);
-    return MAX(time, 0);
+    for (guint i = 0; i < spreads->len; i++) {
+        const struct spread *spread = &g_array_index(spreads, struct spread, i);
+
+        times[spread->region] = add_times(times[spread->region], spread->mean);
+    }
+    times[REGION_APPLICATION] -=
+        MIN(mean_time_beyond_work(run, profile), times[REGION_APPLICATION]);
+    return times;
 }
 
 static void append_shares(GString *text, const struct summary *summary, enum split split,
@@ -195,14 +221,14 @@ static void append_shares(GString *text, const struct summary *summary, enum spl
 {
     const struct critical_path *path = summary->waits->path;
     const GArray *shares = split == BY_REGION ? path->regions : path->functions;
+    g_autofree gint64 *means = mean_times(summary->run, summary->profile, split);
     struct grid *grid =
         grid_new(split == BY_REGION ? "<region\ton the path\tshare\tabove the mean"
                                     : "<function\ton the path\tshare\tabove the mean");
 
     for (guint i = 0; i < MIN(shares->len, rows); i++) {
         const struct path_share *share = &g_array_index(shares, struct path_share, i);
-        gint64 excess =
-            share->time - mean_time_in(summary->run, summary->profile, split, share->region);
+        gint64 excess = share->time - means[share->region];
 
         grid_add(grid, "%s\t%s\t%.1f%%\t%s", run_region(summary->run, share->region)->name,
                  units_time(share->time).text,

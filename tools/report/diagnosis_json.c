@@ -2,25 +2,36 @@
 #include "tools/read/sites.h"
 #include "tools/report/json.h"
 
+static json_t *fraction_json(bool is_known, double value)
+{
+    return is_known ? json_real(value) : json_null();
+}
+
+static json_t *factors_json(const struct efficiency *efficiency)
+{
+    return json_pack("{so so so so so sf}", "parallel",
+                     fraction_json(efficiency->is_known, efficiency->parallel), "load_balance",
+                     fraction_json(efficiency->is_known, efficiency->load_balance), "communication",
+                     fraction_json(efficiency->is_known, efficiency->communication),
+                     "serialisation",
+                     fraction_json(efficiency->has_ideal, efficiency->serialisation), "transfer",
+                     fraction_json(efficiency->has_ideal, efficiency->transfer), "span_s",
+                     seconds(efficiency->span));
+}
+
 static json_t *efficiency_json(const struct efficiency *efficiency)
 {
-    if (!efficiency->is_known)
-        return json_null();
-    return json_pack(
-        "{sf sf sf so so sf}", "parallel", efficiency->parallel, "load_balance",
-        efficiency->load_balance, "communication", efficiency->communication, "serialisation",
-        efficiency->has_ideal ? json_real(efficiency->serialisation) : json_null(), "transfer",
-        efficiency->has_ideal ? json_real(efficiency->transfer) : json_null(), "span_s",
-        seconds(efficiency->span));
+    return efficiency->is_known ? factors_json(efficiency) : json_null();
 }
 
 static json_t *team_json(const struct efficiency *efficiency)
 {
     if (!efficiency->team.is_known)
         return json_null();
-    return json_pack("{sf sf sf sf sf}", "hybrid", efficiency->team.hybrid, "threads",
+    return json_pack("{sf sf sf sf sf sb}", "hybrid", efficiency->team.hybrid, "threads",
                      efficiency->team.threads, "serial", efficiency->team.serial, "regions",
-                     efficiency->team.regions, "mean_threads", efficiency->team.mean_count);
+                     efficiency->team.regions, "mean_threads", efficiency->team.mean_count,
+                     "estimated", efficiency->team.is_estimate);
 }
 
 static json_t *phases_json(const struct summary *summary)
@@ -30,8 +41,9 @@ static json_t *phases_json(const struct summary *summary)
 
     for (guint i = 0; i < MIN(phases->len, MAX_ROWS); i++) {
         const struct efficiency *phase = &g_array_index(phases, struct efficiency, i);
-        json_t *item = efficiency_json(phase);
+        json_t *item = factors_json(phase);
 
+        json_object_set_new(item, "thread_efficiency", team_json(phase));
         json_object_set_new(item, "phase",
                             json_string(run_region(summary->run, phase->phase)->name));
         json_array_append_new(list, item);
@@ -105,14 +117,19 @@ static json_t *shares_json(const struct run *run, const GArray *shares, const ch
 
 static json_t *path_json(const struct run *run, const struct critical_path *path)
 {
+    struct process *const *processes = (struct process *const *)run->processes->pdata;
     json_t *ranks = json_array();
 
-    for (guint i = 0; i < run->processes->len; i++)
-        if (path->by_process[i])
-            json_array_append_new(
-                ranks, json_pack("{si sf}", "rank",
-                                 ((const struct process *)run->processes->pdata[i])->rank, "time_s",
-                                 seconds(path->by_process[i])));
+    for (guint first = 0, next = 0; first < run->processes->len; first = next) {
+        gint64 time = 0;
+
+        for (; next < run->processes->len && processes[next]->rank == processes[first]->rank;
+             next++)
+            time = add_times(time, path->by_process[next]);
+        if (time)
+            json_array_append_new(ranks, json_pack("{si sf}", "rank", processes[first]->rank,
+                                                   "time_s", seconds(time)));
+    }
     return json_pack("{sf so so so}", "length_s", seconds(path->end - path->start), "regions",
                      shares_json(run, path->regions, "region"), "functions",
                      shares_json(run, path->functions, "function"), "ranks", ranks);

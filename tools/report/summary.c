@@ -45,7 +45,7 @@ struct summary *summary_open(const char *dir, GError **error)
     summary->profile = profile_reduce(run);
     qualify_efficiency(run, &summary->profile->efficiency);
     summary->standstill = standstill_find(run);
-    summary->overhead = findings_overhead(run, summary->profile);
+    summary->overhead = summary->profile->overhead;
     assess(summary);
     return summary;
 }

@@ -5,6 +5,9 @@
 
 enum { TINY_BYTES = 1024, MANY_A_SECOND = 10000 };
 
+/* On a slow network. */
+enum { NS_FOR_A_BYTE = 1 };
+
 static bool is_messaging(const struct region *region)
 {
     return region->role == REGION_MPI && strcmp(region->group, "mpi-io") != 0 &&
@@ -33,7 +36,7 @@ void find_polling(struct inquiry *inquiry)
                                "and measure again: that shows whom it waits for.");
 }
 
-/* The time in polls and in MPI's I/O has findings of its own. */
+/* The time in polls and in MPI's I/O has findings of its own. All may wait for one's I/O. */
 static gint64 explained_elsewhere(const struct inquiry *inquiry)
 {
     const GArray *regions = inquiry->profile->splits[BY_REGION];
@@ -44,10 +47,45 @@ static gint64 explained_elsewhere(const struct inquiry *inquiry)
         const struct region *region = run_region(inquiry->run, spread->region);
 
         if (region->role == REGION_OVERHEAD ||
-            (region->role == REGION_MPI && !is_messaging(region)))
+            (region->role == REGION_MPI && region_is_poll(region)))
             time = add_times(time, spread->mean);
+        else if (region->role == REGION_MPI && !is_messaging(region))
+            time = add_times(time, spread->max);
     }
     return time;
+}
+
+/* A rank that leaves MPI_Init early waits for the others to, which no change to the program helps.
+ */
+static gint64 head_start(const struct inquiry *inquiry)
+{
+    gint64 first = G_MAXINT64, last = 0, shortest = G_MAXINT64;
+
+    for (guint i = 0; i < inquiry->rank_count; i++) {
+        const struct rank_time *rank = &inquiry->ranks[i];
+
+        if (!rank->is_whole || !rank->uses_mpi)
+            continue;
+        first = MIN(first, rank->process->work_start);
+        last = MAX(last, rank->process->work_start);
+        shortest = MIN(shortest, rank->span);
+    }
+    return MAX(MIN(last - first, inquiry->profile->efficiency.span - shortest), 0);
+}
+
+/* Why waiting in this call may have passed for transfer; NULL if it cannot have. */
+static const char *doubt_of(const struct inquiry *inquiry, const struct region *region)
+{
+    if (!inquiry->profile->efficiency.has_ideal)
+        return "Measure with a trace, which tells waiting from transfer.";
+    for (guint i = 0; i < inquiry->rank_count; i++)
+        if (inquiry->ranks[i].uses_mpi && !inquiry->ranks[i].process->main_thread->event_count)
+            return "Trace all ranks: waiting for one that is not traced looks like transfer.";
+    if (g_regex_match_simple("^MPI_(Win|Comm|Intercomm|Cart|Graph|Dist_graph)_", region->name, 0,
+                             0))
+        return "Make this call less often, or see that the ranks come to it together: Taut cannot "
+               "tell waiting in it from transfer.";
+    return NULL;
 }
 
 struct traffic {
@@ -75,7 +113,10 @@ static void add_transfer(struct inquiry *inquiry, gint64 gain, const struct spre
     struct traffic traffic = traffic_of(inquiry);
     guint64 tiny_each = traffic.tiny_calls / inquiry->profile->ranks;
     bool is_tiny = traffic.tiny_calls > traffic.calls / 10 * 8 &&
-                   (double)tiny_each > MANY_A_SECOND * (double)gain / 1e9;
+                   (double)tiny_each > MANY_A_SECOND * (double)gain / 1e9 &&
+                   traffic.bytes / inquiry->profile->ranks < (guint64)gain / NS_FOR_A_BYTE / 2;
+    const char *doubt = doubt_of(inquiry, run_region(inquiry->run, site->region));
+
     if (!is_tiny && inquiry_blame_run_queue(inquiry, gain))
         return;
 
@@ -84,17 +125,17 @@ static void add_transfer(struct inquiry *inquiry, gint64 gain, const struct spre
         inquiry_add(inquiry, is_tiny ? "tiny_messages" : "communication", gain);
 
     finding->region = site->region;
-    finding->evidence = g_strdup_printf(
-        "%s efficiency is %.0f%%. The most time, %s a rank, is in %s.",
-        efficiency->has_ideal ? "Transfer" : "Communication",
-        100 * (efficiency->has_ideal ? efficiency->transfer : efficiency->communication),
-        units_time(site->mean).text, call);
+    finding->evidence =
+        g_strdup_printf("%s efficiency is %.0f%%. The most time, %s a rank, is in %s.",
+                        doubt ? "Communication" : "Transfer",
+                        100 * (doubt ? efficiency->communication : efficiency->transfer),
+                        units_time(site->mean).text, call);
     if (is_tiny) {
         finding->text =
             g_strdup_printf("A rank makes %s calls that each move under 1 KiB, and loses %s.",
                             units_count(tiny_each).text, units_time(gain).text);
         finding->advice = g_strdup("Pack the data into fewer, larger messages or reductions.");
-    } else if (efficiency->has_ideal) {
+    } else if (!doubt) {
         finding->text = g_strdup_printf("MPI takes %s even when no rank is late; a rank sends %s.",
                                         units_time(gain).text,
                                         units_bytes(traffic.bytes / inquiry->profile->ranks).text);
@@ -103,7 +144,7 @@ static void add_transfer(struct inquiry *inquiry, gint64 gain, const struct spre
     } else {
         finding->text =
             g_strdup_printf("Even the busiest rank spends %s in MPI.", units_time(gain).text);
-        finding->advice = g_strdup("Measure with a trace, which tells waiting from transfer.");
+        finding->advice = g_strdup(doubt);
     }
 }
 
@@ -126,7 +167,8 @@ void find_communication(struct inquiry *inquiry)
 {
     const struct efficiency *efficiency = &inquiry->profile->efficiency;
     const struct spread *site = inquiry_main_site(inquiry, is_messaging);
-    gint64 lost = efficiency->span - efficiency->max_useful - inquiry_longest_unfinished(inquiry),
+    gint64 lost = efficiency->span - efficiency->max_useful - inquiry_longest_unfinished(inquiry) -
+                  head_start(inquiry),
            elsewhere = explained_elsewhere(inquiry);
     gint64 transfer = efficiency->has_ideal
                           ? (gint64)((1 - efficiency->transfer) * (double)efficiency->span)

@@ -4,16 +4,9 @@
 #include "tools/analyse/rank_groups.h"
 #include "tools/read/sites.h"
 
-/* A gain matters from this share of the run, and from this time, below which noise rules. */
-enum { LEAST_PERCENT = 10, LEAST_GAIN_NS = 50 * 1000 * 1000 };
-
-/* The benchmark finds an event to cost about its two readings of the clock. A sample's is a guess.
- */
-enum { READINGS_IN_EVENT = 2, SAMPLE_NS = 10000 };
-
 bool inquiry_matters(const struct inquiry *inquiry, gint64 gain)
 {
-    return gain >= LEAST_GAIN_NS && gain >= inquiry->span / 100 * LEAST_PERCENT;
+    return gain >= FINDING_LEAST_NS && gain >= inquiry->span / 100 * FINDING_LEAST_PERCENT;
 }
 
 struct finding *inquiry_add(struct inquiry *inquiry, const char *kind, gint64 gain)
@@ -99,37 +92,9 @@ char *inquiry_describe_wait(const struct inquiry *inquiry)
     return NULL;
 }
 
-/* As the first rank timed it; 0 in a record that does not say. */
-static double ns_for_a_reading(const struct run *run)
-{
-    const char *text =
-        run->processes->len ? process_attribute(run->processes->pdata[0], "clock_read_ps") : NULL;
-
-    return text ? (double)MIN(g_ascii_strtoull(text, NULL, 10), G_MAXUINT32) / 1000 : 0;
-}
-
-gint64 findings_overhead(const struct run *run, const struct profile *profile)
-{
-    const GArray *regions = profile->splits[BY_REGION], *hot = profile->splits[BY_HOT_FUNCTION];
-    double time = 0, reading_ns = ns_for_a_reading(run);
-
-    for (guint i = 0; !run->is_imported && i < regions->len; i++) {
-        const struct spread *spread = &g_array_index(regions, struct spread, i);
-        double readings =
-            (double)(spread->calls - spread->untimed) * READINGS_IN_EVENT + (double)spread->untimed;
-
-        if (run_region(run, spread->region)->role == REGION_OVERHEAD)
-            time += (double)spread->mean;
-        time += readings * reading_ns / profile->ranks;
-    }
-    for (guint i = 0; !run->is_imported && i < hot->len; i++)
-        time += (double)g_array_index(hot, struct spread, i).calls * SAMPLE_NS / profile->ranks;
-    return (gint64)MIN(time, (double)run->elapsed);
-}
-
 static void find_overhead(struct inquiry *inquiry)
 {
-    gint64 overhead = findings_overhead(inquiry->run, inquiry->profile);
+    gint64 overhead = inquiry->profile->overhead;
     const GArray *regions = inquiry->profile->splits[BY_REGION];
     const struct spread *all = (const struct spread *)regions->data, *most = all;
 

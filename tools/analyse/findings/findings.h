@@ -6,6 +6,9 @@
 
 #define MAX_FINDINGS 5
 
+/* A gain matters from this share of the run, and from this time, below which noise rules. */
+enum { FINDING_LEAST_PERCENT = 10, FINDING_LEAST_NS = 50 * 1000 * 1000 };
+
 struct finding {
     const char *kind; /* as in summary.json */
     gint64 gain;      /* the most by which the run could be shorter; 0 for a risk */
@@ -13,9 +16,6 @@ struct finding {
     GArray *ranks;  /* guint: those to blame, rising; empty if it is all of them */
     guint32 region; /* the region or sampled function to blame, or 0 */
 };
-
-/* Taut's own cost to a rank: its writing as measured, and its events at an estimated price. */
-gint64 findings_overhead(const struct run *run, const struct profile *profile);
 
 /* Returns struct finding, by falling gain. `waits` is NULL if the trace was not analysed. */
 GArray *findings_make(const struct run *run, const struct profile *profile,

@@ -54,15 +54,18 @@ static void read_codes(const struct inquiry *inquiry, struct comparison *compari
     static const enum split splits[] = {BY_REGION, BY_HOT_FUNCTION, BY_HOT_LINE};
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct part));
     struct figures figures = figures_new();
+    const struct rank_time *rank = inquiry->ranks;
 
-    for (guint i = 0; i < inquiry->rank_count; i++) {
-        const struct rank_time *rank = &inquiry->ranks[i];
+    /* A rank's time is that of all its MPI runs. */
+    for (guint i = 0; i < inquiry->run->processes->len; i++) {
+        const struct process *process = inquiry->run->processes->pdata[i];
 
-        if (!takes_part(rank))
+        rank += process->rank != rank->process->rank;
+        if (!takes_part(rank) || !process->uses_mpi)
             continue;
-        figures_read(inquiry->run, rank->process->main_thread, &figures);
+        figures_read(inquiry->run, process->main_thread, &figures);
         for (gsize k = 0; k < G_N_ELEMENTS(splits); k++) {
-            split_figures(inquiry->run, rank->process->main_thread, &figures, splits[k], parts);
+            split_figures(inquiry->run, process->main_thread, &figures, splits[k], parts);
             add_parts(inquiry, parts, splits[k], side_of(&inquiry->profile->efficiency, rank),
                       comparison);
         }

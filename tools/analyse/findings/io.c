@@ -8,24 +8,45 @@ enum { SMALL_BYTES = 64 * 1024, MANY_CALLS = 1000 };
 struct io {
     gint64 mean, max;
     guint64 calls, bytes;
-    const struct spread *main; /* the region that takes the most time */
+    struct spread main; /* the region that takes the most time */
 };
+
+static bool is_collective(const struct region *region)
+{
+    return g_regex_match_simple("^MPI_File_(open|close|sync|set_|preallocate|.*_(all|ordered))",
+                                region->name, 0, 0);
+}
+
+/* In a collective call, a rank's time beyond the last comer's is waiting, and no I/O. */
+static struct spread without_waiting(const struct region *region, struct spread spread)
+{
+    if (spread.min > 0 && strcmp(region->group, "mpi-io") == 0 && is_collective(region))
+        spread.mean = spread.max = spread.min;
+    return spread;
+}
 
 static struct io io_of(const struct inquiry *inquiry)
 {
     const GArray *regions = inquiry->profile->splits[BY_REGION];
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(struct spread));
     struct io io = {0};
 
     for (guint i = 0; i < regions->len; i++) {
-        const struct spread *spread = &g_array_index(regions, struct spread, i);
-        const struct region *region = run_region(inquiry->run, spread->region);
+        struct spread spread = g_array_index(regions, struct spread, i);
+        const struct region *region = run_region(inquiry->run, spread.region);
 
         if (region->role != REGION_IO && strcmp(region->group, "mpi-io") != 0)
             continue;
-        io.main = io.main ? io.main : spread;
+        spread = without_waiting(region, spread);
+        io.main = spread.max > io.main.max ? spread : io.main;
+        g_array_append_val(calls, spread);
+    }
+    for (guint i = 0; i < calls->len; i++) {
+        const struct spread *spread = &g_array_index(calls, struct spread, i);
+
         io.mean = add_times(io.mean, spread->mean);
         io.max =
-            add_times(io.max, spread->max_rank == io.main->max_rank ? spread->max : spread->mean);
+            add_times(io.max, spread->max_rank == io.main.max_rank ? spread->max : spread->mean);
         io.calls += spread->calls;
         io.bytes += spread->sent + spread->received;
     }
@@ -38,7 +59,7 @@ static char *describe_evidence(const struct inquiry *inquiry, const struct io *i
 
     return g_strdup_printf(
         "%s calls move %s; the most time is in `%s`%s%s.", units_count(io->calls).text,
-        units_bytes(io->bytes).text, run_region(inquiry->run, io->main->region)->name,
+        units_bytes(io->bytes).text, run_region(inquiry->run, io->main.region)->name,
         files->len ? ", and in the file " : "",
         files->len
             ? (const char *)inquiry->run->files->pdata[g_array_index(files, struct spread, 0).key]
@@ -49,7 +70,7 @@ void find_io(struct inquiry *inquiry)
 {
     struct io io = io_of(inquiry);
 
-    if (!io.main || !inquiry_matters(inquiry, io.max))
+    if (!inquiry_matters(inquiry, io.max))
         return;
 
     /* One rank's time is at least three quarters of all the ranks'. */
@@ -62,11 +83,11 @@ void find_io(struct inquiry *inquiry)
                                                         : "io",
                                           io.max);
 
-    finding->region = io.main->region;
+    finding->region = io.main.region;
     finding->evidence = describe_evidence(inquiry, &io);
     if (is_serialised) {
-        g_array_append_val(finding->ranks, io.main->max_rank);
-        finding->text = g_strdup_printf("Rank %u does the I/O alone, for %s.", io.main->max_rank,
+        g_array_append_val(finding->ranks, io.main.max_rank);
+        finding->text = g_strdup_printf("Rank %u does the I/O alone, for %s.", io.main.max_rank,
                                         units_time(io.max).text);
         finding->advice = g_strdup("Let every rank write its own part, with MPI-IO or a library on "
                                    "it; or let the others go on meanwhile.");
