@@ -31,9 +31,8 @@ def build_many_ranks(rig: Rig) -> Path:
     return directory / "many_ranks"
 
 
-def record_many_ranks(rig: Rig, taut: Taut, directory: Path, ranks: int,
+def record_many_ranks(taut: Taut, program: Path, directory: Path, ranks: int,
                       calls: int) -> Counter[str]:
-    program = build_many_ranks(rig)
     steps = calls // 5 // ranks
     settings = run([taut.taut, "resolve", taut.spec], directory).output.strip()
     (directory / RESULTS / "record").mkdir(parents=True)

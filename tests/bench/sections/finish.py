@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness import markdown
-from harness.many_ranks import (check_finished, count_many_ranks,
-                                record_many_ranks)
+from harness.many_ranks import (build_many_ranks, check_finished,
+                                count_many_ranks, record_many_ranks)
 from harness.markdown import at_most, verdict
 from harness.process import Command, run
 from harness.rig import Rig
@@ -83,7 +83,7 @@ def finish_mock(rig: Rig, taut: Taut, ranks: int) -> list[str]:
     row = [taut.name, "mock halo", "perfetto", str(ranks)]
     with rig.attempt(taut, f"finishing {ranks} mock ranks") as directory:
         made = record_many_ranks(
-            rig, taut, directory, ranks,
+            taut, build_many_ranks(rig), directory, ranks,
             MOCK_CALLS // (10 if rig.options.quick else 1))
         costs = [cost(rig, taut.finish_command(), directory)]
         check_finished(directory, made)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Callable, NamedTuple, Optional
 
 from harness import markdown
-from harness.many_ranks import (check_finished, count_many_ranks,
-                                record_many_ranks)
+from harness.many_ranks import (CHECKOUT, build_many_ranks, check_finished,
+                                count_many_ranks, record_many_ranks)
 from harness.markdown import at_most, number, verdict
 from harness.process import Command, Failure, run
 from harness.rig import Rig
@@ -17,6 +17,8 @@ from sections.finish import TARGET_MIB, cost
 from tools import otf2
 from tools.tau import TauProfile, TauTrace
 from tools.taut import RESULTS, Taut
+
+__all__ = ["CHECKOUT", "build_many_ranks", "measure", "record_many_ranks"]
 
 CALLS = 500_000
 MANY_RANKS_CALLS = 2_000_000
@@ -138,6 +140,7 @@ class Section:
                          if isinstance(tool, TauTrace)), None)
         self.scale = 20 if rig.options.quick else 1
         self.calls = CALLS // self.scale
+        self.program = build_many_ranks(rig)
         self.many = count_many_ranks(rig)
         self.format_rows: list[list[str]] = []
         self.command_rows: list[list[str]] = []
@@ -171,8 +174,8 @@ class Section:
         rig, theirs = self.rig, {}
         subject = f"converting the trace of {self.many} ranks"
         with rig.attempt(self.taut, subject) as directory:
-            made = record_many_ranks(rig, self.taut, directory, self.many,
-                                     self.calls)
+            made = record_many_ranks(self.taut, self.program, directory,
+                                     self.many, self.calls)
             ours = convert_record(rig, self.taut, directory, made)
             if self.tau:
                 with rig.attempt(self.tau, subject) as traces:
@@ -186,8 +189,8 @@ class Section:
         rig, costs = self.rig, []
         for ranks in 2, self.many:
             with rig.attempt(self.taut, f"{ranks} ranks") as directory:
-                made = record_many_ranks(rig, self.taut, directory, ranks,
-                                         MANY_RANKS_CALLS // self.scale)
+                made = record_many_ranks(self.taut, self.program, directory,
+                                         ranks, MANY_RANKS_CALLS // self.scale)
                 figures = convert_record(rig, self.taut, directory)
                 figures["default epilog"] = Cost(*cost(
                     rig, self.taut.finish_command(), directory))
