@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "runtime/core/leaf.h"
+#include "runtime/core/names.h"
 #include "runtime/core/process.h"
 #include "runtime/record/clock.h"
 #include "tests/unit/mock_collectives.h"
@@ -110,6 +112,43 @@ static void uneven_work_is_told_apart(G_GNUC_UNUSED void **state)
         if (cases[i].text)
             assert_first_says(summary, cases[i].text);
     }
+}
+
+/* One sample outside every region, which stands for `time` on a processor. */
+static void sample(const char *function, gint64 time)
+{
+    static struct taut_thread *lane;
+
+    lane = lane ?: taut_lane_open(TAUT_LANE_SAMPLES, &taut_thread, NULL);
+
+    struct taut_call call = {lane, .start = taut_clock_ticks(), .end = taut_clock_ticks()};
+
+    call.point = taut_point_get(
+        lane, 0, 0, taut_shape(taut_name("sample", function), TAUT_KIND_PLAIN, TAUT_NO_PEER, 0));
+    taut_call_open(&call);
+    taut_call_close(&call, (guint64)time, 0);
+}
+
+/* Rank 0 works twice as long, with a processor for a fifth of the time; `data` is its run delay. */
+static void off_the_core(int rank, void *data)
+{
+    taut_process_attribute("run_delay_ns", data);
+    mock_world(rank, 2);
+    sample("solve", SECOND);
+    if (rank == 0)
+        sample("assemble", SECOND);
+    meet(rank ? 5 * SECOND : 10 * SECOND, 10 * SECOND);
+    mock_finalize(10 * SECOND);
+}
+
+static void samples_cover_time_in_the_run_queue_but_not_sleep(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Summary) queued =
+        diagnosed((struct recording){2, off_the_core, "8000000000", .probes = 0});
+    g_autoptr(Summary) asleep = diagnosed((struct recording){2, off_the_core, "0", .probes = 0});
+
+    assert_diagnosis_has(queued, "Rank 0 alone spends 5.00 s in `assemble`;");
+    assert_diagnosis_has(asleep, "Rank 0 spends 1.3 times the mean outside MPI;");
 }
 
 static void in_turns(int rank, G_GNUC_UNUSED void *data)
@@ -251,6 +290,28 @@ static void hybrid(int rank, void *second_region)
     mock_finalize(12 * SECOND);
 }
 
+/* Of 8 s on one thread, `setup` takes the milliseconds in `data`. */
+static void mostly_serial(G_GNUC_UNUSED int rank, void *data)
+{
+    sample("setup", *(int *)data * MS);
+    take_share((struct share){"loop", 8, 10, 10});
+    run_worker((struct share[]){{"loop", 8, 10, 10}, {0}});
+    mock_finalize(10 * SECOND);
+}
+
+static void serial_code_is_named_only_if_it_is_sizeable(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Summary) much =
+        diagnosed((struct recording){1, mostly_serial, &(int){7000}, .probes = 0});
+    g_autoptr(Summary) little =
+        diagnosed((struct recording){1, mostly_serial, &(int){10}, .probes = 0});
+
+    assert_findings(much, "serial_section 4000 ms");
+    assert_first_says(much,
+                      "A rank works for 8.00 s on one of its 2 threads, most of all in `setup`.");
+    assert_first_says(little, "A rank works for 8.00 s on one of its 2 threads.");
+}
+
 static void assert_team(const struct efficiency *efficiency, double hybrid, double serial,
                         double regions)
 {
@@ -381,12 +442,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(uneven_work_is_told_apart),
+        cmocka_unit_test(samples_cover_time_in_the_run_queue_but_not_sleep),
         cmocka_unit_test(ranks_that_take_turns),
         cmocka_unit_test(unequal_starts_are_healthy),
         cmocka_unit_test(tiny_messages_are_not_blamed_for_huge_ones),
         cmocka_unit_test(io_is_told_from_waiting),
         cmocka_unit_test(threads_have_efficiencies_in_each_phase),
         cmocka_unit_test(a_region_in_two_phases_gives_estimates),
+        cmocka_unit_test(serial_code_is_named_only_if_it_is_sizeable),
         cmocka_unit_test(threads_pay_the_overhead_side_by_side),
         cmocka_unit_test(a_rank_is_all_its_runs_but_not_the_sum_of_their_memory),
         cmocka_unit_test(five_at_most_and_a_risk_first),

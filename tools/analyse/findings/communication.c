@@ -77,7 +77,7 @@ static gint64 head_start(const struct inquiry *inquiry)
 static const char *doubt_of(const struct inquiry *inquiry, const struct region *region)
 {
     if (!inquiry->profile->efficiency.has_ideal)
-        return "Measure with a trace, which tells waiting from transfer.";
+        return "Measure with Taut's trace, which tells waiting from transfer.";
     for (guint i = 0; i < inquiry->rank_count; i++)
         if (inquiry->ranks[i].uses_mpi && !inquiry->ranks[i].process->main_thread->event_count)
             return "Trace all ranks: waiting for one that is not traced looks like transfer.";

@@ -53,6 +53,13 @@ gint64 inquiry_longest_unfinished(const struct inquiry *inquiry)
     return longest;
 }
 
+double inquiry_number(const struct process *process, const char *key)
+{
+    const char *text = process_attribute(process, key);
+
+    return text ? g_ascii_strtod(text, NULL) : 0;
+}
+
 char *inquiry_name_ranks(const GArray *ranks)
 {
     g_autoptr(RankGroups) groups = rank_groups_new();

@@ -33,6 +33,23 @@ static int side_of(const struct efficiency *efficiency, const struct rank_time *
            efficiency->mean_useful + (efficiency->max_useful - efficiency->mean_useful) / 2;
 }
 
+/* Samples count time on a processor; a rank's work also holds its time in the queue for one. */
+static void stretch_samples(GArray *parts, const struct rank_time *rank,
+                            const struct process *process)
+{
+    struct part *all = (struct part *)parts->data;
+    double sampled = 0;
+
+    for (guint i = 0; i < parts->len; i++)
+        sampled += all[i].is_marginal ? 0 : (double)all[i].exclusive;
+
+    double taken = MIN(sampled + inquiry_number(process, "run_delay_ns"), (double)rank->useful);
+
+    for (guint i = 0; sampled > 0 && taken > sampled && i < parts->len; i++)
+        if (!all[i].is_marginal)
+            all[i].exclusive = (gint64)((double)all[i].exclusive * taken / sampled);
+}
+
 static void add_parts(const struct inquiry *inquiry, const GArray *parts, enum split split,
                       int side, struct comparison *comparison)
 {
@@ -66,6 +83,8 @@ static void read_codes(const struct inquiry *inquiry, struct comparison *compari
         figures_read(inquiry->run, process->main_thread, &figures);
         for (gsize k = 0; k < G_N_ELEMENTS(splits); k++) {
             split_figures(inquiry->run, process->main_thread, &figures, splits[k], parts);
+            if (splits[k] == BY_HOT_FUNCTION)
+                stretch_samples(parts, rank, process);
             add_parts(inquiry, parts, splits[k], side_of(&inquiry->profile->efficiency, rank),
                       comparison);
         }

@@ -27,6 +27,9 @@ bool inquiry_has(const struct inquiry *inquiry, const char *kind);
 const struct spread *inquiry_main_site(const struct inquiry *inquiry,
                                        bool (*test)(const struct region *));
 
+/* An attribute; 0 if the process has none of that key. */
+double inquiry_number(const struct process *process, const char *key);
+
 /* "ranks 0-3". Free it. */
 char *inquiry_name_ranks(const GArray *ranks);
 

@@ -8,9 +8,7 @@ enum { MAX_CPUS = 8192, MEMORY_PERCENT = 90 };
 
 static double number_of(const struct rank_time *rank, const char *key)
 {
-    const char *text = process_attribute(rank->process, key);
-
-    return text ? g_ascii_strtod(text, NULL) : 0;
+    return inquiry_number(rank->process, key);
 }
 
 /* The cores that it kept busy, on average; 0 if that is not known. */
@@ -208,9 +206,15 @@ static void add_serial_threads(struct inquiry *inquiry, gint64 gain)
     const GArray *hot = inquiry->profile->splits[BY_HOT_FUNCTION];
     struct finding *finding = inquiry_add(inquiry, "serial_section", gain);
 
-    for (guint i = hot->len; i-- > 0;)
-        if (g_array_index(hot, struct spread, i).key == REGION_APPLICATION)
-            finding->region = g_array_index(hot, struct spread, i).region;
+    /* Only code outside every region but a phase is known to be serial. */
+    for (guint i = hot->len; i-- > 0;) {
+        const struct spread *function = &g_array_index(hot, struct spread, i);
+        enum region_role around = run_region(inquiry->run, function->key)->role;
+
+        if ((around == REGION_APPLICATION || around == REGION_PHASE) &&
+            function->mean > efficiency->team.mean_serial / 4)
+            finding->region = function->region;
+    }
     finding->text =
         g_strdup_printf("A rank works for %s on one of its %.0f threads%s%s%s.",
                         units_time(efficiency->team.mean_serial).text, efficiency->team.mean_count,
