@@ -3,11 +3,11 @@
 import json
 
 from harness import markdown
+from harness.many_ranks import CHECKOUT, build_many_ranks, record_many_ranks
 from harness.markdown import at_most
 from harness.process import Failure, run
 from harness.rig import Rig
 from sections.finish import cost
-from sections.formats import CHECKOUT, build_many_ranks, record_many_ranks
 from tools.taut import RESULTS, Taut
 
 CASES = [(2, 5_000_000), (10_000, 5_000_000)]
