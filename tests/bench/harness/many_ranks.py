@@ -49,5 +49,5 @@ def check_finished(directory: Path, made: Counter[str]) -> None:
     trace = summary["trace"]
     if (trace["calls"] < sum(made.values())
             or trace["paired"] != made["MPI_Isend"]
-            or not summary["waits_s"]["late_sender"]):
+            or not summary["critical_path"]):
         raise Failure(f"the epilog found {trace} of {dict(made)}")
