@@ -171,6 +171,19 @@ static void ranks_that_take_turns(G_GNUC_UNUSED void **state)
     assert_string_equal(partly->waits->coverage, "rank 0");
 }
 
+static void fenced(G_GNUC_UNUSED int rank, G_GNUC_UNUSED void *data)
+{
+    mock_named(SECOND, 2 * SECOND, "mpi-mock", "MPI_Win_fence", NULL, 0);
+    mock_finalize(2 * SECOND);
+}
+
+static void a_fence_may_hide_waiting(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Summary) summary = diagnosed((struct recording){2, fenced, .probes = 0});
+
+    assert_first_says(summary, "Even the busiest rank spends 1.00 s in MPI.");
+}
+
 static void slow_to_start(int rank, G_GNUC_UNUSED void *data)
 {
     gint64 start = rank ? 2 * SECOND : 0;
@@ -266,13 +279,18 @@ static void *work(void *data)
 }
 
 /* The threads take turns on the fake clock. */
+static void on_a_thread(gint64 start, void *(*function)(void *), void *data)
+{
+    pthread_t thread;
+
+    fake_clock_set(start);
+    pthread_create(&thread, NULL, function, data);
+    pthread_join(thread, NULL);
+}
+
 static void run_worker(struct share *shares)
 {
-    pthread_t worker;
-
-    fake_clock_set(shares->start * SECOND);
-    pthread_create(&worker, NULL, work, shares);
-    pthread_join(worker, NULL);
+    on_a_thread(shares->start * SECOND, work, shares);
 }
 
 /* The phase `setup` is half serial; in `solve` the worker is idle for 4 s of 6. */
@@ -364,6 +382,31 @@ static void threads_pay_the_overhead_side_by_side(G_GNUC_UNUSED void **state)
     assert_findings(summary, "");
 }
 
+static void *write_all_along(G_GNUC_UNUSED void *data)
+{
+    mock_named(0, 8 * SECOND, "io", "write", "out", 1 << 30);
+    return NULL;
+}
+
+/* With `data`, the main thread waits for the writer's last 3 s. */
+static void background_writer(G_GNUC_UNUSED int rank, void *data)
+{
+    on_a_thread(0, write_all_along, NULL);
+    if (data)
+        mock_named(5 * SECOND, 8 * SECOND, "thread-wait", "pthread_join", NULL, 0);
+    mock_finalize(8 * SECOND);
+}
+
+static void io_in_the_background_costs_what_is_waited_for(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Summary) hidden = diagnosed((struct recording){1, background_writer, .probes = 0});
+    g_autoptr(Summary) joined =
+        diagnosed((struct recording){1, background_writer, "join", .probes = 0});
+
+    assert_findings(hidden, "");
+    assert_findings(joined, "io 3000 ms");
+}
+
 static void hold_memory(gint64 time, double bytes)
 {
     taut_process_attribute("memory_limit_bytes", "1000");
@@ -444,6 +487,7 @@ int main(void)
         cmocka_unit_test(uneven_work_is_told_apart),
         cmocka_unit_test(samples_cover_time_in_the_run_queue_but_not_sleep),
         cmocka_unit_test(ranks_that_take_turns),
+        cmocka_unit_test(a_fence_may_hide_waiting),
         cmocka_unit_test(unequal_starts_are_healthy),
         cmocka_unit_test(tiny_messages_are_not_blamed_for_huge_ones),
         cmocka_unit_test(io_is_told_from_waiting),
@@ -452,6 +496,7 @@ int main(void)
         cmocka_unit_test(serial_code_is_named_only_if_it_is_sizeable),
         cmocka_unit_test(threads_pay_the_overhead_side_by_side),
         cmocka_unit_test(a_rank_is_all_its_runs_but_not_the_sum_of_their_memory),
+        cmocka_unit_test(io_in_the_background_costs_what_is_waited_for),
         cmocka_unit_test(five_at_most_and_a_risk_first),
         cmocka_unit_test(a_hang_is_neither_slow_nor_called_healthy),
     };

@@ -1,13 +1,14 @@
 #include "tools/analyse/efficiency.h"
 
 #include "tools/analyse/overlap.h"
+#include "tools/analyse/pulse.h"
 #include "tools/analyse/splits.h"
 #include "tools/pair_keys.h"
 
 /* One rank's times in the run or in a phase; and in the totals, their sums. */
 struct times {
     double span, lost; /* lost to MPI and to Taut */
-    double polling, elsewhere;
+    double polling, elsewhere, blocked;
     double in_regions;  /* the main thread's, outside MPI */
     double region_work; /* all threads' */
 };
@@ -95,6 +96,8 @@ static void add_main_row(struct efficiencies *all, guint32 phase, const struct r
     /* MPI_Init and MPI_Finalize are outside the run's span, and so must be outside a phase's. */
     if (phase && region->role != REGION_MPI_LIFETIME)
         times->span += time;
+    if (region_is_io(region) || region->role == REGION_THREAD_WAIT)
+        times->blocked += time;
     if (region->role == REGION_MPI || region->role == REGION_OVERHEAD) {
         times->lost += time;
         times->polling += region->role == REGION_MPI && region_is_poll(region) ? time : 0;
@@ -218,6 +221,7 @@ void efficiencies_end_rank(struct efficiencies *all, struct rank_time *rank)
         if (rank->is_whole && !account->efficiency.phase) {
             rank->span = as_time(account->rank.span);
             rank->useful = as_time(useful);
+            rank->blocked = as_time(account->rank.blocked);
         }
         account->rank = (struct times){0};
         account->is_touched = false;

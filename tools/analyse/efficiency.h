@@ -33,6 +33,7 @@ struct rank_time {
     const struct process *process; /* that stands for it */
     bool is_whole, uses_mpi;
     gint64 span, useful;
+    gint64 blocked;     /* in I/O, or waiting for its other threads */
     guint team;         /* its threads in parallel regions; at least 1 */
     double peak_memory; /* the greatest sum of the peaks of processes that were alive together */
 };

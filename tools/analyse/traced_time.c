@@ -46,15 +46,14 @@ static char *name_traced_ranks(const struct run *run)
 {
     g_autoptr(RankGroups) groups = rank_groups_new();
     const struct rank_group *group = NULL;
+    struct process *const *processes = (struct process *const *)run->processes->pdata;
     bool is_traced = true;
 
     for (guint i = 0; i < run->processes->len; i++) {
-        const struct process *process = run->processes->pdata[i];
-        const struct process *next =
-            i + 1 < run->processes->len ? run->processes->pdata[i + 1] : NULL;
+        const struct process *process = processes[i];
 
         is_traced &= process->main_thread->event_count || !process->uses_mpi;
-        if (next && next->rank == process->rank)
+        if (i + 1 < run->processes->len && processes[i + 1]->rank == process->rank)
             continue;
         if (is_traced)
             group = rank_groups_add(groups, process->rank, process->rank, "");

@@ -175,7 +175,10 @@ static void append_waits(GString *text, const struct summary *summary, guint row
         grid_add(grid, "%s\t%s\t%s%s%s\t%s\t%s%s%s", wait_names[key->state].text,
                  units_time(charge->time).text, run_region(run, key->region)->name,
                  *site ? " at " : "", site, ranks, is_same ? "the same call" : cause,
-                 has_scope ? " in " : "", has_scope ? run_region(run, key->cause_scope)->name : "");
+                 !has_scope ? ""
+                 : *cause   ? " in "
+                            : "in ",
+                 has_scope ? run_region(run, key->cause_scope)->name : "");
     }
     grid_append_titled(grid, text, "Waiting, summed over ranks", charges->len);
 }

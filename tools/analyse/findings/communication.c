@@ -1,7 +1,6 @@
 /* Time that even the busiest rank loses: to polling, to dependencies, and to moving messages. */
-#include <string.h>
-
 #include "tools/analyse/findings/inquiry.h"
+#include "tools/analyse/pulse.h"
 
 enum { TINY_BYTES = 1024, MANY_A_SECOND = 10000 };
 
@@ -10,8 +9,7 @@ enum { NS_FOR_A_BYTE = 1 };
 
 static bool is_messaging(const struct region *region)
 {
-    return region->role == REGION_MPI && strcmp(region->group, "mpi-io") != 0 &&
-           !region_is_poll(region);
+    return region->role == REGION_MPI && !region_is_io(region) && !region_is_poll(region);
 }
 
 void find_polling(struct inquiry *inquiry)
@@ -81,8 +79,9 @@ static const char *doubt_of(const struct inquiry *inquiry, const struct region *
     for (guint i = 0; i < inquiry->rank_count; i++)
         if (inquiry->ranks[i].uses_mpi && !inquiry->ranks[i].process->main_thread->event_count)
             return "Trace all ranks: waiting for one that is not traced looks like transfer.";
-    if (g_regex_match_simple("^MPI_(Win|Comm|Intercomm|Cart|Graph|Dist_graph)_", region->name, 0,
-                             0))
+    if (g_regex_match_simple(
+            "^MPI_(Win_|Intercomm_create|Comm_(spawn|accept|connect|create_group))", region->name,
+            0, 0))
         return "Make this call less often, or see that the ranks come to it together: Taut cannot "
                "tell waiting in it from transfer.";
     return NULL;

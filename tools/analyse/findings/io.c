@@ -1,7 +1,6 @@
 /* Time in POSIX's, stdio's and MPI's file calls. */
-#include <string.h>
-
 #include "tools/analyse/findings/inquiry.h"
+#include "tools/analyse/pulse.h"
 
 enum { SMALL_BYTES = 64 * 1024, MANY_CALLS = 1000 };
 
@@ -20,7 +19,7 @@ static bool is_collective(const struct region *region)
 /* In a collective call, a rank's time beyond the last comer's is waiting, and no I/O. */
 static struct spread without_waiting(const struct region *region, struct spread spread)
 {
-    if (spread.min > 0 && strcmp(region->group, "mpi-io") == 0 && is_collective(region))
+    if (spread.min > 0 && region->role == REGION_MPI && is_collective(region))
         spread.mean = spread.max = spread.min;
     return spread;
 }
@@ -35,7 +34,7 @@ static struct io io_of(const struct inquiry *inquiry)
         struct spread spread = g_array_index(regions, struct spread, i);
         const struct region *region = run_region(inquiry->run, spread.region);
 
-        if (region->role != REGION_IO && strcmp(region->group, "mpi-io") != 0)
+        if (!region_is_io(region))
             continue;
         spread = without_waiting(region, spread);
         io.main = spread.max > io.main.max ? spread : io.main;
@@ -66,11 +65,24 @@ static char *describe_evidence(const struct inquiry *inquiry, const struct io *i
             : "");
 }
 
+/* Other threads' I/O costs only what the main thread waits; but other programs' costs it all. */
+static gint64 most_to_gain(const struct inquiry *inquiry)
+{
+    gint64 most = 0;
+
+    if (inquiry->run->processes->len > inquiry->rank_count)
+        return G_MAXINT64;
+    for (guint i = 0; i < inquiry->rank_count; i++)
+        most = MAX(most, inquiry->ranks[i].blocked);
+    return most;
+}
+
 void find_io(struct inquiry *inquiry)
 {
     struct io io = io_of(inquiry);
+    gint64 gain = MIN(io.max, most_to_gain(inquiry));
 
-    if (!inquiry_matters(inquiry, io.max))
+    if (!inquiry_matters(inquiry, gain))
         return;
 
     /* One rank's time is at least three quarters of all the ranks'. */
@@ -81,25 +93,25 @@ void find_io(struct inquiry *inquiry)
                                           is_serialised ? "serialised_io"
                                           : is_small    ? "small_io"
                                                         : "io",
-                                          io.max);
+                                          gain);
 
     finding->region = io.main.region;
     finding->evidence = describe_evidence(inquiry, &io);
     if (is_serialised) {
         g_array_append_val(finding->ranks, io.main.max_rank);
         finding->text = g_strdup_printf("Rank %u does the I/O alone, for %s.", io.main.max_rank,
-                                        units_time(io.max).text);
+                                        units_time(gain).text);
         finding->advice = g_strdup("Let every rank write its own part, with MPI-IO or a library on "
                                    "it; or let the others go on meanwhile.");
     } else if (is_small) {
         finding->text =
             g_strdup_printf("A rank spends up to %s on I/O in small pieces, %s a call.",
-                            units_time(io.max).text, units_bytes(io.bytes / io.calls).text);
+                            units_time(gain).text, units_bytes(io.bytes / io.calls).text);
         finding->advice =
             g_strdup("Gather the data into pieces of a megabyte or more, and flush or "
                      "reopen files less often.");
     } else {
-        finding->text = g_strdup_printf("A rank spends up to %s on I/O.", units_time(io.max).text);
+        finding->text = g_strdup_printf("A rank spends up to %s on I/O.", units_time(gain).text);
         finding->advice =
             g_strdup("Move less data or move it less often, or use a faster file system.");
     }
