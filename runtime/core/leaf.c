@@ -16,7 +16,8 @@ struct taut_thread *taut_thread_reclaim(const uint64_t *return_slot)
 {
     struct taut_thread *thread = &taut_thread;
 
-    if (thread->mode != TAUT_THREAD_BUSY || !has_escaped(thread, return_slot))
+    if (thread->mode != TAUT_THREAD_BUSY || taut_process_is_copy() ||
+        !has_escaped(thread, return_slot))
         return NULL;
 
     uint32_t open = taut_state_open(thread->live->state);

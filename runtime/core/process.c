@@ -21,17 +21,20 @@
 
 enum { MAX_ATTRIBUTES = 1000, MAX_ATTRIBUTE_BYTES = 4096 };
 
+/* In the era of every process that knows its place, and is no mere copy of another. */
+#define ERA_IS_OWN (1u << 31)
+
 struct taut_process taut_process = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static struct {
     pthread_mutex_t lock;
     /* A bystander has no live file and keeps nothing open, unless it comes to call a probe. */
     enum { NOT_STARTED, BYSTANDER, MEASURED, UNMEASURED } phase;
-    bool has_place; /* and the hooks; a forked child inherits both */
+    _Atomic bool has_place; /* and the hooks; a forked child inherits both */
     struct taut_place place;
     struct taut_presence *presence; /* or NULL */
     _Atomic bool has_ended, has_trouble[TAUT_TROUBLE_KINDS];
-    _Atomic uint32_t saves;
+    _Atomic uint32_t saves, era_at_fork;
 } life = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void say(const char *text)
@@ -100,6 +103,8 @@ void taut_process_write(struct taut_block block, const struct iovec *payload, in
 {
     TAUT_AS_GUEST;
 
+    if (taut_process_is_copy())
+        return;
     block.process = taut_process.id;
     taut_process_check_write(taut_node_file_write(&taut_process.file, NULL, block, payload, parts));
 }
@@ -178,11 +183,16 @@ static bool prepare_end(void)
 
 void taut_process_end(int status)
 {
+    /* A handler has interrupted a slow path, which may hold any lock: saving is the epilog's job.
+     */
+    if (taut_visits)
+        return;
+
     TAUT_AS_GUEST;
 
     /* A child of vfork shares this memory. */
-    if (taut_process.block.pid != getpid() || atomic_exchange(&life.has_ended, true) ||
-        !prepare_end())
+    if (taut_process.block.pid != getpid() || taut_process_is_copy() ||
+        atomic_exchange(&life.has_ended, true) || !prepare_end())
         return;
     taut_process.block.flags |= TAUT_PROCESS_EXITED;
     taut_process.block.exit_status = status & 0xff;
@@ -213,6 +223,11 @@ void taut_process_note_child(pid_t pid, int wait_status)
         taut_presence_note_end(life.place.live, pid, wait_status);
 }
 
+static void remember_era(void)
+{
+    life.era_at_fork = taut_process.era;
+}
+
 /* A forked child is a new process. Most go on to exec, so nothing is written for it yet. */
 static void forget_parent(void)
 {
@@ -220,6 +235,7 @@ static void forget_parent(void)
     bool is_worker = life.phase != NOT_STARTED && life.phase != UNMEASURED &&
                      !(taut_process.block.flags & TAUT_PROCESS_HELPER);
 
+    taut_process.era = life.era_at_fork | ERA_IS_OWN;
     life.lock = taut_process.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     taut_threads_forget();
     taut_modules_forget();
@@ -237,10 +253,12 @@ static void forget_parent(void)
 static bool find_place(void)
 {
     if (!life.has_place && taut_place_find(&life.place, environ)) {
+        taut_process.era |= ERA_IS_OWN;
+        madvise((void *)&taut_process.era, TAUT_LARGEST_PAGE, MADV_WIPEONFORK);
         life.has_place = true;
         taut_process.live = life.place.live;
         on_exit(end_at_exit, NULL);
-        pthread_atfork(NULL, NULL, forget_parent);
+        pthread_atfork(remember_era, NULL, forget_parent);
     }
     return life.has_place;
 }
@@ -266,6 +284,9 @@ static bool begin_record(void)
 
 bool taut_process_start(void)
 {
+    if (taut_process_is_copy())
+        return false;
+
     TAUT_AS_GUEST;
 
     pthread_mutex_lock(&life.lock);
@@ -286,6 +307,11 @@ bool taut_process_start(void)
 bool taut_process_has_begun(void)
 {
     return life.phase == MEASURED;
+}
+
+bool taut_process_is_copy(void)
+{
+    return life.has_place && !(taut_process.era & ERA_IS_OWN);
 }
 
 /* That a helper ran tells a task with nothing to measure from one that could not be measured. */

@@ -15,17 +15,25 @@
 #define TAUT_ERA_PAUSED 1u
 #define TAUT_ERA_STEP 2u
 
+#if defined(__x86_64__)
+#define TAUT_LARGEST_PAGE 4096
+#else
+#define TAUT_LARGEST_PAGE 65536
+#endif
+
 struct taut_process {
     uint64_t id;
     struct taut_settings settings;
     struct taut_process_block block;
     struct taut_node_file file;
     const char *live;
-    bool is_program; /* it is measured, or is a forked worker of one that is */
-    _Atomic uint32_t era;
+    bool is_program;             /* it is measured, or is a forked worker of one that is */
     _Atomic bool is_out_of_room; /* what room is made later is for profiles, not for the trace */
     bool order_is_lost;          /* see TAUT_TOKEN_LOST_ORDER */
     pthread_mutex_t lock; /* for definitions and the list of threads; never on the event path */
+
+    /* Alone on its page, which the kernel clears in a child however that was made. */
+    _Alignas(TAUT_LARGEST_PAGE) _Atomic uint32_t era;
 };
 
 extern TAUT_EXPORT struct taut_process taut_process;
@@ -34,6 +42,12 @@ extern TAUT_EXPORT struct taut_process taut_process;
 TAUT_EXPORT bool taut_process_start(void);
 
 bool taut_process_has_begun(void);
+
+/*
+ * Whether this is a child that no handler of pthread_atfork has seen, as after _Fork or clone. It
+ * shares its parent's live files and lacks its sample buffers, so it must touch neither.
+ */
+bool taut_process_is_copy(void);
 
 /* Ends the record, for a process that is about to exit. */
 void taut_process_end(int status);

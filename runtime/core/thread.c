@@ -166,18 +166,28 @@ static void retire(struct taut_thread *thread)
     release_memory(thread);
 }
 
+/*
+ * Other keys' destructors may attach the thread again. That is allowed for one round only: after
+ * libc's last, nothing would take the thread off the list before its memory goes.
+ */
 static void end_thread(void *data)
 {
+    static __thread bool is_second_round __attribute__((tls_model("initial-exec")));
     TAUT_AS_GUEST;
     struct taut_thread *thread = data;
 
-    if (!thread->link)
-        return;
-    taut_thread_conclude();
-    if (thread->category_lane)
-        taut_lane_close(thread->category_lane);
-    retire(thread);
+    if (thread->link && !taut_process_is_copy()) {
+        taut_thread_conclude();
+        if (thread->category_lane)
+            taut_lane_close(thread->category_lane);
+        retire(thread);
+    }
     thread->is_unwatched = true;
+    if (is_second_round)
+        thread->mode = TAUT_THREAD_OFF;
+    else
+        pthread_setspecific(exit_key, thread);
+    is_second_round = true;
 }
 
 static void create_exit_key(void)
@@ -255,6 +265,8 @@ bool taut_thread_prepare(void)
 {
     struct taut_thread *thread = &taut_thread;
 
+    if (taut_process_is_copy())
+        return false;
     if (thread->mode != TAUT_THREAD_READY)
         return thread->mode == TAUT_THREAD_NEW && attach(thread);
     thread->mode = TAUT_THREAD_HELD;

@@ -140,7 +140,7 @@ static int skip_if_wanted(struct dl_phdr_info *object, size_t size, void *data)
 
 static void skip_all(struct wanted wanted)
 {
-    dl_iterate_phdr(skip_if_wanted, &wanted);
+    taut_modules_visit(skip_if_wanted, &wanted);
     if (skipped.count)
         load_unwinder();
 }

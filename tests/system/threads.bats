@@ -7,6 +7,7 @@ setup_file() {
     build gcc libearly.so libearly.c -shared -fPIC
     build gcc posix posix.c -Wl,--no-as-needed "$BUILT/libearly.so"
     build gcc many many.c
+    build gcc corners corners.c
 }
 
 @test "each thread is named by its function, and its waits are counted and timed" {
@@ -39,6 +40,23 @@ setup_file() {
     shows 'calls("in_turn") == 10000 and calls("at_once") == 512' \
         'calls("pthread_join") == 10512 and calls("pthread_barrier_wait") == 512'
     (($(find results/record -type f | wc -l) < 10))
+}
+
+@test "a raw clone, a jump out of a wait and the text of dlerror are unharmed" {
+    profile "$BUILT/corners" dlerror clone jump
+    grep '^/no/such/library.so: ' program.out
+    shows 'calls("pthread_barrier_wait") == 3 and calls("sem_wait") == 1' \
+        'seconds("sem_wait") > 0'
+}
+
+@test "nothing hangs in a handler's _exit, or in a child that was forked while threads start" {
+    SPEC=profile profile timeout -s KILL 60 "$BUILT/corners" handler fork small-stack
+}
+
+@test "a thread may make events in its last round of destructors" {
+    build gcc instrumented corners.c -finstrument-functions
+    profile "$BUILT/instrumented" key
+    shows 'calls("destroy_again") >= 4'
 }
 
 @test "sanitizers and jemalloc's own threads are unharmed" {

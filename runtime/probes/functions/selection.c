@@ -51,7 +51,7 @@ static bool judge(uint64_t address)
     struct taut_function_query query = {.select_file = path, .address = address};
 
     taut_setting_text(taut_process.settings.flat, "select_file", path, sizeof path);
-    if (!dl_iterate_phdr(find_object, &query) || (!*path && !query.linked))
+    if (!taut_modules_visit(find_object, &query) || (!*path && !query.linked))
         return true;
     if (!is_kept) {
         void *module = taut_module_open("functions.so");

@@ -69,17 +69,24 @@ ACTION(sample_counter, (void *counter, double value), (counter, value),
 ACTION(set_metadata, (const char *key, const char *value), (key, value),
        taut_mark_metadata(TAUT_TEXT(key), TAUT_TEXT(value)))
 
+static int (*_Atomic real_puts)(const char *);
+
+/* Early, since a look-up frees the text that dlerror gave, which may be the one to be printed. */
+__attribute__((constructor(101))) static void find_puts(void)
+{
+    real_puts = (int (*)(const char *))other_tools("puts");
+}
+
 /* PerfStubs announces any tool on stdout, where the job's output must stay as it was. */
 TAUT_EXPORT int puts(const char *s)
 {
     static const char announcement[] = "Found ps_tool_initialize(), registering tool";
-    static int (*_Atomic real)(const char *);
 
     if (strcmp(s, announcement) == 0 &&
         taut_is_ours(taut_dlsym(RTLD_DEFAULT, "ps_tool_initialize")) &&
         !other_tools("ps_tool_initialize"))
         return sizeof announcement;
-    if (!real)
-        real = (int (*)(const char *))other_tools("puts");
-    return real(s);
+    if (!real_puts)
+        find_puts();
+    return real_puts(s);
 }

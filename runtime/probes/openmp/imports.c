@@ -71,7 +71,7 @@ const void *taut_imports_bound_openmp(uint64_t address, struct taut_address_rang
 {
     struct search search = {.address = address, .ours = ours};
 
-    dl_iterate_phdr(find_bound, &search);
+    taut_modules_visit(find_bound, &search);
     return search.bound;
 }
 
@@ -109,9 +109,9 @@ const char *taut_imports_root(uint64_t address)
 {
     struct search search = {.address = address};
 
-    if (!dl_iterate_phdr(find_path, &search))
+    if (!taut_modules_visit(find_path, &search))
         return NULL;
-    while (dl_iterate_phdr(find_loader, &search) > 0)
+    while (taut_modules_visit(find_loader, &search) > 0)
         continue;
     return *search.path ? search.path : NULL;
 }
@@ -127,6 +127,6 @@ uint64_t taut_imports_unloadings(void)
 {
     uint64_t count = 0;
 
-    dl_iterate_phdr(read_unloadings, &count);
+    taut_modules_visit(read_unloadings, &count);
     return count;
 }

@@ -46,7 +46,7 @@ static bool claim(struct sampler *sampler)
 
 static void drain_all(bool is_last)
 {
-    if (!all.first || !lock_list())
+    if (!all.first || taut_process_is_copy() || !lock_list())
         return;
     if (all.means == BY_TIMER && !sample_timer_is_installed()) {
         all.means = OFF;

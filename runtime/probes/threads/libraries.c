@@ -46,7 +46,7 @@ struct taut_library taut_library_at(uint64_t address)
 {
     struct search search = {.address = address};
 
-    dl_iterate_phdr(match_address, &search);
+    taut_modules_visit(match_address, &search);
     return search.library;
 }
 
@@ -66,7 +66,7 @@ int taut_libraries_count(enum taut_library_kind kind, struct taut_address_range 
 {
     struct search search = {.library.kind = kind};
 
-    dl_iterate_phdr(match_kind, &search);
+    taut_modules_visit(match_kind, &search);
     if (last)
         *last = search.library.range;
     return search.count;

@@ -61,18 +61,27 @@ static void end(void *data)
     taut_leaf_leave(&waiting->call, waiting->return_slot, 0, 0);
 }
 
-/* Defines wait_in_NAME. The wait ends also if the thread is cancelled in it. */
+/*
+ * What pthread_cleanup_push once stood for. Unlike today's, it is undone by a jump out of a signal
+ * handler; else the thread's exit would go back to a frame that is gone.
+ */
+void push_cleanup(struct _pthread_cleanup_buffer *cleanup, void (*function)(void *),
+                  void *data) __asm__("_pthread_cleanup_push");
+void pop_cleanup(struct _pthread_cleanup_buffer *cleanup, int runs) __asm__("_pthread_cleanup_pop");
+
+/* Defines wait_in_NAME. The wait ends also if the thread is cancelled in it, or jumps out. */
 #define DEFINE_WAIT(name, arguments, ...)                                                          \
     static int wait_in_##name(const uint64_t *return_slot, __VA_ARGS__)                            \
     {                                                                                              \
         struct waiting waiting = {.return_slot = return_slot};                                     \
-        volatile int result;                                                                       \
+        struct _pthread_cleanup_buffer cleanup;                                                    \
+        int result;                                                                                \
                                                                                                    \
         if (!begin(&waiting, WAIT_##name, #name))                                                  \
             return TAUT_REAL(name) arguments;                                                      \
-        pthread_cleanup_push(end, &waiting);                                                       \
+        push_cleanup(&cleanup, end, &waiting);                                                     \
         result = TAUT_REAL(name) arguments;                                                        \
-        pthread_cleanup_pop(true);                                                                 \
+        pop_cleanup(&cleanup, true);                                                               \
         return result;                                                                             \
     }
 
