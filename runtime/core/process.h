@@ -21,7 +21,7 @@
 #define TAUT_LARGEST_PAGE 65536
 #endif
 
-struct taut_process {
+struct taut_process { /* NOLINT(clang-analyzer-optin.performance.Padding): see `era` */
     uint64_t id;
     struct taut_settings settings;
     struct taut_process_block block;
