@@ -17,18 +17,22 @@ enum { RANKS = 4, TICK = 4, MICROSECOND = 1000 };
 /* Each rank's time in a piece of work. */
 typedef gint64 times[RANKS];
 
-static struct summary *diagnosed(struct recording recording)
+static struct summary *replayed(const char *dir)
 {
     g_autoptr(GError) error = NULL;
+    struct summary *summary = summary_open(dir, &error);
 
-    recording.elapsed = 100 * SECOND;
-    record(&recording);
-
-    struct summary *summary = summary_open(RESULTS, &error);
-
+    assert_no_error(error);
     summary_replay(summary, (char *[]){NULL}, NULL, NULL, (struct replay){0}, &error);
     assert_no_error(error);
     return summary;
+}
+
+static struct summary *diagnosed(struct recording recording)
+{
+    recording.elapsed = 100 * SECOND;
+    record(&recording);
+    return replayed(RESULTS);
 }
 
 static const struct finding *finding_at(const struct summary *summary, guint index)
@@ -169,6 +173,32 @@ static void ranks_that_take_turns(G_GNUC_UNUSED void **state)
     assert_findings(partly, "communication 2000 ms");
     assert_first_says(partly, "Even the busiest rank spends 2.00 s in MPI.");
     assert_string_equal(partly->waits->coverage, "rank 0");
+}
+
+/* As on an inter-communicator, the root names no root. */
+static void across_groups(int rank, G_GNUC_UNUSED void *data)
+{
+    mock_world(rank, 2);
+    mock_collective(rank ? 0 : SECOND, SECOND + TICK, "MPI_Bcast", rank ? 0 : TAUT_NO_PEER, NULL);
+    mock_collective(rank ? 4 * SECOND : 2 * SECOND, 4 * SECOND + TICK, "MPI_Reduce",
+                    rank ? 0 : TAUT_NO_PEER, NULL);
+    mock_finalize(5 * SECOND);
+}
+
+static void the_root_of_an_inter_communicator_is_found(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Summary) summary = diagnosed((struct recording){2, across_groups, .probes = 0});
+
+    assert_int_equal(summary->waits->charges.totals[WAIT_LATE_BROADCAST], SECOND);
+    assert_int_equal(summary->waits->charges.totals[WAIT_EARLY_REDUCE], 2 * SECOND);
+}
+
+static void taus_collectives_are_not_taken_for_transfer(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Summary) summary = replayed(SOURCE_DIR "/tests/samples/tau/trace");
+
+    assert_true(summary->profile->efficiency.is_known);
+    assert_false(summary->profile->efficiency.has_ideal);
 }
 
 static void fenced(G_GNUC_UNUSED int rank, G_GNUC_UNUSED void *data)
@@ -429,6 +459,8 @@ static void two_runs(int rank, G_GNUC_UNUSED void *data)
     if (fork() == 0) {
         fake_clock_set(10 * SECOND);
         mock_init(rank, 2, true);
+        mock_world(rank, 2);
+        meet(19 * SECOND, 20 * SECOND);
         hold_memory(20 * SECOND, 600);
         mock_finalize(20 * SECOND);
         exit(0);
@@ -441,6 +473,7 @@ static void a_rank_is_all_its_runs_but_not_the_sum_of_their_memory(G_GNUC_UNUSED
     g_autoptr(Summary) summary = diagnosed((struct recording){2, two_runs, .probes = 0});
 
     assert_findings(summary, "imbalance 4000 ms");
+    assert_float_equal(summary->profile->efficiency.transfer, 0.95, 1e-6);
     assert_string_equal(run_region(summary->run, finding_at(summary, 0)->region)->name, "mesh");
 }
 
@@ -487,6 +520,8 @@ int main(void)
         cmocka_unit_test(uneven_work_is_told_apart),
         cmocka_unit_test(samples_cover_time_in_the_run_queue_but_not_sleep),
         cmocka_unit_test(ranks_that_take_turns),
+        cmocka_unit_test(the_root_of_an_inter_communicator_is_found),
+        cmocka_unit_test(taus_collectives_are_not_taken_for_transfer),
         cmocka_unit_test(a_fence_may_hide_waiting),
         cmocka_unit_test(unequal_starts_are_healthy),
         cmocka_unit_test(tiny_messages_are_not_blamed_for_huge_ones),

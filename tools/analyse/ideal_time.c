@@ -33,21 +33,36 @@ static void split_communication(struct efficiency *efficiency, double loss)
     efficiency->serialisation = efficiency->communication / efficiency->transfer;
 }
 
+/* Another tool's trace does not say which collective calls met, so their waits are unknown. */
+static bool has_unmatched_collectives(const struct run *run)
+{
+    for (guint i = 0; run->is_imported && i < run->regions->len; i++)
+        if (g_str_equal(run_region(run, i)->group, "mpi-collective"))
+            return true;
+    return false;
+}
+
 void ideal_conclude_run(struct profile *profile, const struct run *run, const gint64 *gains,
                         double share)
 {
+    struct phase_time of_rank = {0};
     gint64 real = 0, ideal = 0;
 
+    /* A rank's time is that of all its MPI runs. */
     for (guint i = 0; i < run->processes->len; i++) {
         const struct process *process = run->processes->pdata[i];
         gint64 span = process->work_end - process->work_start;
 
+        if (i && process->rank != ((const struct process *)run->processes->pdata[i - 1])->rank)
+            of_rank = (struct phase_time){0};
         if (!process->uses_mpi || !process->main_thread->event_count)
             continue;
-        real = MAX(real, span);
-        ideal = MAX(ideal, span - gains[i]);
+        of_rank = (struct phase_time){add_times(of_rank.real, span),
+                                      add_times(of_rank.ideal, span - gains[i])};
+        real = MAX(real, of_rank.real);
+        ideal = MAX(ideal, of_rank.ideal);
     }
-    if (real > 0 && share > 0)
+    if (real > 0 && share > 0 && !has_unmatched_collectives(run))
         split_communication(&profile->efficiency, (double)(real - ideal) / (double)real / share);
 }
 
@@ -64,7 +79,7 @@ void ideal_conclude_phases(struct profile *profile, GHashTable *phase_times)
 
         *most = (struct phase_time){MAX(most->real, times->real), MAX(most->ideal, times->ideal)};
     }
-    for (guint i = 0; i < FOLLOWED_PHASES; i++)
+    for (guint i = 0; profile->efficiency.has_ideal && i < FOLLOWED_PHASES; i++)
         if (longest[i].real > 0)
             split_communication(&g_array_index(profile->phases, struct efficiency, i),
                                 1 - (double)longest[i].ideal / (double)longest[i].real);

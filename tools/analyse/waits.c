@@ -121,10 +121,18 @@ static void settle_early_leavers(struct wait_search *search, struct meeting *mee
     }
 }
 
+/* On an inter-communicator the root's group names no root, and only the root itself has data. */
+static bool is_root_of(const struct line *line, gint32 root, enum wait_state state)
+{
+    if (root == TAUT_NO_PEER && (state == WAIT_LATE_BROADCAST || state == WAIT_EARLY_REDUCE))
+        return line->call->bytes || line->call->detail;
+    return root == (gint32)line->arrival.thread->process->rank;
+}
+
 static struct seat take_seat(struct wait_search *search, const struct line *line,
                              guint32 communicator, gint32 root, enum wait_state state)
 {
-    bool is_root = root == (gint32)line->arrival.thread->process->rank;
+    bool is_root = is_root_of(line, root, state);
     struct seat seat = {meetings_arrive(search->meetings, communicator, &line->arrival, is_root),
                         state, is_root};
 
