@@ -16,7 +16,7 @@ static const struct {
                          "samples", "\t", "in", 2},
     [BY_HOT_LINE] = {"Hot lines, estimated from samples", "function", "samples", "\t", "line", 2},
     [BY_SITE] = {"Time of a rank, by call site", "region", "calls", "\t", "called from", 1},
-    [BY_DEVICE] = {"Time of a rank's devices", "activity", "calls", "to device\tto host", "", 1},
+    [BY_DEVICE] = {"Time of a rank's devices", "activity", "calls", "bytes\t", "", 1},
     [BY_CATEGORY] = {"Time of a rank, by category", "category", "calls", "sent\treceived", "", 2},
     [BY_FILE] = {"Time of a rank, by file", "file", "calls", "written\tread", "bandwidth", 2},
     [BY_COMMUNICATOR] = {"Time of a rank, by communicator", "communicator", "calls",
@@ -87,6 +87,7 @@ static void append_split(GString *text, const struct run *run, const struct prof
         g_autofree char *aside = aside_of(run, profile, split, row);
         bool is_region = split == BY_REGION && row->region != REGION_APPLICATION;
         bool has_bytes = split != BY_SITE && (row->sent || row->received);
+        bool is_summed = split == BY_DEVICE; /* an activity's name gives its direction */
 
         grid_add(grid, "%s\t%s\t%s\t%s\t%s\t%u\t%s\t%s\t%s\t%s", name,
                  is_region || split != BY_REGION ? units_count(row->calls).text : "",
@@ -94,8 +95,8 @@ static void append_split(GString *text, const struct run *run, const struct prof
                  row->max_rank,
                  is_region && row->mean_inclusive > row->mean ? units_time(row->mean_inclusive).text
                                                               : "",
-                 has_bytes ? units_bytes(row->sent).text : "",
-                 has_bytes ? units_bytes(row->received).text : "", aside);
+                 has_bytes ? units_bytes(row->sent + (is_summed ? row->received : 0)).text : "",
+                 has_bytes && !is_summed ? units_bytes(row->received).text : "", aside);
     }
     grid_append_titled(grid, text, layouts[split].title, spreads->len);
 }
