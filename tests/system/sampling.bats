@@ -78,6 +78,11 @@ line_of() {
     shows values 'any(.quantity == "peak resident memory" and .max > 64 * 1048576)'
 }
 
+@test "a killed process with one thread is said to have lost its samples" {
+    run ! sample default python3 -c 'import os; os.kill(os.getpid(), 9)'
+    grep 'its samples since its last measured call are lost' results/summary.txt
+}
+
 @test "on LAMMPS, the hot spot is the pair force" {
     cp "$BATS_TEST_DIRNAME/../bench/inputs/melt.lammps" .
     as_user srun --tau -n1 lmp -in melt.lammps -var steps 150 -log none

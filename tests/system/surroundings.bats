@@ -92,7 +92,8 @@ fetch_results() {
     needs_root
     cluster_plugin_options live_mib=1
     batch -N2 -n4 --ntasks-per-node=2 <<END
-srun --tau=output=first -N1 -n1 -w n2 sh -c 'cp /dev/zero "\${TAUT_LIVE%/*}/ballast"' &>/dev/null
+srun --tau=output=first -N1 -n1 -w n2 env -u LD_PRELOAD \
+    sh -c 'cp /dev/zero "\${TAUT_LIVE%/*}/ballast"' &>/dev/null
 srun --tau $DOOMED finish && echo ran
 END
     grep -qx ran job.out

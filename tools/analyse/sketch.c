@@ -235,7 +235,7 @@ static void keep(struct sketching *sketching, const struct pen *pen, const struc
 
     g_array_append_val(pen->line->calls, kept);
     for (guint i = 0; i < count && sketching->allowance > 0; i++) {
-        const struct pen *sender = sketching->pen_of[received[i]->sender->index];
+        const struct pen *sender = sketching->pen_of[received[i]->sender_line];
 
         if (sender) {
             struct sketch_message message = {sender->place, pen->place, received[i]->sent_at,

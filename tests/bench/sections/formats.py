@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Callable, NamedTuple, Optional
 
 from harness import markdown
-from harness.many_ranks import (CHECKOUT, build_many_ranks, check_finished,
+from harness.many_ranks import (build_many_ranks, check_finished,
                                 count_many_ranks, record_many_ranks)
 from harness.markdown import at_most, number, verdict
 from harness.process import Command, Failure, run
@@ -18,7 +18,6 @@ from tools import otf2
 from tools.tau import TauProfile, TauTrace
 from tools.taut import RESULTS, Taut
 
-__all__ = ["CHECKOUT", "build_many_ranks", "measure", "record_many_ranks"]
 
 CALLS = 500_000
 MANY_RANKS_CALLS = 2_000_000

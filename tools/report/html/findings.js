@@ -75,7 +75,8 @@ function findingsSection(viewer, search) {
       'by the time to be gained; the gains may overlap' : '',
       ...cards.map(({card}) => card),
       !cards.length && el('p', {class: 'healthy'}, el('b', {}, 'None. '),
-          'Nothing that Taut looks for costs a tenth of the run.'),
+          'In the work that was recorded, nothing that Taut looks for costs a tenth of the run ' +
+          'and 50 ms.'),
       !cards.length && hottest(),
       !report.is_imported &&
           note(`Taut's own overhead is estimated at ${asSeconds(report.overhead_s)} a rank ` +
@@ -156,5 +157,6 @@ function phasesSection() {
         member('Load balance', 'load_balance', asPercent),
         member('Communication', 'communication', asPercent),
         member('Serialisation', 'serialisation', asPercent),
-        member('Transfer', 'transfer', asPercent)], {first: 6}), cutNote('phases'));
+        member('Transfer', 'transfer', asPercent),
+        {title: 'Threads', value: row => row.thread_efficiency?.threads ?? null, format: asPercent}], {first: 6}), cutNote('phases'));
 }
