@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "tools/read/source.h"
+#include "tools/zeroed.h"
 
 enum { MAX_RANKS = 1 << 24, POLLING_NS = 200 * 1000 * 1000 };
 
@@ -27,7 +28,7 @@ static void sort_processes(struct run *run, int (*compare)(const struct process 
 static void bequeath_energy(const struct run *run, const bool *unwanted)
 {
     struct process **all = (struct process **)run->processes->pdata;
-    g_autofree struct process **heirs = g_new0(struct process *, run->nodes->len + 1);
+    g_autofree struct process **heirs = zeroed(run->nodes->len + 1, sizeof *heirs);
     struct process *any = NULL;
 
     for (guint i = run->processes->len; i-- > 0;)

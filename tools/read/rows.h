@@ -15,13 +15,13 @@ struct row {
     guint8 kind;        /* enum taut_kind */
     guint8 size_class;  /* as in struct taut_entry */
     bool is_recursive;  /* it is inside its own region, whose inclusive time holds it already */
+    guint32 parent;     /* an earlier row; the first is its own */
     guint64 calls;      /* completed ones; an open call adds only its time */
     guint64 untimed;    /* of those, the throttled: their time is their caller's */
     guint64 subcalls;   /* the calls made directly from it */
     guint64 operations; /* of this kind, also where one call makes several */
     gint64 inclusive, exclusive;
     guint64 sent, received;
-    guint32 parent;   /* an earlier row; the first is its own */
     guint32 file;     /* its index */
     guint32 category; /* a region of the role REGION_CATEGORY, or 0 */
 };

@@ -107,7 +107,7 @@ static guint32 counter_of(struct tau_meanings *meanings, const char *name)
 /* Without runs of blanks, blanks at the ends, or marks of throttling. */
 static char *key_of(struct tau_meanings *meanings, const char *name)
 {
-    char *key = g_malloc(strlen(name) + 1), *end = key;
+    char *key = g_strdup(name), *end = key;
 
     for (const char *at = name; *at; at++) {
         if (*at == ' ' && at[1] == '[' && g_str_has_prefix(at, TAU_THROTTLED)) {
