@@ -83,6 +83,13 @@ line_of() {
     grep 'its samples since its last measured call are lost' results/summary.txt
 }
 
+@test "a sample in MPI's own code is not named as a call is" {
+    sample default,sample_period=200us mpirun -n 2 "$PROGRAMS/causes" polling
+    as_user taut report --samples results >samples.csv
+    grep ',PMPI_Iprobe,' samples.csv
+    run -1 grep -E '^[0-9,]+,MPI_' samples.csv
+}
+
 @test "on LAMMPS, the hot spot is the pair force" {
     cp "$BATS_TEST_DIRNAME/../bench/inputs/melt.lammps" .
     as_user srun --tau -n1 lmp -in melt.lammps -var steps 150 -log none

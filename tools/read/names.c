@@ -201,8 +201,11 @@ void source_name_by_site(struct run *run, const struct process *process,
     const struct site_name *place = sites_name(run->sites, site);
     /* A function is one region, wherever in it the samples fall. */
     bool is_anywhere = region->role == REGION_SAMPLE;
-    g_autofree char *name = complete(
-        run, pattern, site, is_anywhere ? sites_function(run->sites, site) : place->function);
+    const char *function = is_anywhere ? sites_function(run->sites, site) : place->function;
+    /* By its other name, a sample in MPI's own code cannot be counted as a call in any viewer. */
+    g_autofree char *alias =
+        is_anywhere && g_str_has_prefix(function, "MPI_") ? g_strconcat("P", function, NULL) : NULL;
+    g_autofree char *name = complete(run, pattern, site, alias ? alias : function);
     guint32 named = import_region(run, region->group, name, is_anywhere ? "" : place->file,
                                   is_anywhere ? 0 : place->line);
 
