@@ -48,7 +48,7 @@ static const struct key keys[] = {
     {FIELD(shmem, "true"), .type = &value_boolean, .scopes = SETTING,
      .meaning = "Record OpenSHMEM calls."},
     {FIELD(gpu, "auto"), .type = &value_choice, .scopes = SETTING,
-     .meaning = "Record OpenCL, CUDA and OpenACC; auto is where the step has GPUs allocated."},
+     .meaning = "Record OpenCL, CUDA and OpenACC; auto is OpenCL and OpenACC, in a GPU step."},
     {FIELD(marks, "true"), .type = &value_boolean, .scopes = SETTING,
      .meaning = "Record the program's own regions, and Kokkos, PerfStubs and NVTX annotations."},
     {FIELD(functions, "true"), .type = &value_boolean, .scopes = SETTING,

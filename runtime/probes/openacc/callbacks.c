@@ -59,7 +59,7 @@ typedef void (*registrar)(int event, callback function, int command);
 static __thread struct begun {
     uint64_t site, start;
     uint32_t region; /* 0 outside the event */
-} begun[EVENT_COUNT / 2] __attribute__((tls_model("initial-exec")));
+} begun[(EVENT_COUNT + 1) / 2] __attribute__((tls_model("initial-exec")));
 
 static bool has_source(const struct prof_info *info)
 {
