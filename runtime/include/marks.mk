@@ -11,6 +11,7 @@ lib/libtaut_marks.a: $(call objects,obj/archive,$(MARKS_ARCHIVE))
 	rm -f $@ && $(AR) qcs $@ $^
 all: lib/libtaut_marks.a
 tidy: $(MARKS_ARCHIVE:%=tidy/%)
+tidy/tests/unit/fixtures/%: COMMON_FLAGS += -I$(srcdir)/runtime/include
 
 .PHONY: install-marks
 install: install-marks

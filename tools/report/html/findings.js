@@ -158,5 +158,7 @@ function phasesSection() {
         member('Communication', 'communication', asPercent),
         member('Serialisation', 'serialisation', asPercent),
         member('Transfer', 'transfer', asPercent),
-        {title: 'Threads', value: row => row.thread_efficiency?.threads ?? null, format: asPercent}], {first: 6}), cutNote('phases'));
+        {title: 'Threads', format: asPercent,
+          value: row => row.thread_efficiency?.threads ?? null},
+      ], {first: 6}), cutNote('phases'));
 }
