@@ -56,6 +56,17 @@ useful_on_timeline() {
     done
 }
 
+@test "untied tasks are counted once, also when the runtime tells the wrong thread of their end" {
+    for compiler in gcc clang; do
+        profile "$BUILT/openmp-$compiler" untied
+        shows 'calls("task ") == 200 and calls("omp end of parallel") == 3'
+    done
+    build gcc untied untied.c
+    profile "$BUILT/untied"
+    shows 'calls("task ") == 80 and calls("omp taskwait") == 20 and calls("omp taskgroup") == 10' \
+        'calls("parallel ") == 10 and calls("omp end of parallel") == 10'
+}
+
 @test "combined and nested constructs, task reductions, detach, cancellation and teams run" {
     for compiler in gcc clang; do
         profile "$BUILT/openmp-$compiler" constructs

@@ -308,6 +308,7 @@ void taut_openmp_wait_end(void)
     struct activity *self = &own;
 
     unpark(self);
+    taut_openmp_task_vanished();
 
     struct level *level = top_of(self);
 
@@ -387,6 +388,14 @@ void taut_openmp_task_end(bool is_finished)
     if (step.thread && level->has_replaced)
         enter(&step, outer, TASK);
     end_step(self, &step);
+}
+
+void taut_openmp_task_vanished(void)
+{
+    const struct level *level = top_of(&own);
+
+    if (level && level->task && !level->waits)
+        taut_openmp_task_end(true);
 }
 
 const void *taut_openmp_task(unsigned steps)

@@ -59,6 +59,9 @@ void taut_openmp_lock_taken(uint64_t site, uint64_t start);
 bool taut_openmp_task_begin(const void *task, uint64_t site);
 void taut_openmp_task_end(bool is_finished);
 
+/* Ends the innermost task, which has finished unannounced. One that is waiting cannot have. */
+void taut_openmp_task_vanished(void);
+
 /* The task that the thread runs, or with `steps` of 1 the one before; NULL for a share. */
 const void *taut_openmp_task(unsigned steps);
 

@@ -86,14 +86,29 @@ static enum taut_openmp_wait kind_of(enum sync sync, const void *code)
     }
 }
 
+/*
+ * LLVM tells of an untied task's end on the thread that lets go of it last, which need not be the
+ * one that ran its last part. That one finds out when the task before is running again.
+ */
+static void catch_up(const union data *running)
+{
+    const void *before = taut_openmp_task(1);
+
+    if (before ? running == before : !running->site)
+        taut_openmp_task_vanished();
+}
+
 static void on_wait(enum sync sync, int endpoint, union data *parallel, union data *task,
                     const void *code)
 {
-    (void)parallel, (void)task;
-    if (endpoint == SCOPE_BEGIN)
-        taut_openmp_wait_begin(kind_of(sync, code), site_of(code));
-    else
+    (void)parallel;
+    if (endpoint != SCOPE_BEGIN) {
         taut_openmp_wait_end();
+        return;
+    }
+    if (task)
+        catch_up(task);
+    taut_openmp_wait_begin(kind_of(sync, code), site_of(code));
 }
 
 static void on_task_create(union data *parent, const void *frame, union data *task, int flags,
@@ -111,6 +126,8 @@ static void on_task_schedule(union data *prior, enum status status, union data *
     /* Without a next task, an event was fulfilled or a dependence met, perhaps elsewhere. */
     if (!next || next == prior)
         return;
+    if (prior && prior != taut_openmp_task(0))
+        catch_up(prior);
     if (prior == taut_openmp_task(0) && (is_finished || !next->site || next == taut_openmp_task(1)))
         taut_openmp_task_end(is_finished);
     else if (!is_finished && next->site)

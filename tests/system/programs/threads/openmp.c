@@ -71,7 +71,7 @@ static long fibonacci(int n)
         return n;
 #pragma omp task shared(first)
     first = fibonacci(n - 1);
-#pragma omp task shared(second) untied
+#pragma omp task shared(second)
     second = fibonacci(n - 2);
 #pragma omp taskwait
     return first + second;
@@ -82,6 +82,24 @@ static void recursion(void)
 #pragma omp parallel num_threads(THREADS)
 #pragma omp single nowait
     CHECK(fibonacci(20) == 6765);
+}
+
+/* Not a recursion: there LLVM 14's runtime often hangs, with no tool at all. */
+static void untied(void)
+{
+    _Atomic int halves = 0;
+
+#pragma omp parallel num_threads(THREADS)
+#pragma omp single
+    for (int i = 0; i < 200; i++) {
+#pragma omp task untied shared(halves)
+        {
+            halves++;
+#pragma omp taskyield
+            halves++;
+        }
+    }
+    CHECK(halves == 400);
 }
 
 static void nesting(void)
@@ -238,9 +256,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } modes[] = {{"uneven", uneven},        {"tasks", tasks_in_barrier}, {"locks", locks},
-                 {"rounds", rounds},        {"recursion", recursion},    {"killed", killed},
-                 {"constructs", constructs}};
+    } modes[] = {{"uneven", uneven}, {"tasks", tasks_in_barrier}, {"locks", locks},
+                 {"rounds", rounds}, {"recursion", recursion},    {"killed", killed},
+                 {"untied", untied}, {"constructs", constructs}};
 
     for (int given = 1; given < argc; given++)
         for (size_t i = 0; i < sizeof modes / sizeof *modes; i++)
