@@ -9,7 +9,7 @@ STAND_IN=$BATS_TEST_DIRNAME/programs/cuda
 MODULE=$PREFIX/lib/taut/cuda.so
 
 build_stand_in() {
-    local cupti soname folder flags=(-g -O1 -Wall -Werror -pthread "-Wl,-rpath,$PWD")
+    local cupti soname folder flags=(-D_GNU_SOURCE -g -O1 -Wall -Werror -pthread "-Wl,-rpath,$PWD")
 
     read -r soname cupti < <(ldd "$MODULE" | awk '$1 ~ /^libcupti/ { print $1, $3 }')
     # As conda, a wheel or a distribution has them; and as NVIDIA's extras/CUPTI/lib64.

@@ -45,7 +45,6 @@ unsigned la_version(unsigned version)
     return version;
 }
 
-// NOLINTBEGIN(readability-non-const-parameter): link.h gives the types
 unsigned la_objopen(struct link_map *map, Lmid_t space, uintptr_t *cookie)
 {
     (void)map, (void)space, (void)cookie;
@@ -61,4 +60,3 @@ uintptr_t la_symbind64(Elf64_Sym *symbol, unsigned index, uintptr_t *from, uintp
     real = real ? real : (system_call)symbol->st_value;
     return (uintptr_t)pretend;
 }
-// NOLINTEND(readability-non-const-parameter)

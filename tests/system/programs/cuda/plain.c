@@ -1,5 +1,4 @@
 /* A program with the stand-in's driver but not its CUPTI, which tells what it sees of a tool. */
-#define _GNU_SOURCE
 #include <cuda_runtime_api.h>
 #include <link.h>
 #include <stdio.h>

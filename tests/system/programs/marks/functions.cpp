@@ -3,7 +3,8 @@
 #include <unistd.h>
 #include <vector>
 
-namespace mesh {
+namespace mesh
+{
 volatile int sum;
 
 __attribute__((noinline)) void fail(int number)

@@ -23,7 +23,8 @@ int main(int argc, char **argv)
     Kokkos::Profiling::pushRegion("solve");
     Kokkos::parallel_for(100, Fill{cells});
     for (int step = 0; step < 3; step++)
-        Kokkos::parallel_reduce("sum", 100, [=](int i, int &part) { part += cells(i); }, sum);
+        Kokkos::parallel_reduce(
+            "sum", 100, [=](int i, int &part) { part += cells(i); }, sum);
     Kokkos::Profiling::stopSection(section);
     Kokkos::deep_copy(copy, cells);
     Kokkos::Profiling::popRegion();
