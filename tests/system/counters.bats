@@ -14,6 +14,7 @@ setup_file() {
     read -ra flags < <(PKG_CONFIG_PATH=$TAUT_PREFIX/lib/pkgconfig pkg-config --cflags --libs taut)
     flags=(-O1 -D_GNU_SOURCE -pthread '-Wl,-z,now' "${flags[@]}")
     mpicc -o "$BUILT/planted" "$sources/planted.c" "${flags[@]}"
+    mpicc -o "$BUILT/hasty" "$sources/hasty.c" "${flags[@]}"
     cc -o "$BUILT/habits" "$sources/habits.c" "${flags[@]}"
     cc -o "$BUILT/own_papi" "$sources/own_papi.c" "${flags[@]}" -lpapi
     cc -o "$BUILT/stand_in.so" -D_GNU_SOURCE -shared -fPIC "$sources/stand_in.c"
@@ -146,6 +147,20 @@ zone() {
         'of("after"; "cycles") == 200'
     says "PAPI's counters stopped early"
     says "the program closed the counters' descriptors"
+}
+
+@test "calls in close succession keep their counts, and a descriptor replaced among them is not read" {
+    local counters cpu
+
+    # On one processor, Taut's own thread is not between its check and its read meanwhile.
+    cpu=$(taskset -cp $$ | grep -oE '[0-9]+$')
+    for counters in cycles cycles+instructions; do
+        run -0 --separate-stderr record "profile,sampling=false,counters=$counters" taskset -c "$cpu" \
+            env LD_AUDIT="$BUILT/stand_in.so" OMPI_MCA_btl=self OMPI_MCA_ess_singleton_isolated=1 "$BUILT/hasty"
+        [[ $output == "replaced 12, lost 0 bytes" ]]
+        counts results "of(\"hurried\"; \"${counters#*+}\") | about(1000)" \
+            'of("MPI_Reduce_local"; "cycles") | about(1001)'
+    done
 }
 
 @test "with ulimit -n 64, 5,000 threads are counted, and 100 at once leave the program descriptors" {

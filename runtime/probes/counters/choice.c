@@ -44,7 +44,7 @@ static const char *try_perf(const struct counter_event *event, unsigned domains)
         return NULL;
     }
 
-    int fd = perf_open(event, domains, -1);
+    int fd = perf_open(event, domains, PERF_ALONE);
 
     if (fd < 0)
         return perf_reason(errno);

@@ -21,11 +21,15 @@ static bool add_to_groups(struct gauges *gauges, unsigned counter)
 {
     const struct counter_event *event = &counter_choice.events[counter];
     struct event_group *next = &gauges->groups[gauges->group_count];
+    bool is_last = true;
 
+    for (unsigned i = counter + 1; i < counter_choice.count; i++)
+        is_last &= counter_choice.events[i].source != FROM_GROUP;
     gauges->sources[counter] = FROM_GROUP;
-    if (gauges->group_count > 0 && group_add(next - 1, event, counter_choice.domains, counter))
+    if (gauges->group_count > 0 && !next[-1].is_alone &&
+        group_add(next - 1, event, counter_choice.domains, counter, is_last))
         return true;
-    if (!group_add(next, event, counter_choice.domains, counter)) {
+    if (!group_add(next, event, counter_choice.domains, counter, is_last)) {
         note_missing(event->name, perf_reason(errno));
         return false;
     }
@@ -138,13 +142,9 @@ static void note_turns(const struct counter_event *event, struct perf_reading re
                       event->name);
 }
 
-static bool read_group(const struct gauges *gauges, const struct event_group *group,
-                       bool is_own_thread, struct gauge_view *view)
+static void take_readings(const struct gauges *gauges, const struct event_group *group,
+                          const struct perf_reading *readings, struct gauge_view *view)
 {
-    struct perf_reading readings[MAX_COUNTERS];
-
-    if (!group_read(group, is_own_thread, readings))
-        return false;
     if (readings->running_ns < readings->enabled_ns)
         note_turns(&counter_choice.events[group->counters[0]], *readings);
     for (unsigned i = 0; i < group->size; i++) {
@@ -153,39 +153,63 @@ static bool read_group(const struct gauges *gauges, const struct event_group *gr
         view->totals[counter] =
             gauges->carried[counter] + estimate_advance(&view->estimates[counter], readings[i]);
     }
-    return true;
 }
 
-static bool read_but_papi(const struct gauges *gauges, bool is_own_thread, uint64_t clock_ns,
-                          struct gauge_view *view)
+static bool read_own_groups(struct gauges *gauges, bool needs_check, struct gauge_view *view)
 {
     bool is_intact = true;
 
+    gauges->are_groups_slow = false;
+    for (unsigned i = 0; i < gauges->group_count; i++) {
+        const struct event_group *group = &gauges->groups[i];
+        struct perf_reading readings[MAX_COUNTERS];
+        bool is_direct = group_read_registers(group, readings);
+
+        gauges->are_groups_slow |= !is_direct;
+        /* One that is mostly read directly has missed the checks before this one. */
+        if (is_direct || group_read(group, needs_check || group->is_direct, readings))
+            take_readings(gauges, group, readings, view);
+        else
+            is_intact = false;
+    }
+    return is_intact;
+}
+
+static void read_software(const struct gauges *gauges, uint64_t clock_ns, struct gauge_view *view)
+{
     for (unsigned i = 0; i < counter_choice.count; i++)
         if (gauges->sources[i] == FROM_RING)
             view->totals[i] = odometer_read(&gauges->odometers[i]);
         else if (gauges->sources[i] == FROM_CLOCK && clock_ns > gauges->clock.first_ns)
             view->totals[i] = clock_ns - gauges->clock.first_ns;
-    for (unsigned i = 0; i < gauges->group_count; i++)
-        is_intact &= read_group(gauges, &gauges->groups[i], is_own_thread, view);
-    return is_intact;
 }
 
-bool gauges_read(struct gauges *gauges, struct gauge_view *view)
+bool gauges_read(struct gauges *gauges, bool may_skip, struct gauge_view *view)
 {
-    bool is_retry_due = gauges->retry.readings_left && --gauges->retry.readings_left == 0;
+    bool was_brief = vigil_was_brief(&gauges->vigil), is_intact = true;
+
+    gauges->are_groups_skipped = may_skip && was_brief && gauges->are_groups_slow;
+
+    bool needs_check = !gauges->are_groups_skipped && vigil_needs_check(&gauges->vigil, was_brief);
 
     if (gauges->papi.is_open)
-        papi_thread_read(&gauges->papi, view->totals);
-    return read_but_papi(gauges, true, gauges->clock.is_wanted ? own_time(gauges) : 0, view) &&
-           !is_retry_due;
+        papi_thread_read(&gauges->papi, needs_check, view->totals);
+    read_software(gauges, gauges->clock.is_wanted ? own_time(gauges) : 0, view);
+    if (!gauges->are_groups_skipped)
+        is_intact = read_own_groups(gauges, needs_check, view);
+    vigil_leave(&gauges->vigil, is_intact && (gauges->are_groups_slow || gauges->papi.is_open));
+    return is_intact && !(gauges->retry.readings_left && --gauges->retry.readings_left == 0);
 }
 
 void gauges_look(const struct gauges *gauges, struct gauge_view *view)
 {
     struct timespec time = {0};
+    struct perf_reading readings[MAX_COUNTERS];
 
     if (gauges->clock.is_wanted)
         clock_gettime(gauges->clock.id, &time);
-    read_but_papi(gauges, false, (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec, view);
+    read_software(gauges, (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec, view);
+    for (unsigned i = 0; i < gauges->group_count; i++)
+        if (group_read(&gauges->groups[i], true, readings))
+            take_readings(gauges, &gauges->groups[i], readings, view);
 }

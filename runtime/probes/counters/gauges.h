@@ -6,6 +6,7 @@
 
 #include "runtime/probes/counters/group.h"
 #include "runtime/probes/counters/papi_thread.h"
+#include "runtime/probes/counters/vigil.h"
 
 /* What a reader has seen so far. The thread itself and an onlooker each have their own. */
 struct gauge_view {
@@ -28,6 +29,9 @@ struct gauges {
     struct {
         uint64_t readings_left, patience;
     } retry; /* of those that could not be opened again at once */
+    struct vigil vigil;
+    bool are_groups_slow;    /* their latest reading took a system call */
+    bool are_groups_skipped; /* the latest gauges_read left them as they were */
     struct papi_thread papi;
     struct event_group groups[MAX_COUNTERS];
 };
@@ -36,8 +40,11 @@ struct gauges {
 void gauges_open(struct gauges *gauges);
 void gauges_close(struct gauges *gauges);
 
-/* By the thread itself. False if a group needs gauges_reopen, during which nobody may look on. */
-bool gauges_read(struct gauges *gauges, struct gauge_view *view);
+/*
+ * By the thread itself. With `may_skip`, groups that are slow to read and were read a moment ago
+ * are not read again. False if a group needs gauges_reopen, during which nobody may look on.
+ */
+bool gauges_read(struct gauges *gauges, bool may_skip, struct gauge_view *view);
 void gauges_reopen(struct gauges *gauges, struct gauge_view *view);
 
 /* By any other thread, while that one lives. PAPI's totals stay as they are. */

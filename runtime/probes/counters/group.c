@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stddef.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -89,10 +90,13 @@ static bool read_directly(const struct perf_event_mmap_page *page, struct perf_r
 #endif
 
 bool group_add(struct event_group *group, const struct counter_event *event, unsigned domains,
-               unsigned counter)
+               unsigned counter, bool is_last)
 {
     bool is_leader = group->size == 0;
-    int fd = perf_open(event, domains, is_leader ? -1 : group->leader);
+    int fd = perf_open(event, domains,
+                       !is_leader ? group->leader
+                       : is_last  ? PERF_ALONE
+                                  : PERF_LEADS);
 
     if (fd < 0 || (is_leader && (fd = park(fd)) < 0))
         return false;
@@ -101,7 +105,7 @@ bool group_add(struct event_group *group, const struct counter_event *event, uns
 
     /* A leader can do without its page. */
     if (is_leader) {
-        *group = (struct event_group){.leader = fd, .is_direct = true};
+        *group = (struct event_group){.leader = fd, .is_alone = is_last, .is_direct = true};
         ioctl(fd, PERF_EVENT_IOC_ID, &group->id);
     } else {
         close(fd);
@@ -118,23 +122,35 @@ bool group_add(struct event_group *group, const struct counter_event *event, uns
     return true;
 }
 
-bool group_read(const struct event_group *group, bool is_own_thread, struct perf_reading *readings)
+bool group_read_registers(const struct event_group *group, struct perf_reading *readings)
 {
-    struct {
-        uint64_t size, enabled_ns, running_ns, counts[MAX_COUNTERS];
-    } all;
     unsigned done = 0;
 
-    while (is_own_thread && group->is_direct && done < group->size &&
+    while (group->is_direct && done < group->size &&
            read_directly(group->pages[done], &readings[done]))
         done++;
-    if (done == group->size)
-        return true;
+    return done == group->size;
+}
+
+bool group_read(const struct event_group *group, bool needs_check, struct perf_reading *readings)
+{
+    union {
+        struct perf_lone_values lone;
+        struct perf_group_values all;
+    } values;
+    size_t size = group->is_alone ? sizeof values.lone
+                                  : offsetof(struct perf_group_values, events) +
+                                        group->size * sizeof *values.all.events;
+
     /* Not by read(), which the I/O probe may stand in front of. */
-    if (!has_leader(group) || syscall(SYS_read, group->leader, &all, sizeof all) <= 0)
+    if ((needs_check && !has_leader(group)) ||
+        syscall(SYS_read, group->leader, &values, size) != (long)size ||
+        (group->is_alone ? values.lone.id : values.all.events[0].id) != group->id)
         return false;
     for (unsigned i = 0; i < group->size; i++)
-        readings[i] = (struct perf_reading){all.counts[i], all.enabled_ns, all.running_ns};
+        readings[i] =
+            (struct perf_reading){group->is_alone ? values.lone.count : values.all.events[i].count,
+                                  values.all.enabled_ns, values.all.running_ns};
     return true;
 }
 

@@ -16,6 +16,8 @@ struct metered_thread {
     _Atomic uint64_t settled[MAX_COUNTERS]; /* the totals up to which all is in the profile */
     uint32_t entry_count;                   /* of the profile, at that moment */
     uint64_t watched;                       /* the word of taut_thread_watch, as last seen */
+    bool has_just_called;                   /* its latest reading was at the end of a call */
+    bool has_shared;                        /* such a reading with the start of the next call */
     struct gauge_view view;
 
     /* The onlooker's, under the lock of the list. */

@@ -1,4 +1,5 @@
 /* Charges each rise of a thread's counters to the scope or the call that it fell in. */
+#include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -39,7 +40,11 @@ static uint32_t find_entry(struct taut_thread *thread, unsigned counter, uint32_
 
 static void take_reading(struct metered_thread *metered)
 {
-    if (taut_unlikely(!gauges_read(&metered->gauges, &metered->view)) && onlooker_lock()) {
+    bool may_skip = metered->has_just_called;
+
+    metered->has_just_called = false;
+    if (taut_unlikely(!gauges_read(&metered->gauges, may_skip, &metered->view)) &&
+        onlooker_lock()) {
         gauges_reopen(&metered->gauges, &metered->view);
         metered->onlooker.view = metered->view;
         onlooker_unlock();
@@ -62,6 +67,7 @@ static uint64_t settle(struct metered_thread *metered, unsigned counter)
 static void skip_own_work(struct metered_thread *metered, const struct taut_thread *thread)
 {
     metered->entry_count = thread->live->entry_count;
+    metered->has_just_called = false;
     take_reading(metered);
     for (unsigned i = 0; i < counter_choice.count; i++)
         settle(metered, i);
@@ -96,7 +102,23 @@ static void before_event(struct taut_thread *thread)
         charge(own, thread, thread->live->scope);
 }
 
-/* A change of scope has just had its reading, from before_event or from the call before it. */
+static void end_call(struct metered_thread *metered, struct taut_thread *thread, uint32_t call)
+{
+    if (taut_unlikely(metered->gauges.are_groups_skipped && !metered->has_shared)) {
+        metered->has_shared = true;
+        taut_process_note("hardware events are slow to read here, so where a call follows another "
+                          "within %" PRIu64 " ns, what was counted between them is the second's",
+                          vigil_brief_ns);
+    }
+    metered->has_just_called = false;
+    charge(metered, thread, call);
+    metered->has_just_called = true;
+}
+
+/*
+ * A change of scope has just had its reading, from before_event or from the call before it. Only a
+ * call may do without a part of that.
+ */
 static void attend(struct taut_thread *thread, uint32_t call, uint64_t since)
 {
     (void)since;
@@ -107,9 +129,11 @@ static void attend(struct taut_thread *thread, uint32_t call, uint64_t since)
     uint64_t watched = *thread->watch.word;
 
     if (call)
-        charge(own, thread, call);
+        end_call(own, thread, call);
     else if (watched != own->watched || thread->live->entry_count != own->entry_count)
         skip_own_work(own, thread);
+    else if (own->gauges.are_groups_skipped)
+        charge(own, thread, thread->live->scope);
     own->watched = watched;
 }
 
@@ -166,6 +190,7 @@ static void thread_ends(struct taut_thread *thread)
     if (!metered)
         return;
     own = NULL;
+    metered->has_just_called = false;
     charge(metered, thread, taut_state_open(thread->live->state) ?: thread->live->scope);
     if (!onlooker_lock())
         return;
@@ -177,8 +202,10 @@ static void thread_ends(struct taut_thread *thread)
 static void process_begins(void)
 {
     counter_choice_make();
-    if (counter_choice.count)
-        onlooker_begin();
+    if (!counter_choice.count)
+        return;
+    vigil_calibrate();
+    onlooker_begin();
 }
 
 static void forked(void)

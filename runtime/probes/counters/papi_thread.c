@@ -79,9 +79,9 @@ static bool is_intact(struct papi_thread *papi)
     return papi->is_open;
 }
 
-void papi_thread_read(struct papi_thread *papi, uint64_t *totals)
+void papi_thread_read(struct papi_thread *papi, bool needs_check, uint64_t *totals)
 {
-    if (is_intact(papi))
+    if (needs_check ? is_intact(papi) : papi->is_open)
         calls->read(&papi->events, totals);
 }
 

@@ -22,7 +22,8 @@ const char *papi_thread_add(struct papi_thread *papi, const struct counter_event
                             unsigned counter);
 const char *papi_thread_start(struct papi_thread *papi);
 
-void papi_thread_read(struct papi_thread *papi, uint64_t *totals);
+/* For `needs_check`, see vigil.h. */
+void papi_thread_read(struct papi_thread *papi, bool needs_check, uint64_t *totals);
 void papi_thread_close(struct papi_thread *papi);
 
 #endif

@@ -31,9 +31,10 @@ int perf_open(const struct counter_event *event, unsigned domains, int leader)
 {
     struct perf_event_attr description = describe(event, domains);
 
-    description.read_format =
-        PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    return open_described(&description, leader);
+    description.read_format = PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_ENABLED |
+                              PERF_FORMAT_TOTAL_TIME_RUNNING |
+                              (leader == PERF_ALONE ? 0 : PERF_FORMAT_GROUP);
+    return open_described(&description, leader < 0 ? -1 : leader);
 }
 
 const char *perf_reason(int error)

@@ -7,7 +7,22 @@
 #include "runtime/probes/counters/domains.h"
 #include "runtime/probes/counters/event_names.h"
 
-/* `leader` may be -1. Returns a descriptor, or -1 with errno set. */
+/* For `leader`: an event that others may join, and one that stays alone and is quicker to read. */
+enum { PERF_LEADS = -1, PERF_ALONE = -2 };
+
+/* What reading each gives. */
+struct perf_group_values {
+    uint64_t size, enabled_ns, running_ns;
+    struct {
+        uint64_t count, id;
+    } events[MAX_COUNTERS];
+};
+
+struct perf_lone_values {
+    uint64_t count, enabled_ns, running_ns, id;
+};
+
+/* Returns a descriptor, or -1 with errno set. */
 int perf_open(const struct counter_event *event, unsigned domains, int leader);
 
 /* Why an event could not be opened, for the user. */

@@ -3,6 +3,7 @@
 import csv
 import tarfile
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Optional
@@ -24,7 +25,7 @@ COUNTERS = ["page-faults", "task-clock", "cpu-clock"]
 VISITS = 300_000
 QUICK_VISITS = 50_000
 TARGET_SHARE = 2
-CALL = Loop("allreduce", 1)
+CALLS = {"call": Loop("allreduce", 1), "halo": Loop("halo", 1)}
 
 
 class Metered(Marked):
@@ -54,22 +55,33 @@ class Metered(Marked):
         if isinstance(self.marked, MarkedTau):
             return self.runner.counts(
                 directory / f"MULTI__{TAU_METRICS[self.counter]}")
-        if self.runner is self.tool:
-            self.tool.finish(directory)
-        counts = self.runner.counts(directory)
+        self.tool.finish(directory)
         if not self.has_counter(directory):
             raise Failure(f"the profile lacks {self.counter}")
+        if not isinstance(self.marked, MarkedTaut):
+            return self.runner.counts(directory)
+        wanted = "MPI_" if self.runner is self.tool else "by_"
+        counts: Counter[str] = Counter()
+        for row in report(self.marked, "--csv", directory):
+            if row["region"].startswith(wanted):
+                counts[row["region"]] += int(row["calls"])
         return counts
 
     def has_counter(self, directory: Path) -> bool:
         if isinstance(self.marked, MarkedTaut):
-            report = run([self.marked.taut, "report", "--counters", RESULTS],
-                         directory).output
             return any(row["counter"] == self.counter
-                       for row in csv.DictReader(report.splitlines()))
+                       for row in report(self.marked, "--counters", directory))
         with tarfile.open(min(directory.glob("*/*.cubex"))) as archive:
             anchor = archive.extractfile("anchor.xml")
             return bool(anchor and self.counter in anchor.read().decode())
+
+
+def report(tool: MarkedTaut, table: str,
+           directory: Path) -> list[dict[str, str]]:
+    """Without the notes, such as that on calls that shared a reading."""
+    output = run(["sh", "-c", '"$@" 2>/dev/null', "-", tool.taut, "report",
+                  table, RESULTS], directory).output
+    return list(csv.DictReader(output.splitlines()))
 
 
 def can_read(tool: Marked, counter: str) -> bool:
@@ -83,11 +95,11 @@ def time_region(rig: Rig, tool: Marked, counter: str, visits: int,
                      directory)
 
 
-def time_call(rig: Rig, tool: Marked, counter: str, calls: int,
+def time_call(event: str, rig: Rig, tool: Marked, counter: str, calls: int,
               directory: Path) -> float:
     metered = Metered(tool, tool.tool, counter)
-    sample = run_loop(rig, metered, directory, CALL, calls)
-    rig.verify(metered, "call", directory, sample.calls)
+    sample = run_loop(rig, metered, directory, CALLS[event], calls)
+    rig.verify(metered, event, directory, sample.calls)
     return (sample.through_tool - sample.past_tool) / sample.calls_a_rank
 
 
@@ -96,7 +108,7 @@ def compare(rig: Rig, event: str, visits: int) -> list[list[str]]:
              and any(can_read(tool, counter) for counter in COUNTERS)]
     runs = [(tool, counter) for tool in tools for counter in COUNTERS
             if can_read(tool, counter)]
-    timer = time_call if event == "call" else time_region
+    timer = partial(time_call, event) if event in CALLS else time_region
     samples: dict[tuple[Marked, str], list[float]] = defaultdict(list)
     for tool, counter in interleave(runs, min(rig.options.repetitions, 3)):
         with rig.attempt(tool, event) as directory:
@@ -133,5 +145,7 @@ def measure(rig: Rig) -> None:
         "`rdpmc` is not allowed: through a descriptor.")
     markdown.table(["added to MPI_Allreduce", *COUNTERS],
                    compare(rig, "call", visits))
+    markdown.table(["added to a call of a halo exchange", *COUNTERS],
+                   compare(rig, "halo", visits))
     markdown.table(["an empty region", *COUNTERS],
                    compare(rig, "handle", visits))
