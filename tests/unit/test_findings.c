@@ -155,6 +155,14 @@ static void samples_cover_time_in_the_run_queue_but_not_sleep(G_GNUC_UNUSED void
     assert_diagnosis_has(asleep, "Rank 0 spends 1.3 times the mean outside MPI;");
 }
 
+static void samples_without_lines_get_advice(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Summary) summary = diagnosed((struct recording){2, off_the_core, "0", .probes = 0});
+    g_autofree char *text = summary_text(summary, SUMMARY_ROWS);
+
+    assert_non_null(strstr(text, "Lines are known for 0% of those samples; compile with -g"));
+}
+
 static void in_turns(int rank, G_GNUC_UNUSED void *data)
 {
     mock_world(rank, 2);
@@ -259,6 +267,23 @@ static void tiny_messages_are_not_blamed_for_huge_ones(G_GNUC_UNUSED void **stat
 
     assert_findings(tiny, "tiny_messages 1000 ms");
     assert_findings(huge, "communication 1000 ms");
+}
+
+static void chatter_on_a_busy_node(int rank, void *data)
+{
+    taut_process_attribute("run_delay_ns", data);
+    chatter(rank, NULL);
+}
+
+static void tiny_messages_are_not_blamed_for_a_busy_node(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Summary) starved =
+        diagnosed((struct recording){2, chatter_on_a_busy_node, "950000000", .probes = 0});
+    g_autoptr(Summary) disturbed =
+        diagnosed((struct recording){2, chatter_on_a_busy_node, "600000000", .probes = 0});
+
+    assert_findings(starved, "shared_cores 950 ms");
+    assert_findings(disturbed, "tiny_messages 1000 ms");
 }
 
 /* Rank 0 works for 4 s longer, while the others wait in the call that `data` names. */
@@ -519,12 +544,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(uneven_work_is_told_apart),
         cmocka_unit_test(samples_cover_time_in_the_run_queue_but_not_sleep),
+        cmocka_unit_test(samples_without_lines_get_advice),
         cmocka_unit_test(ranks_that_take_turns),
         cmocka_unit_test(the_root_of_an_inter_communicator_is_found),
         cmocka_unit_test(taus_collectives_are_not_taken_for_transfer),
         cmocka_unit_test(a_fence_may_hide_waiting),
         cmocka_unit_test(unequal_starts_are_healthy),
         cmocka_unit_test(tiny_messages_are_not_blamed_for_huge_ones),
+        cmocka_unit_test(tiny_messages_are_not_blamed_for_a_busy_node),
         cmocka_unit_test(io_is_told_from_waiting),
         cmocka_unit_test(threads_have_efficiencies_in_each_phase),
         cmocka_unit_test(a_region_in_two_phases_gives_estimates),

@@ -101,6 +101,30 @@ static void append_split(GString *text, const struct run *run, const struct prof
     grid_append_titled(grid, text, layouts[split].title, spreads->len);
 }
 
+static double count_samples(const GArray *spreads)
+{
+    double count = 0;
+
+    for (guint i = 0; i < spreads->len; i++)
+        count += (double)g_array_index(spreads, struct spread, i).calls;
+    return count;
+}
+
+/* In a program without lines, the few that the system's libraries have would pass for hot. */
+static void append_hot_lines(GString *text, const struct run *run, const struct profile *profile,
+                             guint rows)
+{
+    double all = count_samples(profile->splits[BY_HOT_FUNCTION]);
+    double placed = count_samples(profile->splits[BY_HOT_LINE]);
+
+    if (placed >= all / 10)
+        append_split(text, run, profile, BY_HOT_LINE, rows);
+    if (placed < all / 2)
+        g_string_append_printf(
+            text, "  Lines are known for %.0f%% of those samples; compile with -g for more.\n",
+            100 * placed / all);
+}
+
 static void add_quantity(struct grid *grid, const struct counter *counter, double value)
 {
     if (strcmp(counter->unit, "bytes") == 0 && value >= 0 && value < 1e18)
@@ -204,8 +228,12 @@ void tables_append(GString *text, const struct run *run, const struct profile *p
 {
     const struct quantities *quantities = &profile->quantities;
 
-    for (int split = 0; split < SPLIT_COUNT; split++)
-        append_split(text, run, profile, split, rows / layouts[split].share);
+    for (int split = 0; split < SPLIT_COUNT; split++) {
+        if (split == BY_HOT_LINE)
+            append_hot_lines(text, run, profile, rows / layouts[split].share);
+        else
+            append_split(text, run, profile, split, rows / layouts[split].share);
+    }
     append_meters(text, run, quantities, rows);
     append_energy(text, run, quantities->joules);
     append_heap(text, run, quantities->allocations, rows);

@@ -116,7 +116,8 @@ static void add_transfer(struct inquiry *inquiry, gint64 gain, const struct spre
                    traffic.bytes / inquiry->profile->ranks < (guint64)gain / NS_FOR_A_BYTE / 2;
     const char *doubt = doubt_of(inquiry, run_region(inquiry->run, site->region));
 
-    if (!is_tiny && inquiry_blame_run_queue(inquiry, gain))
+    /* Each tiny message is a chance to lose the core, so fewer would help on a busy node too. */
+    if (inquiry_blame_run_queue(inquiry, gain, is_tiny ? 0.8 : 0.5))
         return;
 
     g_autofree char *call = inquiry_name_call(inquiry, site->region, site->key);

@@ -39,8 +39,8 @@ char *inquiry_describe_wait(const struct inquiry *inquiry);
 /* "`MPI_Send` at main (a.c:3)". Free it. */
 char *inquiry_name_call(const struct inquiry *inquiry, guint32 region, guint32 site);
 
-/* Adds a finding, and returns true, if waiting for a core explains that loss. */
-bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss);
+/* Adds a finding, and returns true, if waiting for a core explains that share of the loss. */
+bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss, double share);
 
 /* The longest call that a rank was killed in. It shows a failure, which the summary tells of. */
 gint64 inquiry_longest_unfinished(const struct inquiry *inquiry);

@@ -125,7 +125,7 @@ void find_shared_cores(struct inquiry *inquiry)
                  "--cpu-bind and OMP_NUM_THREADS. Other findings may follow from this one.");
 }
 
-bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss)
+bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss, double share)
 {
     const struct rank_time *worst = inquiry->ranks;
 
@@ -136,7 +136,7 @@ bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss)
     gint64 delay =
         (gint64)CLAMP(number_of(worst, "run_delay_ns"), 0, (double)inquiry->run->elapsed);
 
-    if (delay < loss / 2)
+    if ((double)delay < share * (double)loss)
         return false;
 
     struct finding *finding = inquiry_add(inquiry, "shared_cores", MIN(delay, loss));
@@ -243,7 +243,7 @@ void find_idle_threads(struct inquiry *inquiry)
         add_serial_threads(inquiry, serial);
     if (!wait || !inquiry_matters(inquiry, efficiency->team.mean_idle) ||
         inquiry_has(inquiry, "shared_cores") ||
-        inquiry_blame_run_queue(inquiry, efficiency->team.mean_idle))
+        inquiry_blame_run_queue(inquiry, efficiency->team.mean_idle, 0.5))
         return;
 
     g_autofree char *call = inquiry_name_call(inquiry, wait->region, wait->key);
