@@ -11,6 +11,7 @@ static const struct {
     {"memcpy@@GLIBC_2.14", "memcpy"},
     {".omp_outlined..3", "omp_outlined"},
     {"dgemm_", "dgemm_"},
+    {"__GI_strtod", "strtod"},
     {"__fluid_MOD_advect", "fluid::advect"},
     {"__fluid_MOD_advect._omp_fn.0", "fluid::advect"},
     {"fluid_mp_advect_", "fluid::advect"},

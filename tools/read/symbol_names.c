@@ -98,6 +98,9 @@ char *symbol_name_readable(const char *symbol)
 {
     /* clang's names for parallel regions begin with a dot. */
     symbol += symbol[0] == '.' && symbol[1];
+    /* glibc calls its own functions by an alias. */
+    if (g_str_has_prefix(symbol, "__GI_") && symbol[strlen("__GI_")])
+        symbol += strlen("__GI_");
 
     gsize length = strcspn(symbol, ".@") ?: strlen(symbol);
     g_autofree char *plain = run_clean_text(symbol, MIN(length, LONGEST_MANGLED));
