@@ -8,16 +8,22 @@
 #
 # Started by root, the daemons are root's and the users "demo" and "other" exist in the cluster
 # alone. Started by anyone else, daemons and jobs all keep that user's id, in a user namespace.
+#
+# These variables are scripts/sandbox's options of the same names: TAUT_SLURM, which is read when
+# this file is sourced, TAUT_PROCTRACK and TAUT_NAMESPACE.
 
 CLUSTER_LIB=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
-CLUSTER_PATH=/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin
+CLUSTER_PATH=${TAUT_SLURM:+$TAUT_SLURM/bin:$TAUT_SLURM/sbin:}/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin
 # shellcheck source=scripts/lib/wait.sh
 source "$CLUSTER_LIB/wait.sh"
 
 # Makes the directory CLUSTER, which holds everything. It is in /tmp because every node and user
-# must reach it, and socket names in it must stay short.
+# must reach it, and socket names in it must stay short; a job with its own /tmp could not.
 cluster_create() {
-    CLUSTER=$(mktemp -d /tmp/taut-sandbox.XXXXXX) || return
+    local parent=/tmp
+
+    [[ -z ${TAUT_NAMESPACE-} ]] || parent=/var/lib
+    CLUSTER=$(mktemp -d $parent/taut-sandbox.XXXXXX) || return
     CLUSTER_USER=$(id -un)
     ((EUID != 0)) || CLUSTER_USER=demo
     export CLUSTER CLUSTER_USER
@@ -59,8 +65,35 @@ cluster_write_users() {
     fi
 }
 
+# As a number such as 2205.
+cluster_slurm_release() {
+    PATH=$CLUSTER_PATH slurmd -V | sed -E 's/.* ([0-9]+)\.([0-9]+).*/\1\2/'
+}
+
+# This process's own cgroup, below which a cluster gets its subtree. Fails without a v1 freezer.
+cluster_own_cgroup() {
+    local own
+
+    own=$(grep -Po '^\d+:freezer:\K.*' /proc/self/cgroup) && own=/sys/fs/cgroup/freezer${own%/} &&
+        [[ -w $own ]] && echo "$own"
+}
+
+# Gives each job its own /tmp and /dev/shm, and with the plugin "linux" its own processes too.
+cluster_write_namespace() {
+    local plugin=JobContainerType=job_container
+
+    (($(cluster_slurm_release) < 2511)) || plugin=NamespaceType=namespace
+    printf '%s\n' "$plugin/$TAUT_NAMESPACE" PrologFlags=Contain >>"$CLUSTER/etc/slurm.conf"
+    if [[ $TAUT_NAMESPACE == tmpfs ]]; then
+        printf '%s\n' AutoBasePath=true BasePath=/run/jobs >"$CLUSTER/etc/job_container.conf"
+    else
+        echo 'defaults: {auto_base_path: true, base_path: /run/jobs,
+            clone_ns_flags: [CLONE_NEWNS, CLONE_NEWPID]}' >"$CLUSTER/etc/namespace.yaml"
+    fi
+}
+
 cluster_write_configuration() {
-    local nodes=$1 node cgroup=disabled
+    local nodes=$1 node cgroup=cgroup/v1 proctrack=${TAUT_PROCTRACK:-linuxproc}
 
     head -c 128 /dev/urandom | install -m 600 /dev/stdin "$CLUSTER/munge/key"
     {
@@ -68,10 +101,11 @@ cluster_write_configuration() {
         for ((node = 1; node <= nodes; node++)); do echo "10.77.0.$node n$node"; done
     } >"$CLUSTER/etc/hosts"
     # slurmd always loads a cgroup plugin. Before 24.05 none is "disabled", but v1 stays idle.
-    [[ $(PATH=$CLUSTER_PATH slurmd -V) != *\ 2[23].* ]] || cgroup=cgroup/v1
+    [[ $proctrack == cgroup ]] || (($(cluster_slurm_release) < 2405)) || cgroup=disabled
     echo "CgroupPlugin=$cgroup" >"$CLUSTER/etc/cgroup.conf"
-    sed "s|@cluster@|$CLUSTER|; s|@admin@|$(id -un)|; s|@nodes@|$nodes|" \
+    sed "s|@cluster@|$CLUSTER|; s|@admin@|$(id -un)|; s|@nodes@|$nodes|; s|@proctrack@|$proctrack|" \
         "$CLUSTER_LIB/slurm.conf.in" >"$CLUSTER/etc/slurm.conf"
+    [[ -z ${TAUT_NAMESPACE-} ]] || cluster_write_namespace
     cluster_write_users
     cluster_plugin_options
     chmod 644 "$CLUSTER"/etc/*
@@ -83,14 +117,25 @@ cluster_is_idle() {
 
 # cluster_start NODES: the cluster lives until cluster_remove, or until this shell dies.
 cluster_start() {
-    local user_namespace=() program
+    local user_namespace=() program cgroup
 
+    if [[ -n ${TAUT_SLURM-} && ! -x $TAUT_SLURM/sbin/slurmd ]]; then
+        echo "$TAUT_SLURM holds no installation of Slurm" >&2
+        return 1
+    fi
     for program in slurmctld slurmd srun munged ip pgrep unshare; do
         PATH=$CLUSTER_PATH command -v "$program" >/dev/null && continue
         echo "the sandbox needs $program; scripts/demo installs what is missing" >&2
         return 1
     done
     ((EUID == 0)) || user_namespace=(--user --map-current-user --keep-caps)
+    if [[ ${TAUT_PROCTRACK-} == cgroup ]]; then
+        if ! cgroup=$(cluster_own_cgroup)/${CLUSTER##*/}; then
+            echo "the sandbox's proctrack/cgroup needs root, and the freezer of cgroup v1" >&2
+            return 1
+        fi
+        mkdir "$cgroup" && ln -s "$cgroup" "$CLUSTER/run/cgroup" || return
+    fi
     cluster_write_configuration "$1"
     env -i PATH="$CLUSTER_PATH" CLUSTER="$CLUSTER" SLURM_CONF="$CLUSTER/etc/slurm.conf" \
         setsid setpriv --pdeathsig KILL \
@@ -155,6 +200,8 @@ cluster_start_node() {
 
 cluster_remove() {
     cluster_stop_node head
+    [[ ! -d $CLUSTER/run/cgroup ]] ||
+        wait_until 10 find "$(readlink "$CLUSTER/run/cgroup")" -type d -delete
     chmod -R u+rwX "$CLUSTER"
     rm -rf "$CLUSTER"
 }

@@ -14,12 +14,13 @@ setup() {
 }
 
 needs_user_namespaces() {
+    unset TAUT_PROCTRACK TAUT_NAMESPACE # they need root
     "${ORDINARY[@]}" unshare --user true || skip "this system forbids user namespaces"
 }
 
 # is_gone SLURM_CONF: neither the cluster's files nor any of its processes are left.
 is_gone() {
-    [[ $1 == /tmp/taut-sandbox.*/etc/slurm.conf && ! -e ${1%/etc/*} ]] &&
+    [[ $1 == /*/taut-sandbox.*/etc/slurm.conf && ! -e ${1%/etc/*} ]] &&
         ! grep -qsaF "SLURM_CONF=$1" /proc/[0-9]*/environ
 }
 
@@ -63,6 +64,10 @@ is_gone() {
 @test "bad arguments are refused with their cause" {
     run -2 scripts/sandbox --nodes none
     [[ $output == *"--nodes takes a number"* ]]
+    run -2 scripts/sandbox --proctrack pgid
+    [[ $output == *"--proctrack takes linuxproc or cgroup"* ]]
+    run -1 scripts/sandbox --prefix "$PREFIX" --slurm "$WORK"
+    [[ $output == *"holds no installation of Slurm"* ]]
     run -1 scripts/sandbox --prefix "$WORK"
     [[ $output == *"holds no installation of Taut"* ]]
 }
