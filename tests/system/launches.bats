@@ -167,6 +167,21 @@ END
     nodes_are_clean
 }
 
+@test "so it is under bubblewrap, with process ids of its own and the installation read-only" {
+    as_user bwrap --ro-bind / / true || skip "needs bubblewrap and unprivileged user namespaces"
+    script enter <<END
+exec bwrap --unshare-pid --ro-bind /usr /usr --ro-bind /etc /etc --proc /proc --dev /dev \\
+    --symlink usr/lib /lib --symlink usr/lib64 /lib64 --ro-bind "$PROGRAMS" "$PROGRAMS" \\
+    --ro-bind "$PREFIX/lib/taut" "$PREFIX/lib/taut" --bind "\$TAUT_DIR" "\$TAUT_DIR" \\
+    --bind /run/taut /run/taut --ro-bind /sys /sys --bind /var/tmp /var/tmp \\
+    --bind "$CLUSTER/spool" "$CLUSTER/spool" "\$@"
+END
+    as_user OMPI_MCA_btl=self,tcp srun --tau -N2 -n4 ./enter "$DOOMED" finish
+    summary_is tau-*.0 complete 4
+    has_every_send tau-*.0 4
+    nodes_are_clean
+}
+
 # launcher_is_measured MPI NODES: with the plugin and without it, to a good end on NODES nodes, and
 # with a crash on a second node.
 launcher_is_measured() {
@@ -203,7 +218,7 @@ launcher_is_measured() {
     batch -N2 <<END
 export SLURM_PROLOG=$WORK/prolog
 taut run -o one -- srun --export=NONE $DOOMED finish
-SLURM_EXPORT_ENV=NONE taut run -o two -- bash -c 'srun $DOOMED finish; srun $DOOMED finish 7'
+SLURM_EXPORT_ENV=NONE taut run -o two -- bash -c 'srun $DOOMED finish <&-; srun $DOOMED finish 7'
 END
     summary_is one complete 2
     has_every_send one 2

@@ -108,6 +108,18 @@ static void await_roll_call(int fd, gint64 deadline)
     }
 }
 
+/* MPICH starts srun without a stdin, and a pipe that took its number would be closed by the exec.
+ */
+static void fill_standard_descriptors(void)
+{
+    int fd;
+
+    do
+        fd = open("/dev/null", O_RDWR);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    close(fd);
+}
+
 void keepers_enlist(gint64 deadline)
 {
     g_auto(GStrv) offer = g_strsplit(phase_getenv(ENV_OFFER), " ", -1);
@@ -117,6 +129,7 @@ void keepers_enlist(gint64 deadline)
     if (!g_getenv(TAUT_ENV_OUTER_STEP) || g_strv_length(offer) != 4 ||
         strcmp(offer[0], g_get_host_name()) != 0 || !claim(dir, job))
         return;
+    fill_standard_descriptors();
 
     g_autoptr(GSubprocessLauncher) launcher = slurm_launcher();
     g_autofree char *job_option = g_strconcat("--jobid=", job, NULL);
