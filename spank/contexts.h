@@ -18,6 +18,7 @@ void srun_finish(void);
 
 /* stepd.c: slurmstepd, as root. */
 void stepd_prepare(spank_t spank);
+void stepd_task_init_privileged(spank_t spank);
 void stepd_task_init(spank_t spank);
 void stepd_task_exit(spank_t spank);
 

@@ -2,18 +2,13 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <limits.h>
 #include <poll.h>
-#include <pwd.h>
 #include <signal.h>
 #include <slurm/spank.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -58,45 +53,6 @@ static void set_signals(bool on_node)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-/* The look-up is made here, in the child, so that the deadline covers a stuck name service. */
-static bool set_groups(const struct identity *user)
-{
-    if (user->groups)
-        return setgroups(user->group_count, user->groups) == 0 && setgid(user->gid) == 0;
-
-    const struct passwd *entry = getpwuid(user->uid);
-
-    return entry && initgroups(entry->pw_name, entry->pw_gid) == 0 && setgid(entry->pw_gid) == 0;
-}
-
-/* Slurm's daemons are exempt from the out-of-memory killer, and children inherit that. */
-static bool accept_oom_killer(void)
-{
-    int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
-
-    return fd >= 0 && write(fd, "1000", 4) == 4;
-}
-
-static bool lower_limit(int resource, rlim_t most)
-{
-    struct rlimit limit;
-
-    if (getrlimit(resource, &limit) != 0)
-        return false;
-    limit.rlim_cur = limit.rlim_max = limit.rlim_max < most ? limit.rlim_max : most;
-    return setrlimit(resource, &limit) == 0;
-}
-
-static bool become(const struct identity *user)
-{
-    umask(022); /* the results directory's own mode keeps its files private */
-    return setsid() >= 0 && chdir("/") == 0 && accept_oom_killer() && lower_limit(RLIMIT_CORE, 0) &&
-           lower_limit(RLIMIT_DATA, (rlim_t)config.memory_mib << 20) &&
-           (geteuid() != 0 || set_groups(user)) &&
-           setresuid(user->uid, user->uid, user->uid) == 0 &&
-           prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0;
-}
-
 /* The user's preloaded libraries are for the user's program, and may print. */
 static char **without_preload(char **environment)
 {
@@ -114,7 +70,8 @@ static _Noreturn void start(const struct helper *helper, const char *const *argv
     static char *fixed[] = {"PATH=/usr/bin:/bin", NULL};
 
     set_signals(helper->user != NULL);
-    if (set_descriptors(output, helper->silent) && (!helper->user || become(helper->user)))
+    if (set_descriptors(output, helper->silent) &&
+        (!helper->user || confine(helper->user, helper->seconds)))
         execve(argv[0], (char *const *)argv,
                helper->user ? fixed : without_preload(helper->environment));
     _exit(EXIT_NOT_STARTED);
@@ -172,11 +129,12 @@ static enum outcome await(pid_t pid, uint64_t deadline)
     waitpid(pid, NULL, WNOHANG);
     if (!end.si_pid)
         return TIMED_OUT;
-    if (end.si_code != CLD_EXITED)
-        return end.si_status == SIGKILL ? KILLED : CRASHED;
-    return end.si_status == 0                  ? SUCCEEDED
-           : end.si_status == EXIT_NOT_STARTED ? NOT_STARTED
-                                               : FAILED;
+
+    int status = end.si_status + (end.si_code == CLD_EXITED ? 0 : CONFINE_EXIT_SIGNAL);
+
+    if (status > CONFINE_EXIT_SIGNAL)
+        return status == CONFINE_EXIT_SIGNAL + SIGKILL ? KILLED : CRASHED;
+    return status == 0 ? SUCCEEDED : status == EXIT_NOT_STARTED ? NOT_STARTED : FAILED;
 }
 
 static enum outcome attempt(const struct helper *helper, const char *const *argv, uint64_t deadline)

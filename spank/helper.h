@@ -3,15 +3,9 @@
 #define TAUT_SPANK_HELPER_H
 
 #include <stdbool.h>
-#include <stdint.h>
-#include <sys/types.h>
+#include <stddef.h>
 
-struct identity {
-    uid_t uid;
-    gid_t gid;
-    gid_t *groups; /* NULL: look up `gid` and the groups by `uid` */
-    int group_count;
-};
+#include "spank/confine.h"
 
 struct helper {
     unsigned seconds; /* then it is killed, and not waited for */

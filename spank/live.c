@@ -1,81 +1,172 @@
 #include "spank/live.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
 #include <slurm/spank.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "spank/config.h"
 
-enum { MOUNT_WAIT_MS = 2000, INODES_PER_MIB = 256 };
+/* Linux 5.2 is newer than the oldest C library that Taut is built with. */
+#ifndef SYS_open_tree
+#define SYS_open_tree 428
+#define SYS_move_mount 429
+#endif
+enum { CLONE_THE_TREE = 1, FROM_DESCRIPTOR = 4 }; /* OPEN_TREE_CLONE, MOVE_MOUNT_F_EMPTY_PATH */
 
-void live_path(uint32_t job, char path[LIVE_PATH_SIZE])
+enum { MOUNT_WAIT_MS = 5000, INODES_PER_MIB = 256 };
+
+void live_name(struct live *live, uint32_t job, uid_t uid)
 {
-    snprintf(path, LIVE_PATH_SIZE, "%s/%u", config.live_dir, job);
+    live->uid = uid;
+    snprintf(live->top, sizeof live->top, "%s/%u", config.live_dir, job);
+    snprintf(live->own, sizeof live->own, "%s/%u/live", config.live_dir, job);
+    snprintf(live->mark, sizeof live->mark, "%s/%u/%u", config.live_dir, job, uid);
 }
 
-/* Whoever could write to LIVE_DIR could choose where root mounts. */
-static const char *create_parent(void)
+/* Whoever could rename a directory above LIVE_DIR could choose where root mounts and unmounts. */
+static bool parents_are_safe(void)
+{
+    char path[LIVE_PATH_SIZE];
+    struct stat name, target;
+
+    snprintf(path, sizeof path, "%s", config.live_dir);
+    for (char *end = path; geteuid() == 0 && (end = strchr(end + 1, '/')); *end = '/') {
+        *end = '\0';
+        if (lstat(path, &name) != 0 || name.st_uid != 0 || stat(path, &target) != 0 ||
+            target.st_uid != 0 || ((target.st_mode & 022) && !(target.st_mode & S_ISVTX)))
+            return false;
+    }
+    return true;
+}
+
+static bool live_dir_is_safe(void)
 {
     struct stat status;
 
-    if (mkdir(config.live_dir, 0711) == 0 ? chmod(config.live_dir, 0711) != 0 : errno != EEXIST)
-        return strerror(errno);
-    if (lstat(config.live_dir, &status) != 0)
-        return strerror(errno);
-    if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || (status.st_mode & 022))
-        return "live_dir is not a directory that only slurmd's user may write to";
-    return NULL;
+    return parents_are_safe() && lstat(config.live_dir, &status) == 0 && S_ISDIR(status.st_mode) &&
+           status.st_uid == geteuid() && !(status.st_mode & 022);
 }
 
-static const char *mount_tmpfs(const char *path, uid_t uid, gid_t gid)
+/* Whether the node's first process has the same LIVE_DIR, and does not see the mount in it. */
+static bool is_hidden_from_node(const struct live *live)
+{
+    char path[sizeof "/proc/1/root" + LIVE_PATH_SIZE];
+    struct stat here, there;
+
+    snprintf(path, sizeof path, "/proc/1/root%s", config.live_dir);
+    if (stat(config.live_dir, &here) != 0 || stat(path, &there) != 0 ||
+        here.st_dev != there.st_dev || here.st_ino != there.st_ino)
+        return false;
+    snprintf(path, sizeof path, "/proc/1/root%s", live->top);
+    return stat(path, &there) == 0 && there.st_dev == here.st_dev;
+}
+
+/*
+ * A job with a private /tmp has a mount namespace of its own. The job's epilog is outside it, and
+ * so is Slurm 22.05's slurmstepd. A child does this, so that the task itself never leaves.
+ */
+static bool show_to_node(const char *path)
+{
+    pid_t child = fork();
+    int status;
+
+    if (child == 0) {
+        long tree = syscall(SYS_open_tree, AT_FDCWD, path, CLONE_THE_TREE);
+        int node = tree < 0 ? -1 : open("/proc/1/ns/mnt", O_RDONLY);
+
+        _exit(node < 0 || setns(node, CLONE_NEWNS) != 0 ||
+                      syscall(SYS_move_mount, tree, "", AT_FDCWD, path, FROM_DESCRIPTOR) != 0
+                  ? errno
+                  : 0);
+    }
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        return false;
+    errno = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
+    return errno == 0;
+}
+
+static bool mount_tmpfs(const struct live *live, gid_t gid)
 {
     char options[128];
 
-    snprintf(options, sizeof options, "size=%um,nr_inodes=%u,mode=0700,uid=%u,gid=%u",
-             config.live_mib, config.live_mib * INODES_PER_MIB, uid, gid);
-    if (mount("taut", path, "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, options) == 0)
+    snprintf(options, sizeof options, "size=%um,nr_inodes=%u,mode=0711,gid=%u", config.live_mib,
+             config.live_mib * INODES_PER_MIB, gid);
+    return mount("taut", live->top, "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, options) == 0 &&
+           (!is_hidden_from_node(live) || show_to_node(live->top));
+}
+
+/* Of tasks that start together, the one that made the directory goes on. A lock could be held. */
+static const char *await_ready(const struct live *live)
+{
+    for (int waited = 0; waited < MOUNT_WAIT_MS; waited++) {
+        if (live_is_ready(live))
+            return NULL;
+        if (!live_exists(live, NULL))
+            return "another task failed to mount it";
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    return "it is left from another job";
+}
+
+static const char *create(const struct live *live, gid_t gid)
+{
+    if (parents_are_safe() && mkdir(config.live_dir, 0711) != 0 && errno != EEXIST)
+        return strerror(errno);
+    if (!live_dir_is_safe())
+        return "live_dir, or a directory above it, is not one that only slurmd's user may write to";
+    if (mkdir(live->top, 0700) != 0)
+        return errno == EEXIST ? await_ready(live) : strerror(errno);
+    if ((geteuid() != 0 || mount_tmpfs(live, gid)) && mkdir(live->own, 0700) == 0 &&
+        chown(live->own, live->uid, gid) == 0 && mknod(live->mark, S_IFREG, 0) == 0)
         return NULL;
 
     const char *cause = strerror(errno);
 
-    rmdir(path);
+    live_remove(live);
     return cause;
 }
 
-/* Of steps that start together, the one that made the directory mounts. A lock could be held. */
-static const char *await_mount(const char *path, uid_t uid)
+const char *live_create(const struct live *live, gid_t gid)
 {
-    for (int waited = 0; waited < MOUNT_WAIT_MS; waited++) {
-        struct stat status;
+    mode_t users_mask = umask(0);
+    const char *cause = create(live, gid);
 
-        if (lstat(path, &status) != 0)
-            return strerror(errno);
-        if (status.st_uid == uid)
-            return NULL;
-        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
-    }
-    return "it belongs to another user";
+    umask(users_mask);
+    return cause;
 }
 
-const char *live_create(const char *path, uid_t uid, gid_t gid)
+bool live_exists(const struct live *live, gid_t *gid)
 {
-    const char *cause = create_parent();
+    struct stat status;
 
-    if (cause)
-        return cause;
-    if (mkdir(path, 0700) != 0)
-        return errno == EEXIST ? await_mount(path, uid) : strerror(errno);
-    return geteuid() == 0 ? mount_tmpfs(path, uid, gid) : NULL;
+    if (!live_dir_is_safe() || lstat(live->top, &status) != 0)
+        return false;
+    if (gid)
+        *gid = status.st_gid;
+    return true;
 }
 
-void live_remove(const char *path)
+bool live_is_ready(const struct live *live)
 {
-    umount2(path, MNT_DETACH | UMOUNT_NOFOLLOW);
-    if (rmdir(path) != 0)
-        slurm_error("taut: cannot remove %s: %m", path);
+    struct stat status;
+
+    return live_dir_is_safe() && lstat(live->mark, &status) == 0;
+}
+
+void live_remove(const struct live *live)
+{
+    /* It is there twice in a job's namespace that also receives the node's mounts. */
+    while (umount2(live->top, MNT_DETACH | UMOUNT_NOFOLLOW) == 0)
+        continue;
+    if (rmdir(live->top) != 0)
+        slurm_error("taut: cannot remove %s: %m", live->top);
 }

@@ -1,6 +1,9 @@
 /*
- * A job's node-local directory, LIVE_DIR/JOB: a size-capped tmpfs that belongs to the user. That
- * it exists is all that root records of a job. Root never looks inside it.
+ * A job's node-local storage: a size-capped tmpfs on LIVE_DIR/JOB, which is all that root records
+ * of a job. Its top is root's, and has the job's group and two entries:
+ *
+ *     live/   the user's. Root touches it no more, since the user may mount on it with FUSE.
+ *     UID     an empty file, made last.
  */
 #ifndef TAUT_SPANK_LIVE_H
 #define TAUT_SPANK_LIVE_H
@@ -9,13 +12,24 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#define LIVE_PATH_SIZE 1100 /* LIVE_DIR, which config.c bounds, a job and a step */
+#define LIVE_PATH_SIZE 1100 /* LIVE_DIR, which config.c bounds, and two short names */
 
-void live_path(uint32_t job, char path[LIVE_PATH_SIZE]);
+struct live {
+    uid_t uid;
+    char top[LIVE_PATH_SIZE], own[LIVE_PATH_SIZE], mark[LIVE_PATH_SIZE];
+};
 
-/* Makes it unless another step of the job has. Returns NULL, or the cause of the failure. */
-const char *live_create(const char *path, uid_t uid, gid_t gid);
+void live_name(struct live *live, uint32_t job, uid_t uid);
 
-void live_remove(const char *path);
+/* Makes it unless another task of the job has. Returns NULL, or the cause of the failure. */
+const char *live_create(const struct live *live, gid_t gid);
+
+/* Whether the plugin has at least begun to make it; gives the job's group if `gid` is not NULL. */
+bool live_exists(const struct live *live, gid_t *gid);
+
+/* Whether it is whole, and this user's. */
+bool live_is_ready(const struct live *live);
+
+void live_remove(const struct live *live);
 
 #endif

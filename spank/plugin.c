@@ -52,6 +52,12 @@ int slurm_spank_local_user_init(spank_t spank, int count, char **arguments)
     return 0;
 }
 
+int slurm_spank_task_init_privileged(spank_t spank, int count, char **arguments)
+{
+    stepd_task_init_privileged(spank);
+    return 0;
+}
+
 int slurm_spank_task_init(spank_t spank, int count, char **arguments)
 {
     stepd_task_init(spank);

@@ -16,7 +16,8 @@
 static struct step step;
 static bool is_wanted;
 static const char *obstacle; /* why a step that is wanted is not measured */
-static char job_live[LIVE_PATH_SIZE], step_live[LIVE_PATH_SIZE + sizeof step.name];
+static struct live live;
+static char step_live[LIVE_PATH_SIZE + sizeof step.name];
 
 static uint32_t task_count, ended_count;
 static char **task_ends; /* "TASK:STATUS:NANOSECONDS" each, then NULL */
@@ -33,15 +34,15 @@ static const char *prepare(spank_t spank)
 {
     struct identity user;
 
-    live_path(step.job, job_live);
-    snprintf(step_live, sizeof step_live, "%s/%s", job_live, step.name);
     if (config.fault[0])
         return config.fault;
     if (!get_identity(spank, &user) ||
         spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &task_count) != ESPANK_SUCCESS)
         return "Slurm does not describe the step";
+    live_name(&live, step.job, user.uid);
+    snprintf(step_live, sizeof step_live, "%s/%s", live.own, step.name);
     task_ends = calloc(task_count + 1, sizeof *task_ends);
-    return task_ends ? live_create(job_live, user.uid, user.gid) : "out of memory";
+    return task_ends ? NULL : "out of memory";
 }
 
 /* The variables decide, since Slurm 22.05 drops a batch step's option under --export=NONE. */
@@ -54,6 +55,15 @@ void stepd_prepare(spank_t spank)
         obstacle = prepare(spank);
 }
 
+/* Runs in the task's process, still root: in every release that is in the job's namespaces. */
+void stepd_task_init_privileged(spank_t spank)
+{
+    struct identity user;
+
+    if (is_wanted && !obstacle && get_identity(spank, &user))
+        obstacle = live_create(&live, user.gid);
+}
+
 /* Runs in the task's process, which is already the user's and whose stderr the user sees. */
 void stepd_task_init(spank_t spank)
 {
@@ -64,8 +74,9 @@ void stepd_task_init(spank_t spank)
     if (!obstacle)
         task_inject(spank, &step, step_live, local_task == 0);
     else if (local_task == 0)
-        slurm_error("taut: %s runs unmeasured: cannot make %s: %s",
-                    step_getenv(spank, "SLURMD_NODENAME") ?: "this node", job_live, obstacle);
+        slurm_error("taut: %s runs unmeasured: cannot make %s/%u: %s",
+                    step_getenv(spank, "SLURMD_NODENAME") ?: "this node", config.live_dir, step.job,
+                    obstacle);
 }
 
 static void note_end(spank_t spank)
@@ -89,7 +100,7 @@ void stepd_task_exit(spank_t spank)
     if (!is_wanted || obstacle || ended_count == task_count)
         return;
     note_end(spank);
-    if (++ended_count == task_count && get_identity(spank, &user))
+    if (++ended_count == task_count && live_is_ready(&live) && get_identity(spank, &user))
         helper_run_phase(&helper, step.is_batch ? "batch" : "node",
                          (const char *[]){step_live, NULL}, task_ends);
 }

@@ -36,7 +36,7 @@ before_phases() {
 @test "the plugin needs only libc and spank.h, and exports only what Slurm looks for" {
     plugin=$PREFIX/lib/slurm/taut.so
     run ! grep -Ev '^lib(c|pthread)\.so' <(objdump -p "$plugin" | awk '$1 == "NEEDED" {print $2}')
-    declared=$(cc -E -include slurm/spank.h -x c /dev/null)
+    declared=$(cc -E ${TAUT_SLURM:+-isystem "$TAUT_SLURM/include"} -include slurm/spank.h -x c /dev/null)
     needed=$(nm -D --undefined-only "$plugin" | awk '$1 == "U" && $2 !~ /@GLIBC/ {print $2}')
     [[ $needed == *spank_get_item* ]]
     for symbol in $needed; do grep -qw "$symbol" <<<"$declared"; done
@@ -47,22 +47,56 @@ before_phases() {
 @test "root's helpers are the user for good, with a fixed environment and nothing of root's open" {
     needs_root
     before_phases 'node|rescue' "exec 9>$WORK/\$1.txt
-        cat /proc/\$\$/status /proc/\$\$/limits /proc/\$\$/oom_score_adj >&9
-        tr '\\0' '\\n' </proc/\$\$/environ >$WORK/\$1.env
+        cat /proc/self/status /proc/self/limits /proc/self/oom_score_adj >&9
+        tr '\\0' '\\n' </proc/self/environ >$WORK/\$1.env
         ls /proc/self/fd >$WORK/\$1.fds 9>&-"
-    as_user SECRET=1 srun --tau=env.FROM_TEMPLATE=1 uname
+    as_user SECRET=1 sg project 'srun --tau=env.FROM_TEMPLATE=1 uname'
     wait_for_jobs
     for phase in node rescue; do
         grep -Pqx 'Uid:(\t4242){4}' $phase.txt
-        grep -Pqx 'Gid:(\t4242){4}' $phase.txt
+        grep -Pqx 'Gid:(\t4243){4}' $phase.txt # the job's group, which need not be the first
         grep -Pqx 'Groups:\t4242 4243 ?' $phase.txt
-        grep -Pqx 'CapPrm:\t0+' $phase.txt
+        grep -Pqx 'CapPrm:\t0000001000000000' $phase.txt # CAP_BLOCK_SUSPEND
         grep -Pqx 'NoNewPrivs:\t1' $phase.txt
         grep -Pq 'Max data size +4294967296 +4294967296' $phase.txt
         grep -qx 1000 $phase.txt
         [[ $(<$phase.env) == PATH=/usr/bin:/bin ]]
         [[ $(xargs <$phase.fds) == "0 1 2 3" ]] # the last is the listing's own
     done
+}
+
+@test "the user cannot look into a helper, and nothing that it starts outlives it" {
+    needs_root
+    as_user mkfifo go
+    before_phases 'node|rescue' "setsid tail -f $WORK/go >/dev/null 2>&1 &
+        read -r pid _ </proc/self/stat && echo \$pid >$WORK/\$1.pid
+        until [ -e $WORK/\$1.seen ]; do sleep 0.05; done"
+    submit -w n1 <<<'srun --tau uname'
+    for phase in node rescue; do
+        wait_until 30 test -s $phase.pid
+        wait_until 30 on_node n1 pgrep -fx "tail -f $WORK/go"
+        [[ $(on_node n1 ps -o user= "$(<$phase.pid)") == demo ]]
+        # The kernel makes the same check for this file as for ptrace.
+        run ! cluster_as demo n1 / sh -c ": </proc/$(<$phase.pid)/mem"
+        [[ $output == *"Permission denied"* ]]
+        touch $phase.seen
+    done
+    nodes_are_clean
+    wait_until 10 eval '! on_node n1 pgrep -fx "tail -f $WORK/go"'
+    summary_is "tau-$JOB.0" complete 1
+}
+
+@test "a user whom the node's name service forgets with the job is still rescued" {
+    needs_root
+    cluster_plugin_options login_finish=off
+    as_user mkfifo go
+    as_user srun --tau -w n1 wc go &
+    wait_until 30 on_node n1 pgrep -x wc
+    on_node n1 mount --bind /dev/null /etc/passwd
+    as_user sh -c ': >go'
+    wait $! && wait_for_jobs || true
+    on_node n1 umount /etc/passwd
+    summary_is tau-*.0 complete 1
 }
 
 @test "links planted in the results directory gain nothing" {
@@ -98,16 +132,41 @@ before_phases() {
     run -0 as_user srun --tau sh -c '
         job=${TAUT_LIVE%/*}
         mv "$job" "$job.moved" || echo cannot move
-        ln -s / /run/taut/999999 || echo cannot plant
+        ln -s / /run/taut/999999 || ln -s / "${job%/*}/link" || echo cannot plant
         head -c 3M /dev/zero >"$job/big" || echo cannot fill'
     [[ $output == *"cannot move"*"cannot plant"*"No space left"*"cannot fill"* ]]
     nodes_are_clean
 }
 
-@test "a live_dir that users may write to is not used" {
+# With fusermount a user can mount on any directory of their own.
+@test "what is mounted on the user's live directory goes with it" {
+    needs_root
+    as_user mkfifo go
+    submit -w n1 <<<'srun --tau uname; wc go'
+    wait_until 30 on_node n1 pgrep -x wc
+    own=$(on_node n1 find /run/taut -user demo -prune)
+    [[ $own == "/run/taut/$JOB/live" ]]
+    for _ in 1 2; do on_node n1 mount -t tmpfs -o uid=4242 covering "$own"; done
+    as_user sh -c ': >go'
+    nodes_are_clean
+    run -1 on_node n1 grep -w covering /proc/mounts
+}
+
+@test "a live_dir that users may write to is not used, nor is anything in it removed" {
     cluster_plugin_options live_dir=/var/tmp
-    run -0 as_user srun --tau sh -c 'echo "ran $LD_PRELOAD."'
+    run -0 as_user srun --tau -w n1 sh -c 'mkdir /var/tmp/$SLURM_JOB_ID; echo "ran $LD_PRELOAD."'
     [[ $output == *"ran ."* && $output == *"runs unmeasured"*live_dir* ]]
+    wait_for_jobs
+    job=$(echo tau-*.0)
+    job=${job#tau-}
+    on_node n1 rmdir "/var/tmp/${job%.0}"
+}
+
+@test "nor is one that users could rename" {
+    needs_root
+    cluster_plugin_options live_dir="$WORK/live"
+    run -0 as_user srun --tau uname
+    [[ $output == *"runs unmeasured"*"a directory above it"* && ! -e live ]]
 }
 
 @test "forged option variables gain nothing" {
@@ -153,13 +212,13 @@ before_phases() {
     as_user mkfifo go
     submit -w n1 <<<'srun --tau wc go'
     wait_until 30 on_node n1 pgrep -x wc
-    run ! cluster_as other n1 / ls "/run/taut/$JOB"
+    run ! cluster_as other n1 / ls "/run/taut/$JOB/live"
     [[ $output == *"Permission denied"* ]]
     run ! cluster_as other n1 / mkdir "/run/taut/$((JOB + 1))"
     [[ $output == *"Permission denied"* ]]
     # The other user's own job shares the node, and names the first one's directories.
     run -0 cluster_as other head /var/tmp srun -w n1 --export="ALL,SLURM_TAU_DIR=$WORK/tau-$JOB.0,\
-SLURM_TAU_SETTINGS=trace=1,TAUT_LIVE=/run/taut/$JOB/$JOB.0" uname
+SLURM_TAU_SETTINGS=trace=1,TAUT_LIVE=/run/taut/$JOB/live/$JOB.0" uname
     [[ $output == *"Permission denied"* ]]
     as_user sh -c ': >go'
     nodes_are_clean

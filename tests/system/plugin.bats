@@ -239,7 +239,7 @@ END
 @test "a job of many steps does not pile up live directories" {
     batch <<'END'
 for step in 1 2 3 4 5; do srun --tau uname; done
-ls "/run/taut/$SLURM_JOB_ID" >live.txt
+ls "/run/taut/$SLURM_JOB_ID/live" >live.txt
 END
     [[ $(<live.txt) == "$JOB.4" ]]
 }

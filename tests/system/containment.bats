@@ -1,0 +1,48 @@
+#!/usr/bin/env bats
+# A cluster set up as sites do: each job has a /tmp of its own, and is tracked by a cgroup where the
+# machine allows.
+# shellcheck disable=SC2016 # scripts are expanded in the job
+
+load outcomes
+
+setup_file() {
+    local prefix=$PREFIX
+
+    needs_root
+    export TAUT_NAMESPACE=tmpfs
+    ! cluster_own_cgroup || export TAUT_PROCTRACK=cgroup
+    cluster_create
+    cluster_install "$prefix"
+    install -m 755 "$PROGRAMS/doomed" "$CLUSTER"
+    export PREFIX=$CLUSTER/prefix PROGRAMS=$CLUSTER
+    cluster_start 2
+}
+
+teardown_file() {
+    ((EUID != 0)) || cluster_remove
+}
+
+@test "the steps of a job with a private /tmp are measured" {
+    batch -N2 -n4 <<END
+ls -A /tmp >tmp.txt
+srun --tau $DOOMED finish && srun --tau $DOOMED finish
+END
+    [[ ! -s tmp.txt ]]
+    for step in 0 1; do
+        summary_is "tau-$JOB.$step" complete 4
+        has_every_send "tau-$JOB.$step" 4
+    done
+    nodes_are_clean
+}
+
+@test "its live files reach the epilog when srun and the node phases are gone" {
+    epilog=$PREFIX/libexec/taut/epilog
+    sed -i '1a [ "$1" != node ] || exit' "$epilog"
+    submit -N2 -n4 --no-requeue <<<"srun --tau $DOOMED hang & echo \$! >srun.pid; wait"
+    wait_until 30 test -e ready
+    on_node n1 kill -KILL "$(<srun.pid)"
+    nodes_are_clean
+    sed -i 2d "$epilog"
+    summary_is "tau-$JOB.0" partial 4
+    has_every_send "tau-$JOB.0" 4
+}
