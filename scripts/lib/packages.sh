@@ -9,7 +9,8 @@ SANDBOX_PACKAGES=(slurmctld slurmd slurm-client munge libpmix-dev openmpi-bin lm
 CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint libcmocka-dev bats binutils
     bsdutils netbase jq nodejs pajeng vite hpcc lammps clang libclang-rt-dev otf2-tools g++ gfortran
     mpich libmpich-dev python3-mpi4py netpipe-openmpi netpipe-mpich2 scalapack-mpi-test cmake
-    libtrilinos-kokkos-dev libomp-dev libstarpu-dev libjemalloc2 libtcmalloc-minimal4 chromium node-typescript pocl-opencl-icd ocl-icd-opencl-dev sqlite3)
+    libtrilinos-kokkos-dev libomp-dev libstarpu-dev libjemalloc2 libtcmalloc-minimal4 chromium node-typescript pocl-opencl-icd ocl-icd-opencl-dev sqlite3
+    bubblewrap)
 
 # install_packages PACKAGE...: installs those that are missing. Without dpkg it does nothing, and
 # configure or the sandbox names what is absent.
