@@ -14,6 +14,10 @@ struct command {
     const GOptionEntry *options; /* or NULL; parsed before `run` */
     bool takes_command;          /* options end at the first other argument */
 
+    /* Either may be NULL: the names that a first argument may be, and lines that explain them. */
+    const char *const *(*words)(void);
+    char *(*describe_words)(void);
+
     bool internal; /* left out of `taut --help` */
     int min_arguments, max_arguments;
 
@@ -23,14 +27,18 @@ struct command {
 
 extern const struct command command_run, command_report, command_convert, command_finish,
     command_status, command_templates, command_resolve, command_hook, command_diff, command_scaling,
-    command_history;
+    command_history, command_doctor;
 
 /*
- * TAU's commands, which run when `taut` is called by their names. Of these structs only `name` and
- * `run` count; it gets every word, since TAU's options are not GNU's.
+ * TAU's commands, which run when `taut` is called by their names. Unless one has `options`, its
+ * `run` gets every word, since TAU's options are not GNU's, and `details` follow its own help.
  */
 extern const struct command command_pprof, command_tau_merge, command_tau_treemerge,
     command_tau_exec, command_tauex, command_tau_python, command_tau2slog2, command_tau2otf2,
-    command_tau_trace2json, command_tau_cc, command_tau_cxx, command_tau_f90, command_tau_f77;
+    command_tau_trace2json, command_tau_cc, command_tau_cxx, command_tau_f90, command_tau_f77,
+    command_tau_validate;
+
+/* Also run by its name. */
+extern const struct command command_trial;
 
 #endif

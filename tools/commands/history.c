@@ -189,6 +189,11 @@ static int run(char **arguments, GError **error)
     return status;
 }
 
+static const char *const *list_actions(void)
+{
+    return action_names;
+}
+
 const struct command command_history = {
     .name = "history",
     .arguments = "add DIR... | list | show REGION | check [DIR|RUN] | remove RUN...",
@@ -215,6 +220,7 @@ const struct command command_history = {
             {"csv", 0, 0, G_OPTION_ARG_NONE, &as_csv, "Print `list` or `show` as CSV", NULL},
             {0},
         },
+    .words = list_actions,
     .min_arguments = 1,
     .max_arguments = G_MAXINT,
     .run = run,

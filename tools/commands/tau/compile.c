@@ -251,7 +251,29 @@ static int compile_fortran(char **arguments, GError **error)
                    arguments, error);
 }
 
-const struct command command_tau_cc = {.name = "tau_cc.sh", .run = compile_c};
-const struct command command_tau_cxx = {.name = "tau_cxx.sh", .run = compile_cxx};
-const struct command command_tau_f90 = {.name = "tau_f90.sh", .run = compile_fortran};
-const struct command command_tau_f77 = {.name = "tau_f77.sh", .run = compile_fortran};
+const struct command command_tau_cc = {
+    .name = "tau_cc.sh",
+    .details = "Examples:\n"
+               "  tau_cc.sh -O2 -o app app.c\n"
+               "  make CC=tau_cc.sh\n",
+    .run = compile_c,
+};
+const struct command command_tau_cxx = {
+    .name = "tau_cxx.sh",
+    .details = "Examples:\n"
+               "  tau_cxx.sh -O2 -o app app.cpp\n"
+               "  make CXX=tau_cxx.sh\n",
+    .run = compile_cxx,
+};
+const struct command command_tau_f90 = {
+    .name = "tau_f90.sh",
+    .details = "Example:\n"
+               "  tau_f90.sh -O2 -o app app.f90\n",
+    .run = compile_fortran,
+};
+const struct command command_tau_f77 = {
+    .name = "tau_f77.sh",
+    .details = "Example:\n"
+               "  tau_f77.sh -O2 -o app app.f\n",
+    .run = compile_fortran,
+};

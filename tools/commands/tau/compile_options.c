@@ -163,7 +163,7 @@ CompileOptions *compile_options_parse(char **arguments, const char *compiler_opt
     options->compile_words = g_ptr_array_new_with_free_func(g_free);
     options->link_words = g_ptr_array_new_with_free_func(g_free);
     options->unknown = g_ptr_array_new_with_free_func(g_free);
-    options->shows_help = !*arguments;
+    options->shows_help = !*arguments || (!arguments[1] && IS_AMONG(*arguments, "-h", "--help"));
 
     bool is_good = add_words(taus, g_getenv("TAU_OPTIONS"), error) &&
                    sort_arguments(options, arguments, taus, error);

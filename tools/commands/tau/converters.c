@@ -157,8 +157,26 @@ static int run_json(char **words, GError **error)
     return convert(&converter, words, error);
 }
 
-const struct command command_tau2slog2 = {.name = "tau2slog2", .run = run_slog2};
+const struct command command_tau2slog2 = {
+    .name = "tau2slog2",
+    .details = "Converts a merged trace for Jumpshot.\n\n"
+               "Example:\n"
+               "  tau2slog2 tau.trc tau.edf -o app.slog2\n",
+    .run = run_slog2,
+};
 
-const struct command command_tau2otf2 = {.name = "tau2otf2", .run = run_otf2};
+const struct command command_tau2otf2 = {
+    .name = "tau2otf2",
+    .details = "Converts a merged trace to OTF2, for Vampir or ViTE.\n\n"
+               "Example:\n"
+               "  tau2otf2 tau.trc tau.edf app\n",
+    .run = run_otf2,
+};
 
-const struct command command_tau_trace2json = {.name = "tau_trace2json", .run = run_json};
+const struct command command_tau_trace2json = {
+    .name = "tau_trace2json",
+    .details = "Converts a merged trace to Chrome's JSON, for Perfetto.\n\n"
+               "Example:\n"
+               "  tau_trace2json tau.trc tau.edf -chrome -o app.json\n",
+    .run = run_json,
+};

@@ -178,8 +178,25 @@ static int run_python(char **words, GError **error)
     return run_as(DIALECT_PYTHON, words, error);
 }
 
-const struct command command_tau_exec = {.name = "tau_exec", .run = run_exec};
+const struct command command_tau_exec = {
+    .name = "tau_exec",
+    .details = "Examples:\n"
+               "  mpirun -np 4 tau_exec ./app\n"
+               "  TAU_TRACE=1 srun tau_exec -io -ebs ./app\n",
+    .run = run_exec,
+};
 
-const struct command command_tauex = {.name = "tauex", .run = run_tauex};
+const struct command command_tauex = {
+    .name = "tauex",
+    .details = "Example:\n"
+               "  mpirun -np 4 tauex -e PAPI_TOT_CYC,PAPI_TOT_INS -- ./app\n",
+    .run = run_tauex,
+};
 
-const struct command command_tau_python = {.name = "tau_python", .run = run_python};
+const struct command command_tau_python = {
+    .name = "tau_python",
+    .details = "Examples:\n"
+               "  tau_python script.py\n"
+               "  mpirun -np 4 tau_python -m package\n",
+    .run = run_python,
+};

@@ -177,6 +177,17 @@ static int run_treemerge(char **words, GError **error)
     return !merge_into(files, options, "tau.trc", "tau.edf", error);
 }
 
-const struct command command_tau_merge = {.name = "tau_merge", .run = run_merge};
+const struct command command_tau_merge = {
+    .name = "tau_merge",
+    .details = "Example:\n"
+               "  tau_merge -m app.edf tautrace.*.trc app.trc\n",
+    .run = run_merge,
+};
 
-const struct command command_tau_treemerge = {.name = "tau_treemerge.pl", .run = run_treemerge};
+const struct command command_tau_treemerge = {
+    .name = "tau_treemerge.pl",
+    .details = "Examples:\n"
+               "  TAU_TRACE=1 mpirun -np 4 tau_exec ./app\n"
+               "  tau_treemerge.pl\n",
+    .run = run_treemerge,
+};

@@ -131,4 +131,11 @@ static int run(char **arguments, GError **error)
     return !is_good;
 }
 
-const struct command command_pprof = {.name = "pprof", .run = run};
+const struct command command_pprof = {
+    .name = "pprof",
+    .details = "Examples:\n"
+               "  pprof\n"
+               "  pprof -s -m -n 20\n"
+               "  pprof -f results/profile 0 1\n",
+    .run = run,
+};

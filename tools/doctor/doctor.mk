@@ -1,0 +1,10 @@
+# The plugin's options are judged by the plugin's own parser.
+bin/taut: obj/tools/spank/config.o
+obj/unit/taut.a: obj/unit/spank/config.o
+
+# The runtime does not measure a program called `taut`, so the trial runs it under another name.
+.PHONY: install-doctor
+install: install-doctor
+install-doctor:
+	install -d '$(root)/libexec/taut'
+	ln -sf ../../bin/taut '$(root)/libexec/taut/taut-trial'
