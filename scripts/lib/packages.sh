@@ -2,12 +2,12 @@
 # The Debian packages that the scripts need, and their installation.
 # shellcheck disable=SC2034 # the lists are for the scripts that source this file
 
-BUILD_PACKAGES=(gcc libc6-dev make pkgconf python3 libglib2.0-dev libyaml-dev libjansson-dev
+BUILD_PACKAGES=(gcc libc6-dev make pkgconf python3 scdoc libglib2.0-dev libyaml-dev libjansson-dev
     libdw-dev libzstd-dev libxxhash-dev libunwind-dev libpapi-dev libsqlite3-dev libopen-trace-format2-dev libslurm-dev libopenmpi-dev)
 SANDBOX_PACKAGES=(slurmctld slurmd slurm-client munge libpmix-dev openmpi-bin lmod
     hostname iproute2 mount procps util-linux)
 CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint libcmocka-dev bats binutils
-    bsdutils netbase jq nodejs pajeng vite hpcc lammps clang libclang-rt-dev otf2-tools g++ gfortran
+    bash-completion man-db bsdutils netbase jq nodejs pajeng vite hpcc lammps clang libclang-rt-dev otf2-tools g++ gfortran
     mpich libmpich-dev python3-mpi4py netpipe-openmpi netpipe-mpich2 scalapack-mpi-test cmake
     libtrilinos-kokkos-dev libomp-dev libstarpu-dev libjemalloc2 libtcmalloc-minimal4 chromium node-typescript pocl-opencl-icd ocl-icd-opencl-dev sqlite3
     bubblewrap)
