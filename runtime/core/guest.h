@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "runtime/record/export.h"
+#include "runtime/record/own_stack.h"
 
 /* More than 0 while this thread is in a slow path, whose calls to libc are not the program's. */
 extern TAUT_EXPORT __thread unsigned taut_visits __attribute__((tls_model("initial-exec")));

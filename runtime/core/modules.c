@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/core/guest.h"
 #include "runtime/core/process.h"
 
 enum { REMEMBERED = 256 };
@@ -122,12 +123,23 @@ static int examine(struct dl_phdr_info *object, size_t size, void *data)
     return 1;
 }
 
+/* `data` is a range that starts at the address. */
+static int widen_to_object(struct dl_phdr_info *object, size_t size, void *data)
+{
+    struct taut_address_range *found = data, range = taut_modules_range(object);
+
+    (void)size;
+    if (found->start < range.start || found->start >= range.end)
+        return 0;
+    *found = range;
+    return 1;
+}
+
 struct taut_address_range taut_modules_range_of(const void *address)
 {
-    struct search search = {.address = (uintptr_t)address};
+    struct taut_address_range range = {.start = (uintptr_t)address};
 
-    taut_modules_visit(examine, &search);
-    return (struct taut_address_range){search.module.start, search.module.end};
+    return taut_modules_visit(widen_to_object, &range) ? range : (struct taut_address_range){0};
 }
 
 static const struct noted_module *find(const struct noted *noted, uint64_t address)
@@ -180,14 +192,14 @@ static uint64_t record(struct noted *noted, uint64_t address)
 void taut_modules_note(uint64_t address)
 {
     if (address && address < ALIAS_MARK && !find(&in_place, address))
-        record(&in_place, address);
+        TAUT_ON_OWN_STACK(record, &in_place, address);
 }
 
 uint64_t taut_modules_alias(uint64_t address)
 {
     const struct noted_module *known = find(&by_alias, address);
 
-    return known ? address + known->shift : record(&by_alias, address);
+    return known ? address + known->shift : TAUT_ON_OWN_STACK(record, &by_alias, address);
 }
 
 void taut_modules_forget(void)

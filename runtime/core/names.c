@@ -109,6 +109,19 @@ static uint32_t add(uint64_t hash, const char *group, const char *text, size_t l
     return all.count;
 }
 
+static uint32_t add_alone(uint64_t hash, const char *group, const char *text, size_t length,
+                          const char *detail, int line)
+{
+    TAUT_AS_GUEST;
+
+    pthread_mutex_lock(&all.lock);
+
+    uint32_t index = add(hash, group, text, length, detail, line);
+
+    pthread_mutex_unlock(&all.lock);
+    return index;
+}
+
 uint32_t taut_name_at(const char *group, const char *text, size_t length, const char *detail,
                       int line)
 {
@@ -123,12 +136,7 @@ uint32_t taut_name_at(const char *group, const char *text, size_t length, const 
     /* The cell may have been free, and have just gone to another name. */
     if (index && table->names[index]->hash == hash)
         return TAUT_REGION_MORE + index;
-
-    TAUT_AS_GUEST;
-
-    pthread_mutex_lock(&all.lock);
-    index = add(hash, group, text, length, detail, line);
-    pthread_mutex_unlock(&all.lock);
+    index = TAUT_ON_OWN_STACK(add_alone, hash, group, text, length, detail, line);
     if (!index && taut_process_has_begun())
         taut_process_note("a process has too many names: the later ones are all \"%s\"",
                           taut_name_text(TAUT_REGION_MORE));

@@ -29,7 +29,7 @@ struct taut_process taut_process = {.lock = PTHREAD_MUTEX_INITIALIZER};
 static struct {
     pthread_mutex_t lock;
     /* A bystander has no live file and keeps nothing open, unless it comes to call a probe. */
-    enum { NOT_STARTED, BYSTANDER, MEASURED, UNMEASURED } phase;
+    _Atomic enum { NOT_STARTED, BYSTANDER, MEASURED, UNMEASURED } phase;
     _Atomic bool has_place; /* and the hooks; a forked child inherits both */
     struct taut_place place;
     struct taut_presence *presence; /* or NULL */
@@ -59,22 +59,27 @@ static bool is_new_note(const char *format)
     return false;
 }
 
-void taut_process_note(const char *format, ...)
+__attribute__((format(printf, 1, 0))) static void put_note(const char *format, va_list *arguments)
 {
-    if (!is_new_note(format))
-        return;
-
     TAUT_AS_GUEST;
     char text[PATH_MAX + 200];
-    va_list arguments;
 
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    vsnprintf(text, sizeof text, format, *arguments);
     if (life.phase == MEASURED)
         taut_process_define(TAUT_BLOCK_NOTE, text, strlen(text), NULL, 0);
     else if (taut_process.block.rank <= 0)
         say(text);
+}
+
+void taut_process_note(const char *format, ...)
+{
+    va_list arguments;
+
+    if (!is_new_note(format))
+        return;
+    va_start(arguments, format);
+    TAUT_ON_OWN_STACK(put_note, format, &arguments);
+    va_end(arguments);
 }
 
 void taut_process_note_trouble(enum taut_trouble kind)
@@ -99,14 +104,19 @@ void taut_process_check_write(int result)
     taut_process_note_trouble(TAUT_TROUBLE_RECORD);
 }
 
-void taut_process_write(struct taut_block block, const struct iovec *payload, int parts)
+static void write_block(const struct taut_block *block, const struct iovec *payload, int parts)
 {
     TAUT_AS_GUEST;
 
-    if (taut_process_is_copy())
-        return;
+    taut_process_check_write(
+        taut_node_file_write(&taut_process.file, NULL, *block, payload, parts));
+}
+
+void taut_process_write(struct taut_block block, const struct iovec *payload, int parts)
+{
     block.process = taut_process.id;
-    taut_process_check_write(taut_node_file_write(&taut_process.file, NULL, block, payload, parts));
+    if (!taut_process_is_copy())
+        TAUT_ON_OWN_STACK(write_block, &block, payload, parts);
 }
 
 void taut_process_define(enum taut_block_type type, const void *fixed, size_t size,
@@ -181,18 +191,11 @@ static bool prepare_end(void)
            (life.phase == BYSTANDER && access(taut_process.file.path, F_OK) == 0 && open_file());
 }
 
-void taut_process_end(int status)
+static void end_record(int status)
 {
-    /* A handler has interrupted a slow path, which may hold any lock: saving is the epilog's job.
-     */
-    if (taut_visits)
-        return;
-
     TAUT_AS_GUEST;
 
-    /* A child of vfork shares this memory. */
-    if (taut_process.block.pid != getpid() || taut_process_is_copy() ||
-        atomic_exchange(&life.has_ended, true) || !prepare_end())
+    if (atomic_exchange(&life.has_ended, true) || !prepare_end())
         return;
     taut_process.block.flags |= TAUT_PROCESS_EXITED;
     taut_process.block.exit_status = status & 0xff;
@@ -208,6 +211,17 @@ void taut_process_end(int status)
         rmdir(life.place.live);
 }
 
+void taut_process_end(int status)
+{
+    /* A handler has interrupted a slow path, which may hold any lock: the epilog must save. */
+    if (taut_visits)
+        return;
+    /* A child of vfork shares this memory. */
+    if (taut_process.block.pid != getpid() || taut_process_is_copy())
+        return;
+    TAUT_ON_OWN_STACK(end_record, status);
+}
+
 /* Registered before main's start-up code does its own, so it runs after every destructor. */
 static void end_at_exit(int status, void *unused)
 {
@@ -215,12 +229,17 @@ static void end_at_exit(int status, void *unused)
     taut_process_end(status);
 }
 
-void taut_process_note_child(pid_t pid, int wait_status)
+static void note_child(pid_t pid, int wait_status)
 {
     TAUT_AS_GUEST;
 
     if (life.has_place)
         taut_presence_note_end(life.place.live, pid, wait_status);
+}
+
+void taut_process_note_child(pid_t pid, int wait_status)
+{
+    TAUT_ON_OWN_STACK(note_child, pid, wait_status);
 }
 
 static void remember_era(void)
@@ -229,7 +248,7 @@ static void remember_era(void)
 }
 
 /* A forked child is a new process. Most go on to exec, so nothing is written for it yet. */
-static void forget_parent(void)
+static void become_child(void)
 {
     TAUT_AS_GUEST;
     bool is_worker = life.phase != NOT_STARTED && life.phase != UNMEASURED &&
@@ -248,6 +267,11 @@ static void forget_parent(void)
         describe();
     life.phase = is_worker && taut_process.block.rank >= 0 ? BYSTANDER : NOT_STARTED;
     taut_process.is_program &= life.phase == BYSTANDER;
+}
+
+static void forget_parent(void)
+{
+    TAUT_RUN_ON_OWN_STACK(become_child);
 }
 
 static bool find_place(void)
@@ -282,11 +306,8 @@ static bool begin_record(void)
     return true;
 }
 
-bool taut_process_start(void)
+static bool start_once(void)
 {
-    if (taut_process_is_copy())
-        return false;
-
     TAUT_AS_GUEST;
 
     pthread_mutex_lock(&life.lock);
@@ -302,6 +323,15 @@ bool taut_process_start(void)
         TAUT_TELL(process_begins);
     }
     return life.phase == MEASURED;
+}
+
+bool taut_process_start(void)
+{
+    if (taut_process_is_copy() || life.phase == UNMEASURED)
+        return false;
+    if (life.phase == MEASURED)
+        return true;
+    return TAUT_RUN_ON_OWN_STACK(start_once);
 }
 
 bool taut_process_has_begun(void)

@@ -29,7 +29,7 @@ static void begin_chunk(struct taut_thread *thread, uint32_t sequence)
         taut_scopes_put_open(thread);
 }
 
-void taut_service_flush(struct taut_thread *thread)
+static void flush_chunk(struct taut_thread *thread)
 {
     TAUT_AS_GUEST;
 
@@ -37,6 +37,11 @@ void taut_service_flush(struct taut_thread *thread)
     begin_chunk(thread, thread->live->sequence + 1);
     thread->flushed = true;
     thread->service_ticks = 0;
+}
+
+void taut_service_flush(struct taut_thread *thread)
+{
+    TAUT_ON_OWN_STACK(flush_chunk, thread);
 }
 
 static uint64_t earlier(uint64_t a, uint64_t b)
@@ -132,7 +137,7 @@ static uint32_t flush_entry(struct taut_thread *thread)
     return taut_profile_exact_entry(thread, entry);
 }
 
-void taut_service(struct taut_thread *thread, uint64_t since)
+static void serve(struct taut_thread *thread, uint64_t since)
 {
     TAUT_AS_GUEST;
 
@@ -155,4 +160,9 @@ void taut_service(struct taut_thread *thread, uint64_t since)
         flush.end = taut_clock_ticks();
         taut_call_close(&flush, 0, 0);
     }
+}
+
+void taut_service(struct taut_thread *thread, uint64_t since)
+{
+    TAUT_ON_OWN_STACK(serve, thread, since);
 }

@@ -68,7 +68,7 @@ static int map_live(struct taut_thread *thread, uint32_t number, uint32_t capaci
 int taut_thread_map_live(struct taut_thread *thread, uint32_t capacity)
 {
     pthread_mutex_lock(&taut_process.lock);
-    int result = map_live(thread, thread->live_number, capacity);
+    int result = TAUT_ON_OWN_STACK(map_live, thread, thread->live_number, capacity);
 
     pthread_mutex_unlock(&taut_process.lock);
     return result;
@@ -166,6 +166,14 @@ static void retire(struct taut_thread *thread)
     release_memory(thread);
 }
 
+static void detach(struct taut_thread *thread)
+{
+    taut_thread_conclude();
+    if (thread->category_lane)
+        taut_lane_close(thread->category_lane);
+    retire(thread);
+}
+
 /*
  * Other keys' destructors may attach the thread again. That is allowed for one round only: after
  * libc's last, nothing would take the thread off the list before its memory goes.
@@ -176,12 +184,8 @@ static void end_thread(void *data)
     TAUT_AS_GUEST;
     struct taut_thread *thread = data;
 
-    if (thread->link && !taut_process_is_copy()) {
-        taut_thread_conclude();
-        if (thread->category_lane)
-            taut_lane_close(thread->category_lane);
-        retire(thread);
-    }
+    if (thread->link && !taut_process_is_copy())
+        TAUT_ON_OWN_STACK(detach, thread);
     thread->is_unwatched = true;
     if (is_second_round)
         thread->mode = TAUT_THREAD_OFF;
@@ -268,7 +272,7 @@ bool taut_thread_prepare(void)
     if (taut_process_is_copy())
         return false;
     if (thread->mode != TAUT_THREAD_READY)
-        return thread->mode == TAUT_THREAD_NEW && attach(thread);
+        return thread->mode == TAUT_THREAD_NEW && TAUT_ON_OWN_STACK(attach, thread);
     thread->mode = TAUT_THREAD_HELD;
     if (thread->known_era != taut_process.era)
         taut_service_follow_era(thread);
@@ -294,8 +298,8 @@ void taut_thread_name(const struct taut_thread *thread, const char *name)
     describe(thread, 0, name);
 }
 
-struct taut_thread *taut_lane_open(enum taut_lane kind, const struct taut_thread *owner,
-                                   const char *name)
+static struct taut_thread *open_lane(enum taut_lane kind, const struct taut_thread *owner,
+                                     const char *name)
 {
     TAUT_AS_GUEST;
     struct taut_thread *lane = taut_map_memory(sizeof *lane);
@@ -320,11 +324,17 @@ struct taut_thread *taut_lane_open(enum taut_lane kind, const struct taut_thread
     return NULL;
 }
 
+struct taut_thread *taut_lane_open(enum taut_lane kind, const struct taut_thread *owner,
+                                   const char *name)
+{
+    return TAUT_ON_OWN_STACK(open_lane, kind, owner, name);
+}
+
 void taut_lane_close(struct taut_thread *lane)
 {
     TAUT_AS_GUEST;
 
-    retire(lane);
+    TAUT_ON_OWN_STACK(retire, lane);
     munmap(lane, sizeof *lane);
 }
 

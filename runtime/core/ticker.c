@@ -118,7 +118,7 @@ static void start_thread_if_wanted(void)
     pthread_sigmask(SIG_SETMASK, &kept, NULL);
 }
 
-void taut_ticker_add(struct taut_ticker *ticker)
+static void add(struct taut_ticker *ticker)
 {
     TAUT_AS_GUEST;
 
@@ -137,6 +137,11 @@ void taut_ticker_add(struct taut_ticker *ticker)
     all.needs_thread |= ticker->needs_thread;
     pthread_mutex_unlock(&all.lock);
     start_thread_if_wanted();
+}
+
+void taut_ticker_add(struct taut_ticker *ticker)
+{
+    TAUT_ON_OWN_STACK(add, ticker);
 }
 
 static void thread_begins(struct taut_thread *thread)

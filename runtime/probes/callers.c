@@ -10,6 +10,7 @@
 
 #include "runtime/core/modules.h"
 #include "runtime/probes/symbols.h"
+#include "runtime/record/own_stack.h"
 
 enum {
     MAX_SKIPPED = 16,
@@ -76,19 +77,24 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *data)
                                                                    : _URC_END_OF_STACK;
 }
 
+static void unwind(struct walk *walk)
+{
+    unwinder.backtrace(visit, walk);
+}
+
 uint64_t taut_caller_by_unwinding(uint64_t return_address, const void *stack)
 {
     struct walk walk = {return_address, stack, false, 0};
 
     if (is_skipped(return_address) && unwinder.backtrace)
-        unwinder.backtrace(visit, &walk);
+        TAUT_ON_OWN_STACK(unwind, &walk);
     *taut_frame_slot(walk.address) = walk.address << 16;
     return walk.address;
 }
 
 static void load_unwinder(void)
 {
-    void *library = unwinder.backtrace ? NULL : dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen("libgcc_s.so.1", RTLD_NOW | RTLD_LOCAL);
 
     if (!library)
         return;
@@ -141,8 +147,8 @@ static int skip_if_wanted(struct dl_phdr_info *object, size_t size, void *data)
 static void skip_all(struct wanted wanted)
 {
     taut_modules_visit(skip_if_wanted, &wanted);
-    if (skipped.count)
-        load_unwinder();
+    if (skipped.count && !unwinder.backtrace)
+        TAUT_RUN_ON_OWN_STACK(load_unwinder);
 }
 
 void taut_callers_skip_named(const char *const *prefixes)

@@ -76,11 +76,7 @@ TAUT_EXPORT int waitid(idtype_t type, id_t id, siginfo_t *end, int options)
 
 TAUT_EXPORT void _exit(int status)
 {
-    stack_t stack;
-
-    /* A signal handler's own stack may be too small for saving, which is then the epilog's job. */
-    if (sigaltstack(NULL, &stack) == 0 && !(stack.ss_flags & SS_ONSTACK))
-        taut_process_end(status);
+    taut_process_end(status);
     find_real();
     real.exit(status);
     __builtin_unreachable();

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/record/own_stack.h"
+
 static const char here;
 
 #if defined(__x86_64__)
@@ -66,7 +68,7 @@ static bool is_private(const void *symbol, const char *name)
     return symbol && !taut_is_ours(symbol) && symbol != taut_dlsym(RTLD_DEFAULT, name);
 }
 
-void *taut_symbol_elsewhere(const char *name)
+static void *search_objects(const char *name)
 {
     void *symbol = taut_dlsym(RTLD_NEXT, name);
 
@@ -91,7 +93,12 @@ void *taut_symbol_elsewhere(const char *name)
     return symbol;
 }
 
-void *taut_library_of(const void *address)
+void *taut_symbol_elsewhere(const char *name)
+{
+    return TAUT_ON_OWN_STACK(search_objects, name);
+}
+
+static void *open_holder(const void *address)
 {
     Dl_info info;
 
@@ -99,28 +106,31 @@ void *taut_library_of(const void *address)
                                              : NULL;
 }
 
-static const char *module_path(char path[PATH_MAX], const char *name)
+void *taut_library_of(const void *address)
 {
+    return TAUT_ON_OWN_STACK(open_holder, address);
+}
+
+static void *open_module(const char *name, bool is_apart)
+{
+    char path[PATH_MAX];
     Dl_info info;
 
     dladdr(&here, &info);
     const char *slash = strrchr(info.dli_fname, '/');
 
-    snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - info.dli_fname) : 0,
+    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - info.dli_fname) : 0,
              info.dli_fname, name);
-    return path;
+    return is_apart ? dlmopen(LM_ID_NEWLM, path, RTLD_NOW | RTLD_LOCAL)
+                    : dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
 void *taut_module_open(const char *name)
 {
-    char path[PATH_MAX];
-
-    return dlopen(module_path(path, name), RTLD_NOW | RTLD_LOCAL);
+    return TAUT_ON_OWN_STACK(open_module, name, false);
 }
 
 void *taut_module_open_apart(const char *name)
 {
-    char path[PATH_MAX];
-
-    return dlmopen(LM_ID_NEWLM, module_path(path, name), RTLD_NOW | RTLD_LOCAL);
+    return TAUT_ON_OWN_STACK(open_module, name, true);
 }

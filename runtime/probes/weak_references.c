@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/core/modules.h"
+#include "runtime/record/own_stack.h"
 
 #if defined(__x86_64__)
 #define ADDRESS_RELOCATION R_X86_64_GLOB_DAT
@@ -96,7 +97,7 @@ static void clear(const struct reference *reference)
         mprotect(page, size, PROT_READ);
 }
 
-void taut_weak_references_clear(bool (*is_absent)(const char *name))
+static void clear_all(bool (*is_absent)(const char *name))
 {
     struct search search;
 
@@ -106,4 +107,9 @@ void taut_weak_references_clear(bool (*is_absent)(const char *name))
     for (int i = 0; i < search.count; i++)
         if (is_absent(search.references[i].name))
             clear(&search.references[i]);
+}
+
+void taut_weak_references_clear(bool (*is_absent)(const char *name))
+{
+    TAUT_ON_OWN_STACK(clear_all, is_absent);
 }

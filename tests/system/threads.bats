@@ -14,13 +14,12 @@ setup_file() {
     profile "$BUILT/posix"
     shows 'calls("meet") == 2 and calls("pthread_barrier_wait") == 302' \
         'calls("pthread_join") == 8 and calls("thrd_join") == 1' \
-        '[calls("early_worker", "contend", "be_cancelled", "answer_in_c11", "work_in_child")] ==
-            [1, 1, 1, 1, 1]' \
+        '[calls("early_worker", "contend", "be_cancelled", "answer_in_c11", "work_in_child",
+            "do_little")] == [1, 1, 1, 1, 1, 1]' \
         'all(seconds("pthread_mutex_lock", "pthread_rwlock_rdlock", "sem_wait"); . > 0.02)' \
         'calls("pthread_mutex_lock") <= 3 and calls("pthread_rwlock_wrlock") == 0' \
         'calls("pthread_cond_wait") == 1 and (rows("pthread_cond_wait") | length) == 2'
     as_user taut report --sites results | grep 'pthread_mutex_lock.*contend.*posix\.c'
-    grep 'stack of less than' results/summary.txt
 }
 
 @test "threads=false records no thread and no wait" {
@@ -51,6 +50,18 @@ setup_file() {
 
 @test "nothing hangs in a handler's _exit, or in a child that was forked while threads start" {
     SPEC=profile profile timeout -s KILL 60 "$BUILT/corners" handler fork small-stack
+}
+
+# Lazy binding in libc and libgomp would take over 3 KiB, also without Taut.
+@test "a coroutine's or a handler's stack of a few KiB is enough for every slow path" {
+    build mpicc small_stacks small_stacks.c -fopenmp -Wl,-z,now
+    for spec in default sample memory counters; do
+        SPEC=$spec,sample_period=1ms profile LD_BIND_NOW=1 "$BUILT/small_stacks" 3 \
+            waits samples threads children unloading heap openmp signals
+        shows 'calls("pthread_barrier_wait") > 40000 and calls("wait_once") == 1'
+    done
+    profile "$BUILT/small_stacks" 4 mpi
+    shows 'calls("MPI_Barrier") == 1'
 }
 
 @test "a thread may make events in its last round of destructors" {

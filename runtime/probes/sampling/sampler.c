@@ -70,7 +70,7 @@ void taut_sampling_drain(void)
 {
     TAUT_AS_GUEST;
 
-    drain_all(false);
+    TAUT_ON_OWN_STACK(drain_all, false);
 }
 
 static void tick(struct taut_thread *readings, bool is_last)
@@ -79,12 +79,18 @@ static void tick(struct taut_thread *readings, bool is_last)
     drain_all(is_last);
 }
 
+static void drain_own(uint32_t scope, uint32_t call, uint64_t since)
+{
+    if (!claim(own))
+        return;
+    sampler_drain(own, &(struct whereabouts){scope, call, since});
+    atomic_flag_clear(&own->is_draining);
+}
+
 static void attend(struct taut_thread *thread, uint32_t call, uint64_t since)
 {
-    if (!own || !sampler_has_news(own) || !claim(own))
-        return;
-    sampler_drain(own, &(struct whereabouts){thread->live->scope, call, since});
-    atomic_flag_clear(&own->is_draining);
+    if (own && sampler_has_news(own))
+        TAUT_ON_OWN_STACK(drain_own, thread->live->scope, call, since);
 }
 
 static bool is_refusal(int error)

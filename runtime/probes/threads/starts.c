@@ -10,9 +10,6 @@
 #include "runtime/probes/threads/real.h"
 #include "runtime/probes/threads/waits.h"
 
-/* The slow paths keep a few file names on the stack. */
-enum { MIN_STACK_BYTES = 48 << 10 };
-
 bool taut_threads_are_recorded, taut_threads_are_sanitized;
 
 static bool is_constructed;
@@ -108,17 +105,6 @@ static int run_c11_thread(void *given)
     return ((thrd_start_t)start.function)(start.argument);
 }
 
-static bool has_room(const pthread_attr_t *attributes)
-{
-    size_t size = 0;
-
-    if (!attributes || pthread_attr_getstacksize(attributes, &size) != 0 || size >= MIN_STACK_BYTES)
-        return true;
-    taut_process_note("threads with a stack of less than %d KiB are not measured",
-                      MIN_STACK_BYTES >> 10);
-    return false;
-}
-
 /* A thread that is in a measured call, such as MPI_Init, starts that library's own threads. */
 static bool starts_for_program(void)
 {
@@ -130,7 +116,7 @@ static bool starts_for_program(void)
 }
 
 /* NULL if the thread is to start as it would without us. */
-static struct start *prepare(void *function, void *argument, const pthread_attr_t *attributes)
+static struct start *prepare(void *function, void *argument)
 {
     struct taut_library library = taut_library_at((uintptr_t)function);
     bool is_foreign = taut_visits > 0 || library.kind == TAUT_LIBRARY_ALLOCATOR;
@@ -147,7 +133,7 @@ static struct start *prepare(void *function, void *argument, const pthread_attr_
     start->function = function;
     start->argument = argument;
     start->library = library;
-    start->is_watched = !is_foreign && starts_for_program() && has_room(attributes);
+    start->is_watched = !is_foreign && starts_for_program();
     if (start->is_watched && taut_threads_are_recorded)
         taut_waits_watch_locks();
     return start;
@@ -157,7 +143,7 @@ static struct start *prepare(void *function, void *argument, const pthread_attr_
 TAUT_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                                void *(*function)(void *), void *argument)
 {
-    struct start *start = prepare((void *)function, argument, attributes);
+    struct start *start = prepare((void *)function, argument);
 
     if (!start)
         return TAUT_REAL(pthread_create)(thread, attributes, function, argument);
@@ -171,7 +157,7 @@ TAUT_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attribut
 
 TAUT_EXPORT int thrd_create(thrd_t *thread, thrd_start_t function, void *argument)
 {
-    struct start *start = prepare((void *)function, argument, NULL);
+    struct start *start = prepare((void *)function, argument);
 
     if (!start)
         return TAUT_REAL(thrd_create)(thread, function, argument);
