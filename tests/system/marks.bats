@@ -16,6 +16,8 @@ setup_file() {
     gcc -o misuse "$SOURCES/misuse.c" "${flags[@]}"
     gfortran -o fortran "$SOURCES/annotated.f90" "${flags[@]}"
     g++ -o tau_macros "$SOURCES/tau_macros.cpp" "${flags[@]}"
+    gcc -pthread -o tau_queries "$SOURCES/tau_queries.c" "${flags[@]}"
+    g++ -fsyntax-only -x c++ "$SOURCES/tau_queries.c" "${flags[@]}"
     as_user srun --tau=default,formats=paje -N2 ./annotated &>srun.out
     mv tau-*.0 annotated.results
 }
@@ -67,7 +69,7 @@ ROWS
 @test "Fortran has Taut's calls and TAU's, in four spellings" {
     run -0 --separate-stderr record default ./fortran
     [[ $output == "done" ]]
-    calls_are results <<<$'SWEEP,3\niteration[3],1\npadded,3\npadded [ <n> = <5> ],3\nkernel,3'
+    calls_are results <<<$'SWEEP,3\niteration[3],1\npadded,3\npadded [ <n> = <5> ],3\nkernel,3\ngrouped,1\npure,1'
     as_user taut report --values results | grep -x '0,0,0,energy,,3,3,1.5,4.5'
     as_user taut report --metadata results | grep -x '0,0,0,language,Fortran'
     [[ $(nm "$TAUT_PREFIX/lib/libtaut_marks.a" | grep -cE ' (tau_start_?_?|TAU_START)$') == 4 ]]
@@ -83,6 +85,50 @@ iterate[2],1
 io,2
 CSV
     run -1 grep "open" results/summary.txt
+}
+
+@test "TAU's queries answer from the profile so far, and with nothing in a plain run" {
+    [[ $(./tau_queries) == $'1 TIME, 0 timers, 0 inner\nran 1\ntask 1: 0 transfers' ]]
+    run -0 --separate-stderr record default ./tau_queries
+    diff - <(echo "$output") <<'TEXT'
+1 TIME, 2 timers, 6 inner
+outer: 1 calls, 3 children
+inner void (): 6 calls, 3 children
+in innermost
+in outer
+size: 2 from 1 to 5, 3 26
+ran 1
+task 1: 4 transfers
+TEXT
+    # Inner's inclusive time, outer's exclusive and inclusive, inner's exclusive; and the report's.
+    # shellcheck disable=SC2154
+    holds ".[0] >= 30000 and (.[2] - .[1] - .[0] | fabs) < 0.05 * .[0] and (.[3] / .[0] - 1 | fabs) < 0.05 and
+        (.[0] / 1e6 / $(seconds_in results 'inner void ()') - 1 | fabs) < 0.05" <<<"${stderr_lines[0]}"
+}
+
+@test "TAU's mappings, tasks and structured metadata are recorded, and what is refused is named" {
+    record default ./tau_queries
+    calls_are results <<'CSV'
+first object,3
+second object,2
+objects[2]++,1
+renamed,1
+unnamed,0
+transfer,4
+own,4
+in child,1
+CSV
+    # shellcheck disable=SC2016
+    as_user taut report --csv results | table | holds '(.[] | select(.region == "transfer")) as $task |
+        [.[] | select(.process == $task.process and .thread == $task.thread).region] | sort ==
+        ["(application)", "transfer"]'
+    as_user taut report --metadata results >facts
+    grep -F ',mesh.shape,100%s' facts
+    grep -F ',mesh.sizes[1],128' facts
+    grep -F 'TAU_PROFILER_SET_CALLS_TASK has no effect' results/summary.txt
+    grep -F '"renamed" was not renamed' results/summary.txt
+    run -1 grep -E 'not open|not ended' results/summary.txt
+    summary_is results complete 1
 }
 
 @test "misuse harms nothing, and each kind gets one note that names the region" {

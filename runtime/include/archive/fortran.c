@@ -47,6 +47,7 @@ static void begin(const char *name, int length)
 }
 SUBROUTINE(begin, taut_begin, TAUT_BEGIN);
 SUBROUTINE(begin, tau_start, TAU_START);
+SUBROUTINE(begin, tau_pure_start, TAU_PURE_START);
 SUBROUTINE(begin, tau_static_timer_start, TAU_STATIC_TIMER_START);
 
 static void end(const char *name, int length)
@@ -55,6 +56,7 @@ static void end(const char *name, int length)
 }
 SUBROUTINE(end, taut_end, TAUT_END);
 SUBROUTINE(end, tau_stop, TAU_STOP);
+SUBROUTINE(end, tau_pure_stop, TAU_PURE_STOP);
 SUBROUTINE(end, tau_static_timer_stop, TAU_STATIC_TIMER_STOP);
 
 static void phase_begin(const char *name, int length)
@@ -104,6 +106,13 @@ static void region_once(taut_handle *handle, const char *name, int length)
         region(handle, name, length);
 }
 SUBROUTINE(region_once, tau_profile_timer, TAU_PROFILE_TIMER);
+
+static void grouped_region_once(taut_handle *handle, const char *name, const int *group, int length)
+{
+    (void)group;
+    region_once(handle, name, length);
+}
+SUBROUTINE(grouped_region_once, tau_profile_timer_group, TAU_PROFILE_TIMER_GROUP);
 
 static void phase_once(taut_handle *handle, const char *name, int length)
 {
@@ -252,3 +261,13 @@ SUBROUTINE(nothing, tau_disable_tracking_memory, TAU_DISABLE_TRACKING_MEMORY);
 SUBROUTINE(nothing, tau_set_interrupt_interval, TAU_SET_INTERRUPT_INTERVAL);
 SUBROUTINE(nothing, tau_trace_sendmsg, TAU_TRACE_SENDMSG);
 SUBROUTINE(nothing, tau_trace_recvmsg, TAU_TRACE_RECVMSG);
+SUBROUTINE(nothing, tau_alloc, TAU_ALLOC);
+SUBROUTINE(nothing, tau_dealloc, TAU_DEALLOC);
+SUBROUTINE(nothing, tau_online_dump, TAU_ONLINE_DUMP);
+SUBROUTINE(nothing, tau_track_mpi_t, TAU_TRACK_MPI_T);
+SUBROUTINE(nothing, tau_enable_tracking_load, TAU_ENABLE_TRACKING_LOAD);
+SUBROUTINE(nothing, tau_enable_tracking_power, TAU_ENABLE_TRACKING_POWER);
+SUBROUTINE(nothing, tau_enable_tracking_mpi_t, TAU_ENABLE_TRACKING_MPI_T);
+SUBROUTINE(nothing, tau_disable_tracking_load, TAU_DISABLE_TRACKING_LOAD);
+SUBROUTINE(nothing, tau_disable_tracking_power, TAU_DISABLE_TRACKING_POWER);
+SUBROUTINE(nothing, tau_disable_tracking_mpi_t, TAU_DISABLE_TRACKING_MPI_T);

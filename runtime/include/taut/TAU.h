@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "../taut.h"
 
@@ -22,6 +23,22 @@ typedef unsigned long TauGroup_t;
 #define TAU_USER2 0x20000000
 #define TAU_USER1 0x40000000
 #define TAU_USER 0x80000000
+
+/* The groups of the libraries that TAU began with. */
+#define TAU_PETE 0x00000002
+#define TAU_VIZ 0x00000004
+#define TAU_ASSIGN 0x00000008
+#define TAU_FIELD 0x00000020
+#define TAU_LAYOUT 0x00000040
+#define TAU_SPARSE 0x00000080
+#define TAU_DOMAINMAP 0x00000100
+#define TAU_REGION 0x00000400
+#define TAU_PARTICLE 0x00000800
+#define TAU_MESHES 0x00001000
+#define TAU_SUBFIELD 0x00002000
+#define TAU_COMMUNICATION 0x00004000
+#define TAU_BLITZ 0x00010000
+#define TAU_FFT 0x00100000
 
 #ifdef __cplusplus
 extern "C++" {
@@ -228,5 +245,21 @@ TAUT_MARK_INLINE const char *taut_tau_text(const char *text)
 #define TAU_SET_INTERRUPT_INTERVAL(seconds) TAUT_TAU_NOTHING
 #define TAU_TRACE_SENDMSG(tag, peer, bytes) TAUT_TAU_NOTHING
 #define TAU_TRACE_RECVMSG(tag, peer, bytes) TAUT_TAU_NOTHING
+#define TAU_DB_DUMP_PREFIX_TASK(prefix, task) TAUT_TAU_NOTHING
+#define TAU_ONLINE_DUMP() TAUT_TAU_NOTHING
+#define TAU_DUMP_FUNC_NAMES() TAUT_TAU_NOTHING
+#define TAU_PROFILE_CALLSTACK() TAUT_TAU_NOTHING
+#define TAU_ENABLE_TRACKING_LOAD() TAUT_TAU_NOTHING
+#define TAU_ENABLE_TRACKING_POWER() TAUT_TAU_NOTHING
+#define TAU_ENABLE_TRACKING_MPI_T() TAUT_TAU_NOTHING
+#define TAU_DISABLE_TRACKING_LOAD() TAUT_TAU_NOTHING
+#define TAU_DISABLE_TRACKING_POWER() TAUT_TAU_NOTHING
+#define TAU_DISABLE_TRACKING_MPI_T() TAUT_TAU_NOTHING
+#define TAU_TRACK_MPI_T() TAUT_TAU_NOTHING
+#define TAU_TRACK_MPI_T_HERE() TAUT_TAU_NOTHING
+#define TAU_DUMP_FUNC_VALS(names, count) (void)(names), (void)(count);
+#define TAU_DUMP_FUNC_VALS_INCR TAU_DUMP_FUNC_VALS
+
+#include "Profile/TautCalls.h"
 
 #endif

@@ -7,13 +7,10 @@
 #include "runtime/probes/marks/mark_names.h"
 #include "runtime/record/environment.h"
 
-void taut_mark_record(taut_handle counter, double value)
+void taut_mark_record_on(struct taut_thread *thread, taut_handle counter, double value)
 {
-    struct taut_thread *thread = taut_thread_hold();
     int kind = taut_mark_kind(counter);
 
-    if (!thread)
-        return;
     if (kind != TAUT_MARK_COUNTER && kind != TAUT_MARK_DURATION) {
         if (counter && counter != TAUT_REGION_MORE)
             taut_process_note("a reading was left out: %u is not the handle of a counter", counter);
@@ -23,6 +20,15 @@ void taut_mark_record(taut_handle counter, double value)
         taut_process_note("readings of \"%.*s\" that are not finite were left out",
                           TAUT_MARK_TEXT(counter));
     }
+}
+
+void taut_mark_record(taut_handle counter, double value)
+{
+    struct taut_thread *thread = taut_thread_hold();
+
+    if (!thread)
+        return;
+    taut_mark_record_on(thread, counter, value);
     taut_thread_release(thread);
 }
 

@@ -43,6 +43,11 @@ TAUT_EXPORT void taut_mark_leave(taut_handle region);
 TAUT_EXPORT void taut_mark_begin(int kind, const char *text, size_t length);
 TAUT_EXPORT void taut_mark_end(int kind, const char *text, size_t length);
 
+/* Unlike the others, these are given a thread that is held, or a lane. */
+void taut_mark_enter_on(struct taut_thread *line, taut_handle region);
+void taut_mark_leave_on(struct taut_thread *thread, taut_handle region);
+void taut_mark_record_on(struct taut_thread *thread, taut_handle counter, double value);
+
 /* Ends the innermost region or phase. */
 TAUT_EXPORT void taut_mark_end_innermost(void);
 

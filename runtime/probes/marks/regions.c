@@ -67,16 +67,26 @@ __attribute__((cold)) static void refuse(taut_handle region)
         note_bad_handle(region);
 }
 
+TAUT_INLINE void enter(struct taut_thread *thread, taut_handle region)
+{
+    if (taut_likely(is_scope(region) && thread->frames_top - thread->frames < MAX_OPEN))
+        taut_scope_enter(thread, region, 0, TAUT_NOW);
+    else
+        refuse(region);
+}
+
+void taut_mark_enter_on(struct taut_thread *line, taut_handle region)
+{
+    enter(line, region);
+}
+
 void taut_mark_enter(taut_handle region)
 {
     struct taut_thread *thread = taut_thread_hold();
 
     if (!thread)
         return;
-    if (taut_likely(is_scope(region) && thread->frames_top - thread->frames < MAX_OPEN))
-        taut_scope_enter(thread, region, 0, TAUT_NOW);
-    else
-        refuse(region);
+    enter(thread, region);
     taut_thread_release(thread);
 }
 
@@ -103,7 +113,7 @@ static struct taut_frame *find(struct taut_thread *thread, int kind, taut_handle
 }
 
 /* A region that is still open inside has more likely lost its end than been meant to overlap. */
-static void leave_slowly(struct taut_thread *thread, taut_handle region)
+void taut_mark_leave_on(struct taut_thread *thread, taut_handle region)
 {
     if (!is_scope(region)) {
         note_bad_handle(region);
@@ -137,7 +147,7 @@ void taut_mark_leave(taut_handle region)
     if (taut_likely(top && top->region == region && !top->site))
         taut_scope_pop(thread, TAUT_NOW, false);
     else
-        leave_slowly(thread, region);
+        taut_mark_leave_on(thread, region);
     taut_thread_release(thread);
 }
 

@@ -2,7 +2,7 @@
 program annotated
   implicit none
   include 'taut.inc'
-  integer, save :: timer(2) = 0, event(2) = 0
+  integer, save :: timer(2) = 0, event(2) = 0, grouped(2) = 0
   integer :: kernel, i
   character(32) :: padded = 'padded'
 
@@ -24,5 +24,11 @@ program annotated
     call TAU_EVENT(event, 1.5d0 * i)
     call TAU_PROFILE_STOP(timer)
   end do
+  call TAU_PROFILE_TIMER_GROUP(grouped, 'grouped', 16)
+  call TAU_PROFILE_START(grouped)
+  call TAU_PURE_START('pure')
+  call TAU_ALLOC(kernel, 30, 4, 'annotated.f90, var=kernel')
+  call TAU_PURE_STOP('pure')
+  call TAU_PROFILE_STOP(grouped)
   print '(a)', 'done'
 end program
