@@ -4,10 +4,13 @@ Prints the loop's time, and how many calls the profiler saw, if there is one.
 """
 
 import cProfile
+import ctypes
 import importlib
 import sys
 import time
 from typing import Callable
+
+PY_CALL, PY_C_CALL = 0, 4
 
 
 def by_function(_argument: int) -> None:
@@ -21,7 +24,7 @@ def loop(event: str, calls: int) -> None:
     started = time.perf_counter_ns()
     for _ in range(calls):
         callee(0)
-    print("loop_ns", time.perf_counter_ns() - started)
+    print("loop_ns" if calls else "idle_ns", time.perf_counter_ns() - started)
 
 
 def is_callee(name: str) -> bool:
@@ -44,6 +47,15 @@ def main(profiler: str, event: str, calls: int) -> None:
         tracer.parse()
         print("seen", sum(is_callee(item["name"])
                           for item in tracer.data["traceEvents"]))
+    elif profiler == "an empty hook":
+        hook = ctypes.PyDLL("./hook.so")
+        counts = (ctypes.c_long * 8).in_dll(hook, "events")
+        kind = PY_CALL if event == "function" else PY_C_CALL
+        hook.start()
+        loop(event, 0)
+        besides_callee = counts[kind]
+        loop(event, calls)
+        print("seen", counts[kind] - 2 * besides_callee)
     else:
         loop(event, calls)
 

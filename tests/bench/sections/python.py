@@ -36,6 +36,13 @@ class Profiler(Tool):
                                      int(found[1]) if found else 0))
 
 
+class EmptyHook(Profiler):
+    """The floor: what the interpreter takes to call any profiler."""
+
+    def __init__(self) -> None:
+        super().__init__("an empty hook")
+
+
 class PythonTaut(Tool):
     def __init__(self, tool: Taut, throttles: bool) -> None:
         self.taut = tool
@@ -56,6 +63,9 @@ class PythonTaut(Tool):
 
 def time_loop(rig: Rig, tool: Tool, event: str, calls: int,
               directory: Path) -> float:
+    if isinstance(tool, EmptyHook):
+        run(["cc", "-O2", "-shared", "-fPIC", "-o", "hook.so",
+             SOURCES / "python_hook.c"], directory)
     output = run([*tool.launcher(), sys.executable,
                   SOURCES / "python_calls.py", tool.name, event, str(calls)],
                  directory).output
@@ -72,7 +82,7 @@ def measure(rig: Rig) -> None:
              if importlib.util.find_spec(name)]
     tauts = [PythonTaut(tool, throttles) for tool in rig.tools
              if isinstance(tool, Taut) for throttles in (False, True)]
-    tools = [rig.bare, *peers, *tauts]
+    tools = [rig.bare, EmptyHook(), *peers, *tauts]
     calls = QUICK_CALLS if rig.options.quick else CALLS
     samples: dict[tuple[Tool, str], list[float]] = defaultdict(list)
     runs = [(tool, event) for tool in tools for event in CALLEES]
@@ -102,6 +112,6 @@ def measure(rig: Rig) -> None:
     markdown.heading(
         "A Python call",
         f"Nanoseconds added to a call in Python {platform.python_version()}; "
-        f"the median of up to 5 runs of {calls:,} calls. Much of each figure "
-        "is the interpreter's own cost of having any profiler.")
+        f"the median of up to 5 runs of {calls:,} calls. The empty hook, in "
+        "C, is the interpreter's own cost of having any profiler.")
     markdown.table(["", "function", "built-in"], rows)
