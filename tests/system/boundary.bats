@@ -130,6 +130,7 @@ before_phases() {
     needs_root
     cluster_plugin_options live_mib=2
     run -0 as_user srun --tau sh -c '
+        exec 2>&1
         job=${TAUT_LIVE%/*}
         mv "$job" "$job.moved" || echo cannot move
         ln -s / /run/taut/999999 || ln -s / "${job%/*}/link" || echo cannot plant

@@ -10,7 +10,8 @@ setup() {
     env -C "$CHECKOUT" cp -r --parents scripts site tests/system/programs "$WORK"
     chmod -R a+rwX "$WORK"
     ORDINARY=()
-    ((EUID != 0)) || ORDINARY=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    # Not "nobody", whom Slurm 26.05 refuses as its SlurmUser.
+    ((EUID != 0)) || ORDINARY=(setpriv --reuid daemon --regid daemon --clear-groups)
 }
 
 needs_user_namespaces() {

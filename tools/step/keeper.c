@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/record/environment.h"
+#include "runtime/record/place.h"
 #include "spank/protocol.h"
 #include "tools/installation.h"
 #include "tools/step/phases.h"
@@ -43,6 +44,12 @@ struct keepers keepers_offer(const char *key, GStrv *environment)
         g_strdup_printf("%s %s /proc/%d/fd/%d /proc/%d/fd/%d", g_get_host_name(), key, getpid(),
                         keepers.lifeline, getpid(), keepers.farewell);
 
+    /*
+     * MPICH gives its ranks mpirun's variables. With the pseudo-number of a batch script or of
+     * salloc's shell they would seem to be in no step, and no keeper would save them.
+     */
+    if (taut_number_of(g_getenv("SLURM_STEP_ID")) < 0)
+        *environment = g_environ_unsetenv(*environment, "SLURM_STEP_ID");
     if (users_prolog && !g_str_has_suffix(users_prolog, PROLOG_PATH))
         *environment = g_environ_setenv(*environment, "TAUT_USER_PROLOG", users_prolog, TRUE);
     *environment = g_environ_setenv(*environment, "SLURM_PROLOG", prolog, TRUE);
