@@ -63,6 +63,15 @@ fetch_results() {
     [[ -z $(on_node head find /dev/shm -name 'taut-*') ]]
 }
 
+@test "one that tells of its quota only at close, as NFS does, keeps the whole profile too" {
+    epilog=$PREFIX/libexec/taut/epilog
+    sed -i "1a [ \$1 != node ] || export LD_PRELOAD=$PROGRAMS/liblate_quota.so" "$epilog"
+    run as_user srun --tau -N2 -K "$DOOMED" kill 100
+    sed -i 2d "$epilog"
+    said_once 'could not write to the results directory: Disk quota exceeded' "$output"
+    calls_are tau-*.0 MPI_Send '100 100'
+}
+
 @test "one that turns read-only during the run is left to taut finish" {
     run -0 --separate-stderr as_user srun --tau -N2 -n4 sh -c \
         '"$0" finish && chmod a-w "$TAUT_DIR" "$TAUT_DIR/record"' "$DOOMED"

@@ -75,25 +75,42 @@ static bool save_file(struct taut_node_file *file, const char *path, bool is_thr
         if (result != 0 && errno != EINVAL)
             return false;
     }
-    if (harvest != PROFILES_SO_FAR)
-        unlink(path);
     return true;
+}
+
+/* NFS tells of a full disk or quota only when a descriptor is closed. Elsewhere this is free. */
+static bool is_accepted(const struct taut_node_file *file)
+{
+    int copy = dup(file->fd);
+
+    return copy >= 0 && close(copy) == 0;
 }
 
 static bool save_files(struct taut_node_file *file, const char *live, enum harvest harvest)
 {
     g_autoptr(GDir) listing = g_dir_open(live, 0, NULL);
-    const char *name;
+    g_autoptr(GPtrArray) saved = g_ptr_array_new_with_free_func(g_free);
+    bool is_whole = listing;
 
-    while (listing && (name = g_dir_read_name(listing))) {
+    for (const char *name; is_whole && (name = g_dir_read_name(listing));) {
         g_autofree char *path = g_build_filename(live, name, NULL);
         bool is_thread = g_str_has_prefix(name, TAUT_LIVE_PREFIX);
 
-        if ((is_thread || g_str_has_prefix(name, TAUT_PRESENCE_PREFIX)) &&
-            !save_file(file, path, is_thread, harvest))
-            return false;
+        if (!is_thread && !g_str_has_prefix(name, TAUT_PRESENCE_PREFIX))
+            continue;
+        is_whole = save_file(file, path, is_thread, harvest);
+        if (is_whole && harvest != PROFILES_SO_FAR)
+            g_ptr_array_add(saved, g_steal_pointer(&path));
     }
-    return listing;
+
+    int cause = errno;
+
+    if (!is_accepted(file))
+        return false;
+    for (guint i = 0; i < saved->len; i++)
+        unlink(saved->pdata[i]);
+    errno = cause;
+    return is_whole;
 }
 
 static bool save_end(struct taut_node_file *file, const struct node_place *place,
@@ -161,15 +178,39 @@ bool node_pack(const struct node_place *place, GError **error)
     return !node_has_raw_file(place) || reserve_is_spent(place->dir) || pack_file(path, error);
 }
 
-bool node_pack_all(const char *dir, GError **error)
+static bool has_node_end(const char *path)
+{
+    struct block_scan scan = {.fd = blocks_open_file(path, NULL)};
+    bool is_found = false;
+
+    if (scan.fd < 0)
+        return false;
+    while (!is_found && block_scan_next(&scan))
+        is_found = scan.block.type == TAUT_BLOCK_NODE_END;
+    close(scan.fd);
+    return is_found;
+}
+
+static bool pack_files(const char *dir, bool only_ended, GError **error)
 {
     g_autoptr(GPtrArray) names = blocks_list_files(dir, error);
 
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *path = g_build_filename(dir, "record", names->pdata[i], NULL);
 
-        if (g_str_has_suffix(path, TAUT_RAW_SUFFIX) && !pack_file(path, error))
+        if (g_str_has_suffix(path, TAUT_RAW_SUFFIX) && (!only_ended || has_node_end(path)) &&
+            !pack_file(path, error))
             return false;
     }
     return names;
+}
+
+bool node_pack_all(const char *dir, GError **error)
+{
+    return pack_files(dir, false, error);
+}
+
+bool node_pack_ended(const char *dir, GError **error)
+{
+    return pack_files(dir, true, error);
 }

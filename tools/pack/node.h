@@ -38,4 +38,7 @@ bool node_pack(const struct node_place *place, GError **error);
 /* The same for every raw file of `dir`, whichever node wrote it. */
 bool node_pack_all(const char *dir, GError **error);
 
+/* Only for the nodes that have saved their end: where locks are per host, the others may run. */
+bool node_pack_ended(const char *dir, GError **error);
+
 #endif
