@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 enum { BUFFER_BYTES = 256 * 1024, BUFFER_TO_HELD = 4 };
@@ -96,6 +97,26 @@ void output_printf(struct output *output, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     output_write(output, text, strlen(text));
+}
+
+void output_absorb(struct output *output, const char *path)
+{
+    output->held_back = 0;
+    output_make_room(output, 0);
+    if (output->cause)
+        return;
+
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t sent = -1;
+
+    if (fd >= 0 && lseek(output->fd, (off_t)output->flushed, SEEK_SET) >= 0)
+        while ((sent = sendfile(output->fd, fd, NULL, 1 << 30)) > 0)
+            output->flushed += (guint64)sent;
+    if (sent < 0)
+        output->cause = errno;
+    if (fd >= 0)
+        close(fd);
+    unlink(path);
 }
 
 void output_patch(struct output *output, guint64 offset, const void *bytes, gsize size)

@@ -41,6 +41,9 @@ static inline guint64 output_offset(const struct output *output)
 void output_write(struct output *output, const void *bytes, gsize size);
 void output_printf(struct output *output, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Adds all of another file, which is then removed. */
+void output_absorb(struct output *output, const char *path);
+
 /* Keeps the latest `size` bytes in memory, where a patch costs no system call. */
 void output_hold_back(struct output *output, gsize size);
 

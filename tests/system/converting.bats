@@ -117,3 +117,12 @@ setup_file() {
     run -0 as_user sh -c "$convert"
     [[ $output == "taut: timeline in"* ]]
 }
+
+@test "Paje names the file of an I/O call" {
+    enter_work
+    as_user taut run -e io,formats=paje -o results -- dd if=/dev/zero of='a "b" c' count=3
+    run -0 pj_dump -u results/trace.paje
+    [[ $(grep -c "^State, rank-0, .*, write, .*/a 'b' c" <<<"$output") == 3 ]]
+    run -0 as_user QT_QPA_PLATFORM=offscreen vite results/trace.paje -e picture.svg
+    [[ $output == *"0 errors and 0 warnings"* ]]
+}

@@ -152,9 +152,30 @@ static void oversized_input_is_refused(void **state)
     assert_spec_refused(huge, "the SPEC is longer");
 }
 
+static void the_site_says_where_to_finish(G_GNUC_UNUSED void **state)
+{
+    static const char *const cases[][2] = {
+        {"finishing:\n  sumbit: true", "site.yaml:2: unknown key 'sumbit'"},
+        {"finishing:\n  login_time: 5", "site.yaml:2: login_time: "},
+        {"finishing:\n  submit: on\n  Submit: off", "site.yaml:3: submit is set twice"},
+        {"finishing:\n  slurm_bin: bin", "must begin with /"},
+        {"finishing:\n  partition: [a, b]", "partition: expected one value"},
+        {"finishing: true", "site.yaml:1: finishing: expected lines"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        put_file(SITE_FILE, cases[i][0]);
+        assert_spec_refused("default", cases[i][1]);
+    }
+    put_file(SITE_FILE, "Finishing:\r\n  Submit: Yes\r\n\r\n  login-time: 5 min\r\n");
+    assert_spec_sets("finish_job=no", "finish_job=0");
+    remove(SITE_FILE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_site_says_where_to_finish),
         cmocka_unit_test(installed_templates),
         cmocka_unit_test(names_are_sought_in_order_and_never_here),
         cmocka_unit_test(extends_is_relative_to_its_file),

@@ -86,7 +86,8 @@ static void refusals_give_place_cause_and_nearest_name(void **state)
         {"ranks: []", "no rank is named"},
         {"formats: [none, paje]", "'none' cannot be listed"},
         {"output: ~", "a bare ~ is ambiguous"},
-        {"output: /scratch/$USER", "not expanded"},
+        {"output: /scratch/$NOT_SET/runs", "the variable NOT_SET in"},
+        {"output: /scratch/${USER:-me}", "only $NAME and ${NAME} are expanded"},
         {"env:\n  PATH: /opt:${PATH}", "t.yaml:2: env.PATH: variables are not expanded"},
         {"env:\n  TAUT_DIR: x", "t.yaml:2: env.TAUT_DIR: the variables"},
         {"env: {SLURM_TAU_X: x}", "Taut's own"},
@@ -153,6 +154,19 @@ static void spec_items(void **state)
     assert_spec_refused("env.A=\xff", "not UTF-8");
 }
 
+static void paths_take_variables(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *own = g_strconcat("output=/scratch/", g_get_user_name(), NULL);
+
+    g_setenv("SCRATCH", "/big", TRUE);
+    g_setenv("PROJECT", "cat", TRUE);
+    g_unsetenv("USER");
+    assert_yaml_sets("output: $SCRATCH/${PROJECT}s/$", "output=/big/cats/%24");
+    assert_yaml_sets("output: /scratch/$USER", own);
+    g_setenv("PROJECT", "", TRUE);
+    assert_spec_refused("output=/big/$PROJECT", "PROJECT in '/big/$PROJECT' is not set");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +174,7 @@ int main(void)
         cmocka_unit_test(refusals_give_place_cause_and_nearest_name),
         cmocka_unit_test(saved_forms_give_the_clean_result),
         cmocka_unit_test(output_is_made_absolute),
+        cmocka_unit_test(paths_take_variables),
         cmocka_unit_test(spec_items),
     };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "tools/commands/progress.h"
+#include "tools/finish/progress.h"
 
 static bool check_formats(const struct run *run, char *const *formats,
                           const struct export_options *options, GError **error)
@@ -13,6 +13,8 @@ static bool check_formats(const struct run *run, char *const *formats,
 
         if (!exporter)
             return false;
+        if (exporter->absence)
+            return fail(error, "%s", exporter->absence);
         if (!exporter->write && run->event_count == 0)
             return fail(error, "%s holds no trace%s", run->dir,
                         run->is_imported ? " of TAU's"

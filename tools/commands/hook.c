@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "tools/commands/command.h"
+#include "tools/commands/finish.h"
+#include "tools/finish/crew.h"
 #include "tools/step/keeper.h"
 #include "tools/step/phases.h"
 #include "tools/step/sweep.h"
@@ -104,6 +106,21 @@ static bool collect(char **arguments, G_GNUC_UNUSED gint64 deadline, GError **er
             sweep_steps(arguments[0], arguments[1], NULL, 0, error));
 }
 
+static bool job(char **arguments, G_GNUC_UNUSED gint64 deadline, GError **error)
+{
+    return finish_supervise(arguments[0], error);
+}
+
+static bool finish(char **arguments, G_GNUC_UNUSED gint64 deadline, GError **error)
+{
+    return finish_as_job(arguments[0], error);
+}
+
+static bool part(char **arguments, G_GNUC_UNUSED gint64 deadline, GError **error)
+{
+    return crew_work(arguments, error);
+}
+
 static const struct {
     const char *name;
     guint min_arguments;
@@ -111,7 +128,8 @@ static const struct {
 } phases[] = {
     {"begin", 4, begin}, {"start", 2, start},     {"node", 1, node},   {"final", 0, final},
     {"batch", 1, batch}, {"rescue", 2, rescue},   {"sweep", 1, sweep}, {"enlist", 0, enlist},
-    {"keep", 3, keep},   {"collect", 2, collect},
+    {"keep", 3, keep},   {"collect", 2, collect}, {"job", 1, job},     {"finish", 1, finish},
+    {"part", 4, part},
 };
 
 static int run(char **arguments, GError **error)
@@ -142,7 +160,11 @@ const struct command command_hook = {
                "For `taut run`, without the plugin:\n"
                "  enlist\n"
                "  keep    DIR KEY CLOCK\n"
-               "  collect DIR KEY\n",
+               "  collect DIR KEY\n"
+               "In the job of `taut finish --submit`:\n"
+               "  job     DIR\n"
+               "  finish  DIR\n"
+               "  part    FORMAT DIR FOLDER COUNT\n",
     .takes_command = true,
     .internal = true,
     .min_arguments = 2,

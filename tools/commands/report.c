@@ -1,6 +1,6 @@
 /* `taut report`: the profile, for people or for scripts. */
 #include "tools/commands/command.h"
-#include "tools/commands/progress.h"
+#include "tools/finish/progress.h"
 #include "tools/report/html/page.h"
 
 enum { QUICK_EVENTS = 20 * 1000 * 1000 };

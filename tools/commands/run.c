@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "tools/commands/command.h"
-#include "tools/commands/finishing.h"
 #include "tools/commands/measuring.h"
+#include "tools/finish/finishing.h"
 #include "tools/step/owner.h"
 #include "tools/step/results.h"
 

@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "tools/step/slurm.h"
+#include "tools/slurm.h"
 
 enum { GRACE_S = 5, LONGEST_COMPLAINT = 500 };
 

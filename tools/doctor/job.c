@@ -6,7 +6,7 @@
 #include "tools/doctor/attempt.h"
 #include "tools/doctor/cluster.h"
 #include "tools/doctor/trial.h"
-#include "tools/step/slurm.h"
+#include "tools/slurm.h"
 #include "tools/tree.h"
 #include "tools/units.h"
 

@@ -25,6 +25,7 @@ struct experiment {
     guint64 finish_time;  /* for the viewer files; 0 is "auto" */
     guint64 finish_limit; /* not a key: the site's cap, to be applied to "auto" too */
     char *output;         /* where results directories are made; "" is beside the job's output */
+    bool finish_job;
     bool sampling;
     guint64 sample_period;
     bool sample_stacks;

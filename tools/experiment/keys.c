@@ -95,6 +95,8 @@ static const struct key keys[] = {
      .meaning = "The site's limit on finish_time, which holds for auto too."},
     {FIELD(output, ""), .type = &value_directory, .scopes = SETTING,
      .meaning = "Where results directories are made; if empty, beside the job's output."},
+    {FIELD(finish_job, "true"), .type = &value_boolean, .scopes = SETTING,
+     .meaning = "Where the site allows it, submit what does not fit in finish_time as a job."},
     {.name = "env",
      .type = &value_map,
      .scopes = IN_EVERY_LAYER,
@@ -107,6 +109,10 @@ static const struct key keys[] = {
      .type = &value_map,
      .scopes = KEY_IN_SITE_FILE,
      .meaning = "Caps on every experiment."},
+    {.name = "finishing",
+     .type = &value_map,
+     .scopes = KEY_IN_SITE_FILE,
+     .meaning = "Where long finishing may run."},
 };
 
 const struct key *keys_next(const struct key *previous, unsigned scopes)

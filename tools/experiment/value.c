@@ -87,10 +87,39 @@ static bool parse_names(const char *text, const char *const *valid, GStrv *field
     return true;
 }
 
-static char *parse_path(const char *text, GError **error)
+#define VARIABLE_PATTERN "\\$(?|([A-Za-z_]\\w*)|\\{([A-Za-z_]\\w*)\\})"
+
+/* One that is not set would silently move the results, so it stops the expansion. */
+static gboolean expand_variable(const GMatchInfo *match, GString *path, gpointer unset)
 {
-    if (!*text)
+    char *name = g_match_info_fetch(match, 1);
+    const char *value = g_getenv(name);
+
+    if (!value && g_str_equal(name, "USER"))
+        value = g_get_user_name();
+    if (!value || !*value) {
+        *(char **)unset = name;
+        return TRUE;
+    }
+    g_string_append(path, value);
+    g_free(name);
+    return FALSE;
+}
+
+static char *parse_path(const char *typed, GError **error)
+{
+    if (!*typed)
         return g_strdup("");
+
+    g_autoptr(GRegex) variable = g_regex_new(VARIABLE_PATTERN, G_REGEX_RAW, 0, NULL);
+    g_autofree char *unset = NULL;
+    g_autofree char *text =
+        g_regex_replace_eval(variable, typed, -1, 0, 0, expand_variable, &unset, NULL);
+
+    if (unset) {
+        fail(error, "the variable %.80s in '%.200s' is not set", unset, typed);
+        return NULL;
+    }
 
     g_autofree char *here = g_get_current_dir();
     g_autofree char *path = files_expand_path(g_str_equal(text, ".") ? here : text, here, error);
@@ -98,9 +127,10 @@ static char *parse_path(const char *text, GError **error)
     if (!path)
         return NULL;
     if (!g_utf8_validate(path, -1, NULL))
-        fail(error, "the full path of '%.80s' is not UTF-8", text);
+        fail(error, "the full path of '%.80s' is not UTF-8", typed);
     else if (g_regex_match_simple("\\$[A-Za-z_{]", path, 0, 0))
-        fail(error, "variables are not expanded in '%.200s'; write the path out, or use ~", path);
+        fail(error, "only $NAME and ${NAME} are expanded, and only once; that leaves '%.200s'",
+             path);
     else
         return g_steal_pointer(&path);
     return NULL;

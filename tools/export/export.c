@@ -53,6 +53,22 @@ const struct exporter *export_find(const char *name, GError **error)
     return index < 0 ? NULL : exporters[index];
 }
 
+bool export_is_divisible(const struct exporter *exporter, const struct run *run,
+                         const struct export_options *options)
+{
+    return exporter->write_part && !run->is_imported &&
+           !(exporter->is_thinned && selection_may_exceed(run, options->viewer_calls));
+}
+
+bool export_write_part(const struct export_part *part, GError **error)
+{
+    const struct exporter *exporter = export_find(part->format, error);
+
+    if (exporter && !exporter->write_part)
+        return fail(error, "%s is not written in parts", exporter->name);
+    return exporter && exporter->write_part(part, error);
+}
+
 /* Lighter or darker, so that those of a group that programs use together differ most. */
 static guint32 shade(guint32 colour, const char *name)
 {
@@ -195,6 +211,8 @@ static bool begin(struct task *task, struct run *run, const char *dir,
     export->stage = task->stage.path;
     if (exporter->write)
         return exporter->write(export, error);
+    if (export_is_divisible(exporter, run, options))
+        export->parts = parts_new(run, options->crew, exporter->name, export->stage);
     task->sink = exporter->begin(export, error);
     if (task->sink)
         task->selection = selection_new(export, exporter->is_thinned, task->sink);
@@ -224,6 +242,7 @@ static bool end(struct task *task, const char *dir, GArray *files, GError **erro
         is_good &= task->exporter->end(task->sink, !is_good, is_good ? error : NULL);
     for (guint i = 0; i < export->outputs->len; i++)
         is_good &= output_close(export->outputs->pdata[i], is_good ? error : NULL);
+    g_clear_pointer(&export->parts, parts_free);
     if (is_good) {
         bool replaces = !export->options->is_shared && !export->options->name;
 

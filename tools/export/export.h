@@ -3,6 +3,7 @@
 #define TAUT_EXPORT_EXPORT_H
 
 #include "tools/experiment/experiment.h"
+#include "tools/export/parts.h"
 #include "tools/output.h"
 #include "tools/read/replay.h"
 
@@ -18,6 +19,8 @@ struct export_options {
 
     const char *name; /* if not NULL, the one format's file is called this */
     bool is_shared;   /* other runs' ranks write into the same folder: remove nothing there */
+
+    const struct crew *crew; /* or NULL; only for a whole run, with no choice of calls */
 };
 
 struct export_options export_options_of(const struct experiment *experiment);
@@ -34,6 +37,7 @@ struct export
     gint64 thinned_from;
     GPtrArray *outputs;
     struct replay *replay;
+    struct parts *parts; /* NULL unless the format is to be written in parts */
 };
 
 /* A file in the stage, whose folders are made. It is closed after `end`, which reports failures. */
@@ -55,6 +59,9 @@ struct exporter {
      */
     struct sink *(*begin)(struct export *export, GError **error);
     bool (*end)(struct sink *sink, bool is_abandoned, GError **error);
+
+    /* Or NULL. With parts, the sink prepares their work, and `end` has it done and joins it. */
+    bool (*write_part)(const struct export_part *part, GError **error);
 
     /* A format of the profile has only this. */
     bool (*write)(struct export *export, GError **error);
@@ -89,6 +96,16 @@ char *exported_describe(const struct exported *file, const char *dir);
  */
 GArray *export_run(struct run *run, char *const *formats, const char *dir,
                    const struct export_options *options, struct replay *replay, GError **error);
+
+/*
+ * Whether a crew would share in the format. Not in one that may be thinned: that is quickly
+ * written, whereas parts would decode the whole trace for the few calls that are shown.
+ */
+bool export_is_divisible(const struct exporter *exporter, const struct run *run,
+                         const struct export_options *options);
+
+/* What a member of a crew does. */
+bool export_write_part(const struct export_part *part, GError **error);
 
 /* For exporters: a call's name is its region's with one of these, by enum call_form. */
 extern const char *const export_form_suffixes[CALL_FORM_COUNT];

@@ -1,6 +1,7 @@
 /* OTF2. The sink makes a draft of each line's events, which otf2/ then writes through libotf2. */
 #include <string.h>
 
+#include "tools/export/otf2/shares.h"
 #include "tools/export/otf2/traffic.h"
 #include "tools/units.h"
 
@@ -173,16 +174,23 @@ static void remark_on_losses(const struct otf2 *otf2)
 static bool write_archive(struct otf2 *otf2, GError **error)
 {
     g_autofree char *anchor = g_build_filename(otf2->export->stage, otf2->export->name, NULL);
+    const struct parts *parts = otf2->export->parts;
     struct archive archive;
 
-    if (!spill_check(otf2->draft.spill, error))
+    if (!spill_check(otf2->draft.spill, error) ||
+        (parts && !shares_write(&otf2->draft, parts, error)))
         return false;
     archive_open(&archive, anchor, draft_largest_definition(&otf2->draft));
-    draft_write_events(&otf2->draft, &archive);
+
+    g_autofree char *stem = g_strdup(archive.stem);
+
+    if (!parts)
+        draft_write_events(&otf2->draft, &archive);
     remark_on_count(otf2->export, draft_write_definitions(&otf2->draft, &archive),
                     "names cut short");
     remark_on_losses(otf2);
-    return archive_close(&archive, error) && spill_check(otf2->draft.spill, error);
+    return archive_close(&archive, error) && spill_check(otf2->draft.spill, error) &&
+           (!parts || shares_deliver(parts, stem, error));
 }
 
 static bool end(struct sink *sink, bool is_abandoned, GError **error)
@@ -202,6 +210,12 @@ static bool end(struct sink *sink, bool is_abandoned, GError **error)
     return is_good;
 }
 
-const struct exporter exporter_otf2 = {"otf2",           "otf2/traces.otf2",
-                                       "Vampir or ViTE", .stale = "otf2/traces/+([0-9]).@(evt|def)",
-                                       .begin = begin,   .end = end};
+const struct exporter exporter_otf2 = {
+    .name = "otf2",
+    .file = "otf2/traces.otf2",
+    .viewer = "Vampir or ViTE",
+    .stale = "otf2/traces/+([0-9]).@(evt|def)",
+    .begin = begin,
+    .end = end,
+    .write_part = shares_write_part,
+};

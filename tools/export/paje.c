@@ -29,6 +29,7 @@ static const char *const records[][3] = {
     {"EndLink", "16",
      "Time date,Type string,Container string,Value string,EndContainer string,Key string"},
     {"PushState", "18", "Time date,Type string,Container string,Value string,Calls int"},
+    {"PushState", "19", "Time date,Type string,Container string,Value string,Path string"},
 };
 
 static const char types[] = "0 H 0 HOST\n"
@@ -80,21 +81,37 @@ static void define_label(struct paje *paje, const struct call *call)
                   (colour >> 8 & 0xff) / 255.0, (colour & 0xff) / 255.0);
 }
 
+/* Leaves room for the end of the line. */
+static guint8 *put_file(struct paje *paje, guint8 *out, guint32 file)
+{
+    g_autofree char *path = quotable(paje->run->files->pdata[file]);
+
+    paje->output->at = put_text(out, " \"");
+    return put_text(put_text(output_room(paje->output, strlen(path) + LINE_ROOM), path), "\"");
+}
+
 static void enter(struct sink *sink, const struct thread *thread, const struct call *call,
                   struct message *const *sent, guint count)
 {
     struct paje *paje = (struct paje *)sink;
     bool is_polling = call->form == CALL_POLLING;
+    bool has_file = call->file && !is_polling;
     guint64 polls = 0;
 
     if (G_UNLIKELY(!paje->has_label[export_label(call)]))
         define_label(paje, call);
 
-    guint8 *out = begin_line(paje, is_polling ? "18 " : "12 ", call->start, " S", thread);
+    guint8 *out = begin_line(paje,
+                             is_polling ? "18 "
+                             : has_file ? "19 "
+                                        : "12 ",
+                             call->start, " S", thread);
 
     out = put_number(put_text(out, " v"), export_label(call));
     for (guint i = 0; is_polling && i < call->poll_count; i++)
         polls += call->polls[i].calls;
+    if (G_UNLIKELY(has_file))
+        out = put_file(paje, out, call->file);
     end_line(paje, is_polling ? put_number(put_text(out, " "), polls) : out);
 
     /* Readers refuse half a link, so its start is a comment until the message is received. */

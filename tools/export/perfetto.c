@@ -1,14 +1,18 @@
 /*
  * Perfetto's TrackEvent format: a process for each of the run's, a track for each thread, a flow
  * for each message and each launch. All packets form one sequence, so names are interned once and
- * times are deltas.
+ * times are deltas. Each part is a sequence of its own, so the parts only have to be strung
+ * together: tracks and flows are named alike in all sequences.
  */
+#include "tools/export/cues.h"
 #include "tools/export/export.h"
 #include "tools/export/links.h"
 #include "tools/export/protobuf.h"
 
 #include "tools/pair_keys.h"
 #include "tools/read/sites.h"
+
+#define PART_ENDING "packets"
 
 enum { TRACE_PACKET = 1 };
 enum {
@@ -47,7 +51,7 @@ enum { ANNOTATION_NAME_ID = 1, ANNOTATION_SIGNED = 4, ANNOTATION_TEXT = 6, ANNOT
 enum { INTERNED_NAME = 2, INTERNED_ANNOTATION = 3, INTERNED_LOCATION = 4 };
 enum { INTERNED_ID = 1, INTERNED_TEXT = 2, LOCATION_FUNCTION = 3, LOCATION_LINE = 4 };
 enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_TIME = 2, CLOCK_IS_INCREMENTAL = 3 };
-enum { ABSOLUTE_CLOCK = 6, DELTA_CLOCK = 64, SEQUENCE = 1, STATE_CLEARED = 1 };
+enum { ABSOLUTE_CLOCK = 6, DELTA_CLOCK = 64, FIRST_SEQUENCE = 1, STATE_CLEARED = 1 };
 
 enum argument { PEER = 1, ROOT, TAG, BYTES, SENT, RECEIVED, POLLING_NS, PATH, ARGUMENT_END };
 
@@ -70,9 +74,10 @@ enum {
 
 struct perfetto {
     struct sink sink;
-    struct export *export;
+    struct export *export; /* NULL in a part */
     struct run *run;
     struct output *output;
+    guint sequence, sequence_count;
     gint64 time;
     GHashTable *counter_tracks; /* by thread and counter */
     bool *has_label;
@@ -86,7 +91,7 @@ static inline guint8 *open_packet(struct perfetto *perfetto, gsize extra_room)
 
 static inline void close_packet(struct perfetto *perfetto, guint8 *packet, guint8 *out)
 {
-    perfetto->output->at = pb_close(packet, pb_number(out, PACKET_SEQUENCE, SEQUENCE));
+    perfetto->output->at = pb_close(packet, pb_number(out, PACKET_SEQUENCE, perfetto->sequence));
 }
 
 static inline guint8 *put_time(struct perfetto *perfetto, guint8 *out, gint64 time)
@@ -234,7 +239,8 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
     close_packet(perfetto, packet, pb_close(event, out));
 }
 
-/* Tracks are numbered: the lines, the processes, the mark of thinning, then the counters. */
+/* Tracks are numbered: the lines, the processes, the mark of thinning, then the counters, for
+ * which the sequences take turns. */
 static guint64 process_track(const struct run *run, guint index)
 {
     return run->lines->len + 1 + index;
@@ -244,8 +250,8 @@ static guint64 add_counter_track(struct perfetto *perfetto, const struct thread 
                                  const struct counter *counter)
 {
     const struct run *run = perfetto->run;
-    guint64 track =
-        process_track(run, run->processes->len + 1) + g_hash_table_size(perfetto->counter_tracks);
+    guint64 track = process_track(run, run->processes->len) + perfetto->sequence +
+                    (guint64)perfetto->sequence_count * g_hash_table_size(perfetto->counter_tracks);
     g_autoptr(GString) name = g_string_new(counter->name);
 
     if (*counter->unit)
@@ -352,6 +358,34 @@ static void describe_tracks(struct perfetto *perfetto)
     }
 }
 
+static struct perfetto *perfetto_new(struct run *run, struct output *output, guint sequence,
+                                     guint sequence_count)
+{
+    struct perfetto *perfetto = g_new(struct perfetto, 1);
+
+    *perfetto = (struct perfetto){
+        .sink = {enter, leave, value, 0},
+        .run = run,
+        .output = output,
+        .sequence = sequence,
+        .sequence_count = sequence_count,
+        .counter_tracks = g_hash_table_new(pair_hash, NULL),
+        .has_label = g_new0(bool, (gsize)run->regions->len *CALL_FORM_COUNT),
+        .has_site = g_array_new(FALSE, TRUE, sizeof(bool)),
+    };
+    begin_sequence(perfetto);
+    return perfetto;
+}
+
+static void perfetto_free(struct perfetto *perfetto)
+{
+    g_hash_table_unref(perfetto->counter_tracks);
+    g_free(perfetto->has_label);
+    g_array_unref(perfetto->has_site);
+    g_free(perfetto);
+}
+
+/* With parts, the first sequence has only the tracks. */
 static struct sink *begin(struct export *export, GError **error)
 {
     struct output *output = export_open(export, export->name, error);
@@ -359,20 +393,45 @@ static struct sink *begin(struct export *export, GError **error)
     if (!output)
         return NULL;
 
-    struct perfetto *perfetto = g_new(struct perfetto, 1);
+    struct perfetto *perfetto = perfetto_new(export->run, output, FIRST_SEQUENCE, 1);
 
-    *perfetto = (struct perfetto){
-        .sink = {enter, leave, value, 0},
-        .export = export,
-        .run = export->run,
-        .output = output,
-        .counter_tracks = g_hash_table_new(pair_hash, NULL),
-        .has_label = g_new0(bool, (gsize) export->run->regions->len *CALL_FORM_COUNT),
-        .has_site = g_array_new(FALSE, TRUE, sizeof(bool)),
-    };
-    begin_sequence(perfetto);
+    perfetto->export = export;
     describe_tracks(perfetto);
-    return &perfetto->sink;
+    if (!export->parts)
+        return &perfetto->sink;
+    perfetto_free(perfetto);
+    return cues_begin(export, error);
+}
+
+static bool write_part(const struct export_part *part, GError **error)
+{
+    g_autofree char *path = parts_path(part, part->number, PART_ENDING);
+    g_autoptr(Run) run = run_open(part->results, error);
+    struct output output;
+
+    if (!run || !output_create(&output, path, error))
+        return false;
+
+    struct perfetto *perfetto =
+        perfetto_new(run, &output, FIRST_SEQUENCE + 1 + part->number, 1 + part->count);
+    bool is_played = cues_play(run, part, &perfetto->sink, error);
+
+    perfetto_free(perfetto);
+    return output_close(&output, is_played ? error : NULL) && is_played;
+}
+
+static bool join_parts(const struct export *export, GError **error)
+{
+    const struct parts *parts = export->parts;
+
+    if (!parts_write(parts, error))
+        return false;
+    for (guint i = 0; i < parts->all.count; i++) {
+        g_autofree char *path = parts_path(&parts->all, i, PART_ENDING);
+
+        output_absorb(export->outputs->pdata[0], path);
+    }
+    return true;
 }
 
 /* A bar on a track of its own, over the part that is thinned. */
@@ -397,16 +456,16 @@ static void mark_thinning(struct perfetto *perfetto, const char *remark)
     }
 }
 
-static bool end(struct sink *sink, G_GNUC_UNUSED bool is_abandoned, G_GNUC_UNUSED GError **error)
+static bool end(struct sink *sink, bool is_abandoned, GError **error)
 {
     struct perfetto *perfetto = (struct perfetto *)sink;
+    const struct export *cued = cues_export(sink);
 
+    if (cued)
+        return cues_end(sink, error) && (is_abandoned || join_parts(cued, error));
     if (perfetto->export->thinning)
         mark_thinning(perfetto, perfetto->export->thinning);
-    g_hash_table_unref(perfetto->counter_tracks);
-    g_free(perfetto->has_label);
-    g_array_unref(perfetto->has_site);
-    g_free(perfetto);
+    perfetto_free(perfetto);
     return true;
 }
 
@@ -417,4 +476,5 @@ const struct exporter exporter_perfetto = {
     .is_thinned = true,
     .begin = begin,
     .end = end,
+    .write_part = write_part,
 };

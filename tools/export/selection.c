@@ -57,7 +57,7 @@ static inline enum verdict judge(const struct selection *selection, const struct
     return length >= selection->long_enough ? LONG : WANTED;
 }
 
-static bool may_exceed(const struct run *run, guint64 limit)
+bool selection_may_exceed(const struct run *run, guint64 limit)
 {
     guint64 most = run->event_count;
 
@@ -238,7 +238,7 @@ static void value(struct sink *sink, const struct thread *thread, const struct c
 struct selection *selection_new(struct export *export, bool is_thinned, struct sink *behind)
 {
     const struct export_options *options = export->options;
-    bool is_tight = is_thinned && may_exceed(export->run, options->viewer_calls);
+    bool is_tight = is_thinned && selection_may_exceed(export->run, options->viewer_calls);
 
     if (!is_tight && !options->from && !options->until && !options->shortest &&
         !options->omits_messages && !options->omits_values)

@@ -8,6 +8,9 @@
 
 #include "tools/export/export.h"
 
+/* Whether the run may have more calls than that; if not, nothing is thinned. */
+bool selection_may_exceed(const struct run *run, guint64 limit);
+
 /* NULL if every call is to be shown. A selection is a sink. */
 struct selection *selection_new(struct export *export, bool is_thinned, struct sink *behind);
 

@@ -6,8 +6,8 @@
 
 #include "runtime/record/trouble.h"
 #include "spank/protocol.h"
-#include "tools/commands/finishing.h"
 #include "tools/experiment/plan.h"
+#include "tools/finish/finishing.h"
 #include "tools/step/owner.h"
 #include "tools/step/phases.h"
 #include "tools/step/results.h"

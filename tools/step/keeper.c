@@ -12,9 +12,9 @@
 #include "runtime/record/place.h"
 #include "spank/protocol.h"
 #include "tools/installation.h"
+#include "tools/slurm.h"
 #include "tools/step/phases.h"
 #include "tools/step/probe.h"
-#include "tools/step/slurm.h"
 #include "tools/step/sweep.h"
 #include "tools/tree.h"
 

@@ -2,6 +2,7 @@
 #include "runtime/record/environment.h"
 #include "runtime/record/trouble.h"
 #include "spank/protocol.h"
+#include "tools/finish/queue.h"
 #include "tools/step/conclude.h"
 #include "tools/step/launcher.h"
 #include "tools/step/note.h"
@@ -34,6 +35,9 @@ bool phase_start(gint32 task, const char *program, GError **error)
         .job_end = g_ascii_strtoll(phase_getenv(STEP_ENV_JOB_END), NULL, 10),
     };
 
+    /* An srun that has made its own job learns these only after the results directory is made. */
+    if (g_str_equal(phase_getenv("SLURM_PROCID"), "0"))
+        queue_keep(note.dir);
     if (note_write(&note))
         return note_clock(&note, error);
     return taut_trouble_leave(note.dir, note.live, TAUT_TROUBLE_LIVE) ||

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tools/experiment/variables.h"
+#include "tools/finish/queue.h"
 #include "tools/output.h"
 #include "tools/pack/reserve.h"
 #include "tools/step/owner.h"
@@ -112,6 +113,7 @@ static bool write_files(const char *dir, const struct plan *plan, GError **error
         return false;
     }
     close(marker);
+    queue_keep(dir);
     reserve_make(dir);
     return true;
 }

@@ -7,7 +7,7 @@
 #include "runtime/record/place.h"
 #include "tools/installation.h"
 #include "tools/pack/node.h"
-#include "tools/step/slurm.h"
+#include "tools/slurm.h"
 
 /* The variables that one of the user's processes started with; NULL for anyone else's. */
 static GStrv environment_of(const char *pid)

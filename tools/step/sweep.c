@@ -9,9 +9,9 @@
 #include "tools/installation.h"
 #include "tools/pack/node.h"
 #include "tools/read/blocks.h"
+#include "tools/slurm.h"
 #include "tools/step/phases.h"
 #include "tools/step/probe.h"
-#include "tools/step/slurm.h"
 #include "tools/tree.h"
 
 #define LIVE_PARENT "/dev/shm"

@@ -26,6 +26,7 @@ def read_paje(results: Path) -> Timeline:
         if kind == "State" and ".samples-of-" not in container:
             _, name, *calls = rest
             assert type_name == "MPI_STATE", line
+            calls = calls if name.endswith("(polling)") else []  # any other's is a file
             timeline.bars.setdefault(thread_of(container), []).append(
                 Bar(nanoseconds(start), nanoseconds(end), name, int(calls[0]) if calls else 1, None)
             )

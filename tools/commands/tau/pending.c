@@ -13,8 +13,8 @@
 #include "tools/installation.h"
 #include "tools/pack/node.h"
 #include "tools/read/blocks.h"
+#include "tools/slurm.h"
 #include "tools/step/owner.h"
-#include "tools/step/slurm.h"
 #include "tools/step/sweep.h"
 #include "tools/tree.h"
 

@@ -94,6 +94,19 @@ struct otf2_draft {
     struct numbering labels, counters, files;
 };
 
+/* What one location's events are made from. A reader with no stream has all its records in hand. */
+struct location_source {
+    OTF2_LocationRef id;
+    const struct draft_process *process;
+    struct number_set *shown_sends;
+    struct spill_reader calls, readings;
+};
+
+/* The second clears the readers, and returns the number of events. None acts after an error. */
+void events_begin(struct archive *archive);
+guint64 events_write(struct archive *archive, const struct location_source *source);
+void events_end(struct archive *archive);
+
 /* Each stops at the archive's first error. The second returns how many texts it had to cut. */
 void draft_write_events(struct otf2_draft *draft, struct archive *archive);
 guint draft_write_definitions(const struct otf2_draft *draft, struct archive *archive);

@@ -11,7 +11,7 @@ struct cursor {
 struct location {
     OTF2_EvtWriter *writer;
     OTF2_AttributeList *attributes;
-    const struct draft_line *line;
+    struct number_set *shown_sends;
     const struct draft_process *process;
     const struct archive *archive;
     OTF2_RegionRef open[TAUT_MAX_DEPTH + 1];
@@ -31,7 +31,8 @@ static inline guint32 get32(struct cursor *cursor)
 
 static inline void advance(struct cursor *cursor)
 {
-    if (G_UNLIKELY(!spill_reader_has_more(&cursor->reader))) {
+    if (G_UNLIKELY(cursor->reader.at == cursor->reader.end) &&
+        !(cursor->reader.stream && spill_reader_refill(&cursor->reader))) {
         cursor->time = G_MAXUINT64;
         return;
     }
@@ -93,7 +94,7 @@ static inline void write_message(struct location *location, struct cursor *curso
     } else if (cursor->type == RECORD_RECEIVE) {
         OTF2_EvtWriter_MpiRecv(writer, NULL, time, peer, communicator, tag, bytes);
     } else if (!request) {
-        if (number_set_has(location->line->shown_sends, location->blocking_sends++))
+        if (number_set_has(location->shown_sends, location->blocking_sends++))
             OTF2_EvtWriter_MpiSend(writer, NULL, time, peer, communicator, tag, bytes);
     } else if (is_shown(location, request)) {
         OTF2_EvtWriter_MpiIsend(writer, NULL, time, peer, communicator, tag, bytes, request);
@@ -173,13 +174,10 @@ static inline void write_record(struct location *location, struct cursor *cursor
     }
 }
 
-static void merge_tracks(struct location *location)
+static void merge_tracks(struct location *location, const struct location_source *source)
 {
-    const struct draft_line *line = location->line;
-    struct cursor calls = {0}, readings = {0};
+    struct cursor calls = {.reader = source->calls}, readings = {.reader = source->readings};
 
-    spill_reader_init(&calls.reader, line->calls.stream);
-    spill_reader_init(&readings.reader, line->readings.stream);
     advance(&calls);
     advance(&readings);
     for (;;) {
@@ -194,40 +192,63 @@ static void merge_tracks(struct location *location)
     spill_reader_clear(&readings.reader);
 }
 
-static void write_location(struct otf2_draft *draft, struct archive *archive,
-                           const struct thread *thread)
-{
-    struct draft_line *line = &draft->lines[thread->index];
-    OTF2_LocationRef id = draft->layout.locations[thread->index];
-    struct location location = {
-        .writer = OTF2_Archive_GetEvtWriter(archive->handle, id),
-        .attributes = OTF2_AttributeList_New(),
-        .line = line,
-        .process = &draft->processes[thread->process->index],
-        .archive = archive,
-    };
-
-    merge_tracks(&location);
-    OTF2_AttributeList_Delete(location.attributes);
-    if (archive->cause)
-        return;
-    OTF2_EvtWriter_GetNumberOfEvents(location.writer, &line->event_count);
-    OTF2_Archive_CloseEvtWriter(archive->handle, location.writer);
-
-    /* Readers complain of a location that has no file of definitions, though it has none. */
-    OTF2_Archive_CloseDefWriter(archive->handle, OTF2_Archive_GetDefWriter(archive->handle, id));
-}
-
-void draft_write_events(struct otf2_draft *draft, struct archive *archive)
+void events_begin(struct archive *archive)
 {
     if (archive->cause)
         return;
     OTF2_Archive_OpenEvtFiles(archive->handle);
     OTF2_Archive_OpenDefFiles(archive->handle);
-    for (guint i = 0; i < draft->run->lines->len && !archive->cause; i++)
-        write_location(draft, archive, draft->run->lines->pdata[i]);
+}
+
+guint64 events_write(struct archive *archive, const struct location_source *source)
+{
+    guint64 count = 0;
+
+    if (archive->cause)
+        return 0;
+
+    struct location location = {
+        .writer = OTF2_Archive_GetEvtWriter(archive->handle, source->id),
+        .attributes = OTF2_AttributeList_New(),
+        .shown_sends = source->shown_sends,
+        .process = source->process,
+        .archive = archive,
+    };
+
+    merge_tracks(&location, source);
+    OTF2_AttributeList_Delete(location.attributes);
+    if (archive->cause)
+        return 0;
+    OTF2_EvtWriter_GetNumberOfEvents(location.writer, &count);
+    OTF2_Archive_CloseEvtWriter(archive->handle, location.writer);
+
+    /* Readers complain of a location that has no file of definitions, though it has none. */
+    OTF2_Archive_CloseDefWriter(archive->handle,
+                                OTF2_Archive_GetDefWriter(archive->handle, source->id));
+    return count;
+}
+
+void events_end(struct archive *archive)
+{
     if (archive->cause)
         return;
     OTF2_Archive_CloseDefFiles(archive->handle);
     OTF2_Archive_CloseEvtFiles(archive->handle);
+}
+
+void draft_write_events(struct otf2_draft *draft, struct archive *archive)
+{
+    events_begin(archive);
+    for (guint i = 0; i < draft->run->lines->len; i++) {
+        const struct thread *thread = draft->run->lines->pdata[i];
+        struct draft_line *line = &draft->lines[i];
+        struct location_source source = {draft->layout.locations[i],
+                                         &draft->processes[thread->process->index],
+                                         .shown_sends = line->shown_sends};
+
+        spill_reader_init(&source.calls, line->calls.stream);
+        spill_reader_init(&source.readings, line->readings.stream);
+        line->event_count = events_write(archive, &source);
+    }
+    events_end(archive);
 }

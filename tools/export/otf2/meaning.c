@@ -54,6 +54,7 @@ static const struct named_meaning groups[] = {
     {"hip", PLAIN(HIP, FUNCTION)},
     {"kokkos", PLAIN(KOKKOS, FUNCTION)},
     {"pthread", PLAIN(PTHREAD, FUNCTION)},
+    {"shmem", PLAIN(SHMEM, FUNCTION)},
     {"function", PLAIN(COMPILER, FUNCTION)},
 };
 

@@ -1,6 +1,8 @@
 #include "tools/export/otf2/number_set.h"
 
-enum { PAGE_BITS = 2048 };
+#include <string.h>
+
+enum { PAGE_BITS = 2048, STORED_PAGE = sizeof(gpointer) + PAGE_BITS / 8 };
 
 struct number_set {
     GHashTable *pages;
@@ -43,4 +45,33 @@ void number_set_add(struct number_set *set, guint64 number)
 bool number_set_has(struct number_set *set, guint64 number)
 {
     return turn_to(set, number) && set->bits[number % PAGE_BITS / 8] & 1 << number % 8;
+}
+
+GByteArray *number_set_to_bytes(const struct number_set *set)
+{
+    GByteArray *bytes = g_byte_array_new();
+    GHashTableIter pages;
+    gpointer page, bits;
+
+    g_hash_table_iter_init(&pages, set->pages);
+    while (g_hash_table_iter_next(&pages, &page, &bits))
+        g_byte_array_append(g_byte_array_append(bytes, (const guint8 *)&page, sizeof page), bits,
+                            PAGE_BITS / 8);
+    return bytes;
+}
+
+struct number_set *number_set_from_bytes(const guint8 *bytes, gsize size)
+{
+    struct number_set *set = number_set_new();
+
+    for (gsize at = 0; at + STORED_PAGE <= size; at += STORED_PAGE) {
+        gpointer page;
+
+        memcpy(&page, bytes + at, sizeof page);
+        g_hash_table_insert(
+            set->pages, page,
+            memcpy(g_malloc(PAGE_BITS / 8), bytes + at + sizeof page, PAGE_BITS / 8));
+    }
+    set->bits = g_hash_table_lookup(set->pages, GSIZE_TO_POINTER(set->latest));
+    return set;
 }

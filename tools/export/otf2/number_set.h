@@ -10,4 +10,8 @@ void number_set_free(struct number_set *set);
 void number_set_add(struct number_set *set, guint64 number);
 bool number_set_has(struct number_set *set, guint64 number);
 
+/* For another process of the same build. */
+GByteArray *number_set_to_bytes(const struct number_set *set);
+struct number_set *number_set_from_bytes(const guint8 *bytes, gsize size);
+
 #endif

@@ -1,6 +1,6 @@
 /* Running Slurm's commands on Taut's own behalf. */
-#ifndef TAUT_STEP_SLURM_H
-#define TAUT_STEP_SLURM_H
+#ifndef TAUT_TOOLS_SLURM_H
+#define TAUT_TOOLS_SLURM_H
 
 #include <gio/gio.h>
 

@@ -1,6 +1,6 @@
 /* Follows a replay: shows how far it is on a terminal, and ends it if it cannot meet a deadline. */
-#ifndef TAUT_COMMANDS_PROGRESS_H
-#define TAUT_COMMANDS_PROGRESS_H
+#ifndef TAUT_FINISH_PROGRESS_H
+#define TAUT_FINISH_PROGRESS_H
 
 #include "tools/read/replay.h"
 
@@ -11,6 +11,9 @@ struct progress {
     double first_share;
     bool is_shown;
 };
+
+/* Fails as below if no machine could replay that many events in time. */
+bool progress_may_begin(const struct progress *progress, guint64 events, GError **error);
 
 /* A replay that reports to `progress`. Out of time, it fails with TAUT_ERROR_OUT_OF_TIME. */
 struct replay progress_follow(struct progress *progress);

@@ -1,4 +1,4 @@
-#include "tools/step/slurm.h"
+#include "tools/slurm.h"
 
 GSubprocessLauncher *slurm_launcher(void)
 {

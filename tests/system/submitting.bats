@@ -1,0 +1,152 @@
+#!/usr/bin/env bats
+# Finishing as a Slurm job: `taut finish --submit`, the epilog's own submission, and the parts.
+# TAUT_SEED picks other programs and numbers of parts.
+
+load measuring
+
+SEED=${TAUT_SEED:-1}
+REST='Slurm job [0-9]* is doing the rest'
+
+# One unfinished ring serves most tests. `plain` is what a finish by hand makes of it.
+setup_file() {
+    enter_work
+    measure trace,formats=perfetto+otf2,finish_time=1ns ring
+    as_user sh -c 'cp -r results plain && taut finish plain'
+    export RING=$WORK
+}
+
+setup() {
+    enter_work
+    SITE=$PREFIX/etc/taut/site.yaml
+    cp "$SITE" "$BATS_TEST_TMPDIR/site.yaml"
+}
+
+teardown() {
+    end_jobs
+    cp "$BATS_TEST_TMPDIR/site.yaml" "$SITE"
+    cluster_plugin_options
+}
+
+take_ring() {
+    as_user cp -r "$RING/results" "${1:-results}"
+}
+
+# same_results DIRECTORY DIRECTORY
+same_results() {
+    local file
+
+    for file in summary.txt summary.json report.html; do cmp "$1/$file" "$2/$file" || return; done
+    [[ -z $(find "$1" "$2" -name '.*part*') ]]
+}
+
+# Puts a script in the place of the srun that starts the parts.
+replace_srun() {
+    mkdir -m 755 bin && printf '#!/bin/sh\n%s\n' "$1" >bin/srun && chmod 755 bin/srun
+    # shellcheck disable=SC2016
+    as_user sh -c 'PATH=$PWD/bin:$PATH taut finish --submit results -- --nodes=2'
+}
+
+@test "parts on two nodes give the slices, flows, counters and events of a plain finish" {
+    local tasks=$((2 + SEED % 5)) dir
+
+    PER_NODE=3 measure default,formats=perfetto+otf2+paje,finish_time=1ns,io=true \
+        random_traffic "$SEED" 4 $((1 + SEED % 2))
+    as_user sh -c 'cp -r results plain && taut finish plain'
+    as_user taut finish --submit results -- --nodes=2 --ntasks=$tasks
+    wait_for_jobs
+    cat results/finish.log
+    grep 'perfetto, part 1 of .*: written on n1' results/finish.log
+    grep 'perfetto, part .*: written on n2' results/finish.log
+    same_results results plain
+    cmp {results,plain}/trace.paje
+    if [[ -e plain/otf2 ]]; then
+        grep 'otf2, part .*: written on n2' results/finish.log
+        for dir in results plain; do
+            otf2-print -Werror -A $dir/otf2/traces.otf2 | grep -v '^Trace identifier' >$dir.events
+        done
+        grep -q '^MPI_ISEND ' plain.events
+        cmp {results,plain}.events
+    fi
+    needs_perfetto
+    for dir in results plain; do
+        python3 -B "$CHECKOUT/tests/system/readers/perfetto_tables.py" $dir >$dir.tables
+    done
+    [[ $(cut -f1 plain.tables | uniq | xargs) == 'argument counter flow slice track' ]]
+    diff {results,plain}.tables
+}
+
+@test "the job is named at once, submitted once, not measured, and needless after a finish by hand" {
+    # shellcheck disable=SC2016
+    local dir='a %j \ $(touch x) "'\''; b' job
+
+    take_ring "$dir"
+    job=$(as_user SBATCH_ARRAY_INX=1-3 SBATCH_PARTITION=elsewhere SLURM_NTASKS=99 \
+        SLURM_SPANK__SLURM_SPANK_OPTION_taut_tau=trace taut finish --submit "$dir" -- --hold)
+    grep "Slurm job $job is doing the rest" "$dir/summary.txt"
+    summary_is "$dir" complete 4
+    run -0 as_user taut finish --submit "$dir"
+    [[ $output == *"job $job is already doing the rest"* ]]
+    [[ $(as_user squeue --noheader --format='%i %P %D %l') == "$job sandbox 1 10:00" ]]
+
+    as_user taut finish "$dir"
+    as_user scontrol release "$job"
+    wait_for_jobs
+    grep "job $job is finishing" "$dir/finish.log"
+    same_results "$dir" "$RING/plain"
+    [[ -z $(find . -name 'tau-*' -o -name x) ]]
+    run -0 as_user taut finish --submit "$dir"
+    [[ $output == *"finished already"* ]]
+}
+
+@test "a job that is refused, fails or is cancelled leaves word, and another does the work" {
+    take_ring
+    run -1 as_user taut finish --submit results -- --partition=absent
+    [[ $output == *"the timeline waits for"*"nvalid partition"* ]]
+    grep 'no job could be submitted.*nvalid partition' results/summary.txt
+
+    replace_srun 'exit 1' && wait_for_jobs
+    grep 'Slurm job [0-9]* failed before it had done the rest' results/summary.txt
+    grep 'the step that wrote .* in parts failed' results/finish.log
+
+    rm -r bin
+    replace_srun 'touch ../waiting; exec sleep 100' >job
+    wait_until 60 test -e waiting
+    as_user scancel "$(<job)" && wait_for_jobs
+    grep "Slurm job $(<job) .* before it had done the rest" results/summary.txt
+
+    as_user taut finish --submit results -- --nodes=2 && wait_for_jobs
+    same_results results "$RING/plain"
+}
+
+@test "where the site allows it, srun and the rescue submit the rest, unless the user declines" {
+    grep 'did not fit in the time allowed' "$RING/results/summary.txt"
+    printf 'finishing:\n  submit: true\n  slurm_conf: %s\n' "$CLUSTER/etc/slurm.conf" >"$SITE"
+    batch --tau=finish_time=1ns <<<"srun uname; srun --tau=finish_time=1ns,finish_job=no uname" >out
+    [[ $(grep -c "$REST" out) == 1 ]]
+    grep 'trace.pftrace\|^Taut summary' "tau-$JOB.0/summary.txt"
+    run -1 grep 'Slurm job\|did not fit' "tau-$JOB.0/summary.txt"
+    [[ -e tau-$JOB.0/finish.log && ! -e tau-$JOB.1/finish.log ]]
+    grep 'did not fit in the time allowed' "tau-$JOB.1/summary.txt"
+    [[ $(echo tau-*) == "tau-$JOB.0 tau-$JOB.1" ]]
+
+    enter_work
+    cluster_plugin_options login_finish=off
+    as_user srun --tau=finish_time=1ns -N2 "$PROGRAMS/ring"
+    wait_for_jobs
+    [[ $(grep -c 'is finishing' tau-*.0/finish.log) == 1 ]]
+    [[ $(head -1 tau-*.0/record/queue) == sandbox ]]
+    grep 'trace.pftrace opens in' tau-*.0/summary.txt
+}
+
+@test "a finish by hand that is too long for the login node says so, or becomes a job" {
+    take_ring
+    printf 'finishing:\n  login_time: 1 ns\n' >"$SITE"
+    run -1 as_user taut finish results
+    [[ $output == *"allows on a login node; run: taut finish --submit"* ]]
+    queue_is_empty
+
+    echo '  submit: true' >>"$SITE"
+    as_user taut finish results 2>&1 | grep "$REST"
+    wait_for_jobs
+    same_results results "$RING/plain"
+}
