@@ -1,5 +1,4 @@
 /* As NFS over its quota: the first writes of a profile or chunk succeed, and their close fails. */
-#define _GNU_SOURCE
 #include <errno.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
