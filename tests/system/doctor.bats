@@ -33,6 +33,10 @@ on_n2_mount() {
     MOUNTED=${*: -1}
 }
 
+only_job_is() {
+    [[ $(on_node head squeue --noheader --format=%i) == "$1" ]]
+}
+
 copy_installation() {
     cp -RP "$PREFIX" "$MINE/copy"
     chmod -R a+rX "$MINE"
@@ -207,7 +211,7 @@ END
     [[ $output == *perf_event_paranoid* ]]
 }
 
-@test "a job that is refused or must wait, and a Slurm that hangs, are unchecked: status 3" {
+@test "a job that is refused or must wait, and a Slurm that hangs, are unchecked and leave nothing" {
     run -3 as_user taut doctor --partition none job clock
     found unchecked job 'did not start.*[Ii]nvalid partition'
     grep -Eq ' clock .*\[head\]' <<<"$output"
@@ -216,7 +220,10 @@ END
     wait_until 20 test -e job.out
     run -3 as_user taut doctor --wait 1 job
     found unchecked job 'did not start.*Unable to allocate'
-    [[ $(on_node head squeue --noheader --states=PD,R --format=%i) == "$JOB" && $(ls) == job.out ]]
+    run -143 as_user bash -c 'taut doctor job &
+        until squeue --noheader --name=taut-doctor --states=PD | grep -q .; do :; done; kill $!; wait $!'
+    wait_until 20 only_job_is "$JOB"
+    [[ $(ls) == job.out ]]
 
     install /dev/stdin "$MINE/scontrol" <<<$'#!/bin/sh\nexec sleep infinity'
     run -3 as_user PATH="$MINE:$PREFIX/bin:$CLUSTER_PATH" taut doctor --timeout 1 plugin

@@ -28,11 +28,11 @@ has_example() {
         has_example "${command##*/}"
         [[ $("$command" -h) == "$output" && $("$TAUT" help "${command##*/}") == "$output" ]]
     done
-    for command in "$TAUT" "$CHECKOUT"/scripts/demo; do
+    for command in "$TAUT" "$CHECKOUT"/scripts/{demo,sandbox}; do
         run -0 --separate-stderr "$command" --help
         has_example "${command##*/}"
     done
-    for script in sandbox check; do [[ $("$CHECKOUT/scripts/$script" --help) == Usage:* ]]; done
+    [[ $("$CHECKOUT/scripts/check" --help) == Usage:* ]]
     [[ -z $(ls -A) ]]
 }
 

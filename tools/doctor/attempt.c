@@ -5,14 +5,39 @@
 
 #include "tools/slurm.h"
 
-enum { GRACE_S = 5, LONGEST_COMPLAINT = 500 };
+enum { GRACE_S = 5, LOOK_EVERY_MS = 100, LONGEST_COMPLAINT = 500 };
 
 struct watch {
     GSubprocess *child;
     GCancellable *reading;
     GBytes *output, *errors;
+    gint64 deadline;
     bool is_late, is_done;
 };
+
+static volatile sig_atomic_t interruption;
+
+static void note_interruption(int number)
+{
+    interruption = number;
+}
+
+void attempt_defer_interruptions(void)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
+    const struct sigaction once = {.sa_handler = note_interruption,
+                                   .sa_flags = SA_RESTART | SA_RESETHAND};
+    struct sigaction before;
+
+    for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &once, NULL);
+}
+
+int attempt_interruption(void)
+{
+    return interruption;
+}
 
 GSubprocessLauncher *attempt_launcher(void)
 {
@@ -25,22 +50,21 @@ GSubprocessLauncher *attempt_launcher(void)
     return launcher;
 }
 
-static gboolean ask_to_end(gpointer data)
+/* A command that does not end may be stuck on a file system, or have left a process on its pipes.
+ */
+static gboolean enforce_deadline(gpointer data)
 {
     struct watch *watch = data;
+    gint64 now = g_get_monotonic_time();
 
-    watch->is_late = true;
-    g_subprocess_send_signal(watch->child, SIGTERM);
-    return G_SOURCE_CONTINUE;
-}
-
-/* It may be stuck on a file system, or have left a process that holds its pipes. */
-static gboolean abandon(gpointer data)
-{
-    struct watch *watch = data;
-
-    g_subprocess_force_exit(watch->child);
-    g_cancellable_cancel(watch->reading);
+    if (!watch->is_late && (interruption || now >= watch->deadline)) {
+        watch->is_late = true;
+        watch->deadline = now + GRACE_S * G_TIME_SPAN_SECOND;
+        g_subprocess_send_signal(watch->child, SIGTERM);
+    } else if (now >= watch->deadline) {
+        g_subprocess_force_exit(watch->child);
+        g_cancellable_cancel(watch->reading);
+    }
     return G_SOURCE_CONTINUE;
 }
 
@@ -54,14 +78,13 @@ static void take_output(G_GNUC_UNUSED GObject *child, GAsyncResult *result, gpoi
 
 static void await(struct watch *watch, guint seconds)
 {
-    guint warning = g_timeout_add(seconds * 1000, ask_to_end, watch);
-    guint deadline = g_timeout_add((seconds + GRACE_S) * 1000, abandon, watch);
+    guint timer = g_timeout_add(LOOK_EVERY_MS, enforce_deadline, watch);
 
+    watch->deadline = g_get_monotonic_time() + seconds * G_TIME_SPAN_SECOND;
     g_subprocess_communicate_async(watch->child, NULL, watch->reading, take_output, watch);
     while (!watch->is_done)
         g_main_context_iteration(NULL, TRUE);
-    g_source_remove(warning);
-    g_source_remove(deadline);
+    g_source_remove(timer);
 }
 
 static char *take_text(GBytes *taken)
@@ -102,6 +125,9 @@ static char *complain(const struct watch *watch, const char *program, guint seco
 
 Attempt attempt_run(GSubprocessLauncher *launcher, const char *const *command, guint seconds)
 {
+    if (interruption)
+        return (Attempt){false, g_strdup(""), g_strdup("interrupted")};
+
     g_autoptr(GSubprocessLauncher) used = launcher ? g_object_ref(launcher) : attempt_launcher();
     g_autoptr(GCancellable) reading = g_cancellable_new();
     g_autoptr(GError) error = NULL;

@@ -1,5 +1,8 @@
 #include "tools/doctor/doctor.h"
 
+#include <signal.h>
+
+#include "tools/doctor/attempt.h"
 #include "tools/doctor/cluster.h"
 #include "tools/doctor/examination.h"
 #include "tools/experiment/names.h"
@@ -132,6 +135,7 @@ GPtrArray *doctor_examine(const struct doctor_request *request, GError **error)
     for (int i = 0; i < CHECK_COUNT; i++)
         if (chosen[i] && checks[i].places & ON_NODES)
             g_ptr_array_add(node_checks, (char *)checks[i].name);
+    attempt_defer_interruptions();
     if (request->is_node_side)
         job_do_task(&exam);
     for (int i = 0; i < CHECK_COUNT; i++) {
@@ -139,6 +143,8 @@ GPtrArray *doctor_examine(const struct doctor_request *request, GError **error)
         if (chosen[i] && is_due(&exam, &checks[i]))
             checks[i].run(&exam);
     }
+    if (attempt_interruption())
+        raise(attempt_interruption());
     cluster_free(exam.cluster);
     g_ptr_array_sort(exam.verdicts, compare_positions);
     return exam.verdicts;

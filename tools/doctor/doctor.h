@@ -24,7 +24,8 @@ const char *const *doctor_check_names(void);
 /* For --help: what each examines. */
 char *doctor_describe_checks(void);
 
-/* The verdicts. NULL if a check's name is unknown. */
+/* The verdicts. NULL if a check's name is unknown. If interrupted, it tidies up and does not
+ * return. */
 GPtrArray *doctor_examine(const struct doctor_request *request, GError **error);
 
 #endif

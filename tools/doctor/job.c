@@ -235,7 +235,7 @@ void check_job(struct examination *exam)
 
     g_auto(Attempt) job = submit_what_fits(exam, &trial);
 
-    if (judge(exam, &trial, &job) || exam->request->keeps)
+    if (!attempt_interruption() && (judge(exam, &trial, &job) || exam->request->keeps))
         fprintf(stderr, "taut: the job's results are kept in %s\n", dir);
     else
         tree_remove(dir);
