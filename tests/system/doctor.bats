@@ -194,7 +194,7 @@ END
     needs_root
     install -m 644 /dev/stdin "$MINE/source" <<<hpet
     on_n2_mount --bind "$MINE/source" /sys/devices/system/clocksource/clocksource0/current_clocksource
-    run -0 as_user salloc --quiet -N2 -n4 taut doctor --json job clock
+    run -0 --separate-stderr as_user salloc -N2 -n4 taut doctor --json job clock
     jq -es 'any(.level == "warning" and .host == "n2" and (.text | test("source is hpet")))' \
         <<<"$output"
     jq -es 'all(.check != "clock" or .host != "head")' <<<"$output"
@@ -220,9 +220,10 @@ END
     wait_until 20 test -e job.out
     run -3 as_user taut doctor --wait 1 job
     found unchecked job 'did not start.*Unable to allocate'
+    wait_until 20 only_job_is "$JOB"
     run -143 as_user bash -c 'taut doctor job &
         until squeue --noheader --name=taut-doctor --states=PD | grep -q .; do :; done; kill $!; wait $!'
-    wait_until 20 only_job_is "$JOB"
+    run -1 on_node head pgrep -x srun
     [[ $(ls) == job.out ]]
 
     install /dev/stdin "$MINE/scontrol" <<<$'#!/bin/sh\nexec sleep infinity'

@@ -2,6 +2,9 @@
 bin/taut: obj/tools/spank/config.o
 obj/unit/taut.a: obj/unit/spank/config.o
 
+# The trial loads an MPI.
+bin/taut: TOOLS_LIBS += -ldl
+
 # The runtime does not measure a program called `taut`, so the trial runs it under another name.
 .PHONY: install-doctor
 install: install-doctor
