@@ -7,26 +7,15 @@ AS_IF([test "$exec_prefix $bindir $libdir $libexecdir $datarootdir $sysconfdir" 
   [AC_MSG_ERROR([Taut has a fixed layout under its prefix: give only --prefix])])
 
 AC_PROG_CC
-AC_CHECK_PROGS([PYTHON], [python3])
-AS_IF([test -z "$PYTHON"], [AC_MSG_ERROR([python3 is needed to generate the MPI wrappers])])
 
-tools_packages='glib-2.0 >= 2.56 gio-2.0 yaml-0.1 jansson libdw libzstd sqlite3'
-PKG_CHECK_MODULES([TOOLS], [$tools_packages])
-AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is needed (libxxhash-dev, xxhash-devel)])])
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [unit_tests=yes], [unit_tests='no (cmocka not found)'])
-
-otf2='no (libotf2 3.0 or later not found)'
-AC_CHECK_DECL([OTF2_COMM_FLAG_NONE], [
-  AC_SEARCH_LIBS([OTF2_Archive_Open], [otf2 open-trace-format2],
-    [OTF2_LIBS=$ac_cv_search_OTF2_Archive_Open otf2=yes])
-], [], [#include <otf2/otf2.h>])
-AC_SUBST([OTF2_LIBS])
-
-dnl A probe's module that needs another project's headers is left out without them.
-AC_DEFUN([TAUT_MODULE], [AC_CHECK_HEADER([$2], [], [LEFT_OUT_MODULES="$LEFT_OUT_MODULES $1"])])
-TAUT_MODULE([papi], [papi.h])
-TAUT_MODULE([sampling], [libunwind.h])
-AC_SUBST([LEFT_OUT_MODULES])
+AC_ARG_ENABLE([plugin-only],
+  [AS_HELP_STRING([--enable-plugin-only], [build nothing but the SPANK plugin, as after a Slurm upgrade])])
+AS_IF([test "$enable_plugin_only" = yes], [
+  AS_IF([test "$with_slurm" = no], [AC_MSG_ERROR([--enable-plugin-only needs Slurm])])
+  : "${with_slurm:=yes}"
+  PLUGIN_ONLY=yes with_openmpi=no with_mpich=no with_cuda=no
+])
+AC_SUBST([PLUGIN_ONLY])
 
 AC_ARG_WITH([slurm],
   [AS_HELP_STRING([--with-slurm=PREFIX], [build the SPANK plugin for the Slurm under PREFIX])],
@@ -38,8 +27,8 @@ AS_IF([test "$with_slurm" != no], [
   CPPFLAGS="$CPPFLAGS $SLURM_CFLAGS"
   AC_CHECK_HEADER([slurm/spank.h], [
     AC_COMPUTE_INT([slurm_release], [SLURM_VERSION_NUMBER >> 8], [#include <slurm/spank.h>])
-    plugin=$(printf 'yes, for Slurm %d.%02d' $((slurm_release / 256)) $((slurm_release % 256)))
-    HAVE_SLURM=yes
+    SLURM_RELEASE=$(printf %d.%02d $((slurm_release / 256)) $((slurm_release % 256)))
+    plugin="yes, for Slurm $SLURM_RELEASE"
   ], [
     AS_IF([test "$with_slurm" != check], [AC_MSG_ERROR([slurm/spank.h was not found])])
     plugin='no (slurm/spank.h not found; taut run works without it)'
@@ -47,7 +36,42 @@ AS_IF([test "$with_slurm" != no], [
   CPPFLAGS=$saved_CPPFLAGS
 ])
 AC_SUBST([SLURM_CFLAGS])
-AC_SUBST([HAVE_SLURM])
+AC_SUBST([SLURM_RELEASE])
+
+dnl TAUT_MODULE(MODULE, PROJECT, HEADER): a probe's module is left out without that project.
+AC_DEFUN([TAUT_MODULE], [
+  AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [do not use $2])])
+  found=no
+  AS_IF([test "$with_$2" != no], [AC_CHECK_HEADER([$3], [found=yes])])
+  AS_CASE([$with_$2:$found], [yes:no], [AC_MSG_ERROR([$3 was not found])],
+    [*:no], [LEFT_OUT_MODULES="$LEFT_OUT_MODULES $1"])
+])
+
+AS_IF([test -z "$PLUGIN_ONLY"], [
+  AC_CHECK_PROGS([PYTHON], [python3])
+  AS_IF([test -z "$PYTHON"], [AC_MSG_ERROR([python3 is needed to generate the MPI wrappers])])
+
+  tools_packages='glib-2.0 >= 2.56 gio-2.0 yaml-0.1 jansson libdw libzstd sqlite3'
+  PKG_CHECK_MODULES([TOOLS], [$tools_packages])
+  AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is needed (libxxhash-dev, xxhash-devel)])])
+  PKG_CHECK_MODULES([CMOCKA], [cmocka], [unit_tests=yes], [unit_tests='no (cmocka not found)'])
+
+  AC_ARG_WITH([otf2], [AS_HELP_STRING([--without-otf2], [do not use libotf2])])
+  otf2='no (--without-otf2)'
+  AS_IF([test "$with_otf2" != no], [
+    otf2='no (libotf2 3.0 or later not found)'
+    AC_CHECK_DECL([OTF2_COMM_FLAG_NONE], [
+      AC_SEARCH_LIBS([OTF2_Archive_Open], [otf2 open-trace-format2],
+        [OTF2_LIBS=$ac_cv_search_OTF2_Archive_Open otf2=yes])
+    ], [], [#include <otf2/otf2.h>])
+  ])
+  AS_CASE([$with_otf2:$otf2], [yes:no*], [AC_MSG_ERROR([libotf2 3.0 or later was not found])])
+  AC_SUBST([OTF2_LIBS])
+
+  TAUT_MODULE([papi], [papi], [papi.h])
+  TAUT_MODULE([sampling], [libunwind], [libunwind.h])
+  AC_SUBST([LEFT_OUT_MODULES])
+])
 
 AC_ARG_WITH([openmpi],
   [AS_HELP_STRING([--with-openmpi=MPICC], [take Open MPI's headers from this compiler wrapper])],
@@ -131,6 +155,13 @@ AS_CASE([$cuda], [no*], [LEFT_OUT_MODULES="$LEFT_OUT_MODULES cuda"])
 AC_SUBST([CUDA_CFLAGS])
 AC_SUBST([CUDA_LIBS])
 
+dnl `make deb` and `make rpm` configure again, with these.
+for name in slurm openmpi mpich cuda otf2 papi libunwind; do
+  eval "value=\${with_$name:-check}"
+  test "$value" = check || PACKAGE_OPTIONS="$PACKAGE_OPTIONS --with-$name=$value"
+done
+AC_SUBST([PACKAGE_OPTIONS])
+
 AC_CONFIG_FILES([toolkit.mk:runtime/probes/cuda/toolkit.mk.in Makefile])
 AC_OUTPUT
 
@@ -140,6 +171,8 @@ Taut $PACKAGE_VERSION
   prefix         $prefix
   compiler       $CC $CFLAGS
   Slurm plugin   $plugin
+SUMMARY
+test -n "$PLUGIN_ONLY" || cat <<SUMMARY
   Open MPI       $openmpi
   MPICH ABI      $mpich
   OTF2           $otf2

@@ -23,3 +23,10 @@ prepend_path("PATH", pathJoin(root, "bin"))
 prepend_path("PKG_CONFIG_PATH", pathJoin(root, "lib/pkgconfig"))
 -- For the site's own templates. Other modules may prepend theirs.
 prepend_path("TAUT_TEMPLATE_PATH", pathJoin(root, "etc/taut/templates"))
+prepend_path("MANPATH", pathJoin(root, "share/man"))
+append_path("MANPATH", ":") -- an empty element stands for the system's own pages
+
+if myShellName() == "bash" then
+    local completion = '"$TAUT_ROOT"/share/bash-completion/completions/taut'
+    execute({ cmd = "case $- in *i*) . " .. completion .. " ;; esac", modeA = { "load" } })
+end
