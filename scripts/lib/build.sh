@@ -8,8 +8,8 @@ build_taut() {
     checkout=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
     echo "Building Taut" >&2
     mkdir -p "$1"
-    (cd "$1" && "$checkout/configure" --prefix="$1/prefix" && make -j "$(nproc)" install) \
-        >"$1/log" 2>&1 && return
+    (cd "$1" && "$checkout/configure" --prefix="$1/prefix" --with-slurm="${TAUT_SLURM:-yes}" &&
+        make -j "$(nproc)" install) >"$1/log" 2>&1 && return
     tail -n 20 "$1/log" >&2
     return 1
 }

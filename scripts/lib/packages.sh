@@ -11,22 +11,39 @@ CHECK_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy eslint libcmocka-
     mpich libmpich-dev python3-mpi4py netpipe-openmpi netpipe-mpich2 scalapack-mpi-test cmake
     libtrilinos-kokkos-dev libomp-dev libstarpu-dev libjemalloc2 libtcmalloc-minimal4 chromium node-typescript pocl-opencl-icd ocl-icd-opencl-dev sqlite3
     bubblewrap)
+PACKAGING_PACKAGES=(ccache debhelper git tcl8.6)
+CROSS_PACKAGES=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
+
+is_installed() {
+    dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
 
 # install_packages PACKAGE...: installs those that are missing. Without dpkg it does nothing, and
 # configure or the sandbox names what is absent.
 install_packages() {
-    local package missing=() as_root=()
+    local package missing=()
 
     command -v dpkg-query >/dev/null || return 0
     for package; do
-        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
-            missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
 
     echo "Installing ${missing[*]}" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get -qq update >&2 &&
-        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    as_root apt-get -qq update >&2 &&
+        as_root env DEBIAN_FRONTEND=noninteractive \
             apt-get -qq -y --no-install-recommends install "${missing[@]}" >&2
+}
+
+# unpack_package PACKAGE DIRECTORY: for one that cannot be installed beside the others.
+unpack_package() {
+    local download=(env -C "$2" apt-get -qq download "$1")
+
+    mkdir -p "$2" || return
+    "${download[@]}" 2>/dev/null || { as_root apt-get -qq update && "${download[@]}"; } || return
+    dpkg-deb --extract "$2"/*.deb "$2"
 }

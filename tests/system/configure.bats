@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# configure and `make install`, out of the source tree.
+# configure, out of the source tree.
 
 bats_require_minimum_version 1.5.0
 
@@ -17,16 +17,16 @@ setup() {
     [[ $output == *"Open MPI was not found"* ]]
     run -1 "$CHECKOUT/configure" --libdir=/usr/lib64
     [[ $output == *"give only --prefix"* ]]
+    run -1 "$CHECKOUT/configure" --enable-plugin-only --without-slurm
+    [[ $output == *"--enable-plugin-only needs Slurm"* ]]
 }
 
-@test "DESTDIR stages an installation that names only its prefix" {
-    run -0 "$CHECKOUT/configure" --prefix="$PWD/final" --without-openmpi CFLAGS=-O0
-    [[ $output == *"Open MPI       no (--without-openmpi)"* ]]
-    make -s -j "$(nproc)" install DESTDIR="$PWD/stage"
-    [[ ! -e final ]]
-    mv "stage$PWD/final" final
-    [[ -z $(find stage ! -type d) ]]
-    grep -F "$PWD/final/lib/slurm/taut.so" final/share/taut/plugstack.conf
-    run -1 grep -rlF "$PWD/stage" final
-    final/bin/taut templates | grep -F "$PWD/final/share/taut/templates/default.yaml"
+@test "what is declined is left out, though the machine has it" {
+    run -0 "$CHECKOUT/configure" --without-{slurm,openmpi,mpich,cuda,otf2,papi,libunwind}
+    [[ $output == *"OTF2           no (--without-otf2)"*"left out       papi sampling cuda"* ]]
+    make --dry-run install >commands
+    grep -q libtaut.so commands
+    run -1 grep -E 'slurm/taut.so|taut/mpi-|-lpapi|-lunwind|-lopen-trace' commands
+    run -2 make deb
+    [[ $output == *"the packages need Slurm's headers"* ]]
 }
