@@ -19,6 +19,7 @@ from harness import markdown
 from harness.process import Failure, run
 from harness.programs import Programs
 from harness.rig import Rig
+from sections.scale import CASES as SCALE_CASES
 from tools.catalogue import NAMES, find_tools, selects
 from tools.taut import Taut
 from tools.tool import Tool
@@ -75,6 +76,9 @@ def parse_options() -> Namespace:
     add("--tools", type=list_of(NAMES), default=NAMES, metavar="TOOL,...",
         help=f"{', '.join(NAMES)}; the part before the dash selects every "
         "mode of a tool")
+    add("--cases", type=list_of(list(SCALE_CASES)), metavar="CASE,...",
+        help=f"of the section scale: {', '.join(SCALE_CASES)}; the part "
+        "before the dash selects every length")
     for name, (default, _, least, meaning) in AMOUNTS.items():
         add("--" + name.replace("_", "-"), type=at_least(least), metavar="N",
             help=f"{meaning} (default {default})")

@@ -7,26 +7,39 @@
 /* Above those of the mock probe's messages. */
 static uint64_t latest_request = 1000000;
 
+void mock_communicator(uint64_t id, int rank, int ranks)
+{
+    struct taut_communicator_block block = {id, .rank = rank, .size = ranks};
+
+    taut_process_define(TAUT_BLOCK_COMMUNICATOR, &block, sizeof block, NULL, 0);
+}
+
 void mock_world(int rank, int ranks)
 {
-    struct taut_communicator_block world = {TAUT_COMMUNICATOR_WORLD, .rank = rank, .size = ranks};
-
-    taut_process_define(TAUT_BLOCK_COMMUNICATOR, &world, sizeof world, NULL, 0);
+    mock_communicator(TAUT_COMMUNICATOR_WORLD, rank, ranks);
 }
 
 void mock_collective(int64_t start, int64_t end, const char *name, int32_t root,
                      struct mock_request *request)
 {
-    static struct taut_sum count = {.direction = TAUT_COLLECTIVES};
+    static struct mock_group world = {.id = TAUT_COMMUNICATOR_WORLD};
+
+    mock_collective_in(&world, start, end, name, root, request);
+}
+
+void mock_collective_in(struct mock_group *group, int64_t start, int64_t end, const char *name,
+                        int32_t root, struct mock_request *request)
+{
     struct taut_thread *thread = taut_thread_claim();
-    struct taut_key key = {0, TAUT_COMMUNICATOR_WORLD,
+    struct taut_key key = {group->site, group->id,
                            taut_shape(taut_name("mpi-collective", name),
                                       request ? TAUT_KIND_START_COLLECTIVE : TAUT_KIND_COLLECTIVE,
                                       root, 8)};
     struct taut_point *point = taut_point_place(thread, key);
 
+    group->count.direction = TAUT_COLLECTIVES;
     if (!point->key.shape)
-        point = taut_point_add(thread, 0, key.communicator, key.shape, root, &count);
+        point = taut_point_add(thread, key.site, key.communicator, key.shape, root, &group->count);
     if (request) {
         *request = (struct mock_request){.number = ++latest_request};
         taut_put_request_number(thread, request->number);
@@ -37,7 +50,7 @@ void mock_collective(int64_t start, int64_t end, const char *name, int32_t root,
 
     fake_clock_set(end);
     taut_leaf_put(thread, point, entered, taut_clock_ticks(), 8, 8);
-    count.value++;
+    group->count.value++;
     taut_thread_release(thread);
 }
 

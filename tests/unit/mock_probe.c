@@ -22,7 +22,7 @@ static const enum taut_kind kinds[MOCK_REGION_END] = {
     [MOCK_IRECV] = TAUT_KIND_START_RECEIVE,
 };
 
-enum { MOST_PEERS = 10000 }; /* the benchmark's ranks */
+enum { MOST_PEERS = 100000 }; /* the benchmark's ranks */
 
 static struct taut_sum sums[MOCK_COMMUNICATORS][MOST_PEERS][2];
 static uint32_t doubts[MOCK_COMMUNICATORS][2];
