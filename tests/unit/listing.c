@@ -65,12 +65,15 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
     }
 }
 
-struct listing *listing_of(struct run *run)
+static struct listing *list(struct run *run, bool is_hasty)
 {
     struct listing *listing = g_new0(struct listing, 1);
     g_autofree struct track *tracks = g_new0(struct track, run->lines->len);
-    struct lister lister = {.sink = {enter, leave, NULL, 0}, .listing = listing, .tracks = tracks};
-    struct replay replay = {.sinks = (struct sink *[]){&lister.sink}, .sink_count = 1};
+    struct lister lister = {.sink = {enter, leave, NULL, is_hasty ? sink_allows_any : NULL, 0},
+                            .listing = listing,
+                            .tracks = tracks};
+    struct replay replay = {
+        .sinks = (struct sink *[]){&lister.sink}, .sink_count = 1, .is_hasty = is_hasty};
     g_autoptr(GError) error = NULL;
 
     listing->arrows = g_array_new(FALSE, FALSE, sizeof(struct arrow));
@@ -81,6 +84,16 @@ struct listing *listing_of(struct run *run)
     listing->totals = replay.totals;
     assert_int_equal(listing->arrows->len, replay.totals.paired);
     return listing;
+}
+
+struct listing *listing_of(struct run *run)
+{
+    return list(run, false);
+}
+
+struct listing *listing_in_bursts(struct run *run)
+{
+    return list(run, true);
 }
 
 void listing_free(struct listing *listing)

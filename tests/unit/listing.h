@@ -20,6 +20,9 @@ struct listing {
 /* Replays the run, and fails the test if a thread's calls or a message break replay.h's order. */
 struct listing *listing_of(struct run *run);
 
+/* The same, but calls may come early, as where lines are many. */
+struct listing *listing_in_bursts(struct run *run);
+
 void listing_free(struct listing *listing);
 typedef struct listing Listing;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)

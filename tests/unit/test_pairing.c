@@ -319,10 +319,8 @@ static void clear_world(struct world *world)
 }
 
 /* Every arrow must be true, and every message sent after `whole_since` must have one. */
-static guint check_arrows(struct world *world, gint64 whole_since)
+static void check_listing(struct world *world, const struct listing *listing, gint64 whole_since)
 {
-    g_autoptr(Run) run = open_results();
-    g_autoptr(Listing) listing = listing_of(run);
     guint lacking = 0;
 
     for (guint i = 0; i < world->messages->len; i++)
@@ -334,8 +332,19 @@ static guint check_arrows(struct world *world, gint64 whole_since)
         lacking -= arrow->sent_at > whole_since;
     }
     assert_int_equal(lacking, 0);
-    assert_int_equal(listing->late, 0);
     assert_int_equal(listing->totals.stretched, 0);
+}
+
+static guint check_arrows(struct world *world, gint64 whole_since)
+{
+    g_autoptr(Run) run = open_results();
+    g_autoptr(Listing) listing = listing_of(run);
+    g_autoptr(Listing) hasty = listing_in_bursts(run);
+
+    check_listing(world, listing, whole_since);
+    check_listing(world, hasty, whole_since);
+    assert_int_equal(listing->late, 0);
+    assert_true(hasty->late > 0);
     return listing->arrows->len;
 }
 
@@ -415,7 +424,7 @@ static size_t memory_to_replay(guint steps)
     clear_world(&world);
 
     size_t before = __sanitizer_get_current_allocated_bytes();
-    struct gauge gauge = {.sink = {read_gauge, read_gauge, NULL, 0}};
+    struct gauge gauge = {.sink = {read_gauge, read_gauge, NULL, NULL, 0}};
     struct replay replay = {.sinks = (struct sink *[]){&gauge.sink}, .sink_count = 1};
     g_autoptr(Run) run = open_results();
 

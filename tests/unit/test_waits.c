@@ -116,6 +116,101 @@ static void a_call_is_charged_no_time_twice(G_GNUC_UNUSED void **state)
                               [WAIT_LATE_SENDER] = 3 * SECOND, [WAIT_LATE_RECEIVER] = 3 * SECOND});
 }
 
+enum { EXCHANGES = 300, EXCHANGE_NS = 100 * 1000, STARTS = 4 };
+
+/* When a rank makes each of its starts: sends to the next two ranks, then receives from two. */
+struct exchange {
+    gint64 times[RANKS][STARTS];
+};
+
+static struct exchange plan_exchange(GRand *random, gint64 start)
+{
+    struct exchange exchange = {0};
+
+    for (int rank = 0; rank < RANKS; rank++) {
+        gint64 time = start + 4 * (gint64)g_rand_int_range(random, 0, 5000);
+        int first = g_rand_int_range(random, 0, STARTS);
+
+        for (int i = 0; i < STARTS; i++)
+            exchange.times[rank][(first + i) % STARTS] = time +=
+                4 * (gint64)g_rand_int_range(random, 1, 1000);
+    }
+    return exchange;
+}
+
+static int peer_of(int rank, int start)
+{
+    return (rank + (start < 2 ? start + 1 : RANKS + 1 - start)) % RANKS;
+}
+
+static void play_exchanges(int rank, void *data)
+{
+    const struct exchange *exchanges = data;
+
+    for (gint64 round = 0; round < EXCHANGES; round++) {
+        const gint64 *times = exchanges[round].times[rank];
+        struct mock_request requests[STARTS];
+        int first = 0;
+
+        for (int i = 0; i < STARTS; i++)
+            first = times[i] < times[first] ? i : first;
+        for (int k = 0; k < STARTS; k++) {
+            int i = (first + k) % STARTS;
+
+            requests[i] =
+                (struct mock_request){{times[i], times[i], i < 2 ? MOCK_ISEND : MOCK_IRECV, 0,
+                                       WORLD, peer_of(rank, i), 8, 0},
+                                      .bytes = 8};
+            mock_start(&requests[i]);
+        }
+        wait_for(times[(first + STARTS - 1) % STARTS], (round + 1) * EXCHANGE_NS, requests, STARTS);
+    }
+    mock_finalize((gint64)EXCHANGES * EXCHANGE_NS);
+}
+
+static void add_exchange_waits(const struct exchange *exchange, gint64 waits[WAIT_STATE_COUNT])
+{
+    for (int rank = 0; rank < RANKS; rank++) {
+        gint64 ready = 0, sent = 0, posted = 0;
+
+        for (int i = 0; i < STARTS; i++) {
+            gint64 *latest = i < 2 ? &posted : &sent;
+
+            ready = MAX(ready, exchange->times[rank][i]);
+            *latest = MAX(*latest, exchange->times[peer_of(rank, i)][i ^ 2]);
+        }
+        waits[WAIT_LATE_SENDER] += MAX(sent - ready, 0);
+        waits[WAIT_LATE_RECEIVER] += MAX(posted - MAX(sent, ready), 0);
+    }
+}
+
+static void calls_that_come_early_change_no_wait(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    static struct exchange exchanges[EXCHANGES];
+    gint64 waits[WAIT_STATE_COUNT] = {0};
+
+    for (gint64 round = 0; round < EXCHANGES; round++) {
+        exchanges[round] = plan_exchange(random, round * EXCHANGE_NS);
+        add_exchange_waits(&exchanges[round], waits);
+    }
+    assert_true(waits[WAIT_LATE_RECEIVER] > 0);
+
+    g_autoptr(Summary) ordered =
+        analysed((struct recording){RANKS, play_exchanges, exchanges, .probes = 0});
+    g_autoptr(Summary) hasty = summary_open(RESULTS, NULL);
+
+    assert_true(summary_replay(hasty, (char *[]){NULL}, NULL, NULL,
+                               (struct replay){.is_hasty = true}, NULL));
+    assert_waits(ordered, waits);
+    assert_waits(hasty, waits);
+    assert_memory_equal(hasty->waits->charges.caused, ordered->waits->charges.caused,
+                        RANKS * sizeof(gint64));
+    assert_memory_equal(hasty->waits->path->by_process, ordered->waits->path->by_process,
+                        RANKS * sizeof(gint64));
+    assert_near(hasty->profile->efficiency.transfer, ordered->profile->efficiency.transfer, 1e-12);
+}
+
 struct rounds {
     guint32 seed;
     int count;
@@ -267,6 +362,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_late_sender_has_its_known_answers),
         cmocka_unit_test(a_call_is_charged_no_time_twice),
+        cmocka_unit_test(calls_that_come_early_change_no_wait),
         cmocka_unit_test(random_collectives_agree_with_a_simulation),
         cmocka_unit_test(skewed_clocks_lose_no_waits),
         cmocka_unit_test(a_partial_trace_says_which_part_and_invents_no_wait),

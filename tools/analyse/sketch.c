@@ -278,6 +278,13 @@ static void value(struct sink *sink, const struct thread *thread, const struct c
     pulse_add_value(((struct sketching *)sink)->sketch->pulse, thread, call);
 }
 
+/* The stretches end at a moment that holds for all the lines that are drawn. */
+static bool allows_early(const struct sink *sink, const struct thread *thread,
+                         G_GNUC_UNUSED const struct call *call)
+{
+    return !((const struct sketching *)sink)->pen_of[thread->index];
+}
+
 struct sketching *sketch_begin(const struct run *run, const GArray *wanted, struct replay *replay)
 {
     struct sketching *sketching = g_new(struct sketching, 1);
@@ -297,7 +304,7 @@ struct sketching *sketch_begin(const struct run *run, const GArray *wanted, stru
 
     sketch->bin_width = CLAMP(run->elapsed, 0, G_MAXINT64 / 4) / bins + 1;
     *sketching = (struct sketching){
-        .sink = {enter, leave, value, 0},
+        .sink = {enter, leave, value, allows_early, 0},
         .sketch = sketch,
         .pens = g_new0(struct pen, sketch->lines->len),
         .pen_of = g_new0(struct pen *, run->lines->len),

@@ -1,12 +1,12 @@
 #include "tools/analyse/waits.h"
 
 #include "tools/analyse/ideal_time.h"
+#include "tools/analyse/late_posts.h"
 #include "tools/analyse/meetings.h"
 #include "tools/analyse/traced_time.h"
 #include "tools/analyse/wait_traits.h"
 
 enum {
-    SEARCHED_REQUESTS = 32,
     CLOCK_SLACK_NS = 200 * 1000, /* between nodes, beyond their known error */
 };
 
@@ -26,7 +26,7 @@ struct line {
     bool is_main, has_before;
     const struct call *call; /* that it is in, or NULL */
     struct arrival arrival;  /* at that call */
-    struct arrival receiver; /* the latest to post for a message that the call is sending */
+    struct late_posts posts;
     struct seat seat;
     GArray *scopes;
     guint32 scope;
@@ -234,6 +234,21 @@ static void close_scope(struct wait_search *search, struct line *line, const str
                     length - (rank_of(search, thread)->gain - around->gain));
 }
 
+/* What a message or a post does not itself say of the arrival at the call that made it. */
+static inline void write_note(guint64 note[2], const struct arrival *arrival)
+{
+    note[0] = (guint64)arrival->ideal;
+    note[1] = (guint64)arrival->site << 32 | arrival->scope;
+}
+
+static inline struct arrival read_note(const struct wait_search *search, const guint64 note[2],
+                                       const struct thread *thread, guint32 line, gint64 time)
+{
+    return (struct arrival){
+        thread,           time, (gint64)note[0],        (guint32)(note[1] >> 32),
+        (guint32)note[1], line, search->processes[line]};
+}
+
 static void enter(struct sink *sink, const struct thread *thread, const struct call *call,
                   struct message *const *sent, guint count)
 {
@@ -251,13 +266,8 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     line->arrival =
         (struct arrival){thread,      call->start,   call->start - rank->gain,        call->site,
                          line->scope, thread->index, search->processes[thread->index]};
-    line->receiver.thread = NULL;
-    for (guint i = 0; i < count; i++) {
-        guint64 *note = message_note(sent[i], sink);
-
-        note[0] = (guint64)line->arrival.ideal;
-        note[1] = (guint64)call->site << 32 | line->scope;
-    }
+    for (guint i = 0; i < count; i++)
+        write_note(message_note(sent[i], sink), &line->arrival);
     if (call->operation_count || kind_is_collective(call->kind)) {
         enter_collectives(search, line, call);
     } else if (search->traits[call->region].is_team_barrier) {
@@ -270,30 +280,15 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     }
 }
 
-/* Of a long list, the requests between the first and the last are taken to be in it. */
-static bool completes(const struct call *call, guint64 request)
-{
-    const struct operation *first = call->operations, *end = first + call->operation_count;
-
-    if (call->operation_count > SEARCHED_REQUESTS && first->type == OPERATION_COMPLETE &&
-        end[-1].type == OPERATION_COMPLETE)
-        return request >= MIN(first->request, end[-1].request) &&
-               request <= MAX(first->request, end[-1].request);
-    for (; first < end; first++)
-        if (first->type == OPERATION_COMPLETE && first->request == request)
-            return true;
-    return false;
-}
-
-static void posted(struct sink *sink, const struct thread *thread, const struct message *message)
+static void posted(struct sink *sink, const struct thread *thread, struct post *post,
+                   const struct message *message)
 {
     struct wait_search *search = (struct wait_search *)sink;
-    struct line *sender = &search->lines[message->sender_line];
 
-    if (sender->call && message->sender != thread &&
-        (message->request ? completes(sender->call, message->request)
-                          : message->sent_at == sender->call->start))
-        sender->receiver = search->lines[thread->index].arrival;
+    if (post->thread == thread)
+        write_note(post->note, &search->lines[post->line].arrival);
+    if (message && message->sender != post->thread && post->time > message->sent_at)
+        late_posts_add(&search->lines[message->sender_line].posts, post, message);
 }
 
 static inline void consider(struct verdict *verdict, enum wait_state state,
@@ -360,11 +355,11 @@ static void leave_collectives(struct wait_search *search, struct line *line, str
 
 /* A call's time goes first to its latest sender or member, and only the rest to a late receiver. */
 static void charge_call(struct wait_search *search, const struct line *line,
-                        struct verdict *verdict)
+                        const struct arrival *receiver, struct verdict *verdict)
 {
     guint32 waiter = line->arrival.line, process = line->arrival.process;
     const struct call *call = line->call;
-    const struct arrival *cause = &verdict->cause, *receiver = &line->receiver;
+    const struct arrival *cause = &verdict->cause;
     struct charges *charges = &search->waits->charges;
     gint64 until = cause->thread ? MIN(cause->time, call->end) : G_MININT64;
     bool is_test = search->traits[call->region].is_test;
@@ -376,9 +371,7 @@ static void charge_call(struct wait_search *search, const struct line *line,
     if (until > call->start && !is_test)
         charges_add(charges, verdict->state, process, call->region, call->site, cause,
                     until - call->start);
-    /* A post at the very end is seen or not as the replay breaks the tie, so it never counts. */
-    if (receiver->thread && !is_test && receiver->time > MAX(until, call->start) &&
-        receiver->time != call->end) {
+    if (receiver->thread && !is_test && receiver->time > until) {
         charges_add(charges, WAIT_LATE_RECEIVER, process, call->region, call->site, receiver,
                     receiver->time - MAX(until, call->start));
         hand_over(search, waiter, receiver->line, receiver->time);
@@ -396,24 +389,23 @@ static void leave_mpi(struct wait_search *search, struct line *line,
     struct rank *rank = rank_of(search, thread);
     struct verdict verdict = {.ideal = call->start - rank->gain};
     bool is_polling = call->form == CALL_POLLING;
+    struct arrival receiver = {0};
+    struct post post;
 
     if (is_polling)
         verdict.ideal += MAX(call->end - call->start - call->polling_time, 0);
     for (guint i = 0; i < count; i++) {
-        const guint64 *note = message_note(received[i], &search->sink);
-        struct arrival sender = {received[i]->sender,
-                                 received[i]->sent_at,
-                                 (gint64)note[0],
-                                 (guint32)(note[1] >> 32),
-                                 (guint32)note[1],
-                                 received[i]->sender_line,
-                                 search->processes[received[i]->sender_line]};
+        const struct message *message = received[i];
+        struct arrival sender = read_note(search, message_note(received[i], &search->sink),
+                                          message->sender, message->sender_line, message->sent_at);
 
         consider(&verdict, WAIT_LATE_SENDER, &sender, sender.ideal);
     }
     leave_collectives(search, line, rank, &verdict);
-    if (verdict.cause.thread || line->receiver.thread)
-        charge_call(search, line, &verdict);
+    if (line->posts.count && late_posts_take(&line->posts, call, &post))
+        receiver = read_note(search, post.note, post.thread, post.line, post.time);
+    if (verdict.cause.thread || receiver.thread)
+        charge_call(search, line, &receiver, &verdict);
     if (gains(search, thread) && call->form != CALL_UNFINISHED)
         rank->gain = MAX(call->end - verdict.ideal, 0);
     if (search->traits[call->region].role == REGION_OVERHEAD)
@@ -477,7 +469,7 @@ struct wait_search *waits_begin(const struct run *run, struct profile *profile,
     struct wait_search *search = g_new(struct wait_search, 1);
 
     *search = (struct wait_search){
-        .sink = {.enter = enter, .leave = leave},
+        .sink = {.enter = enter, .leave = leave, .allows_early = sink_allows_any},
         .run = run,
         .profile = profile,
         .waits = g_new0(struct waits, 1),
@@ -514,6 +506,7 @@ static void search_free(struct wait_search *search)
 {
     for (guint i = 0; i < search->run->lines->len; i++) {
         g_clear_pointer(&search->lines[i].scopes, g_array_unref);
+        g_free(search->lines[i].posts.items);
         if (search->lines[i].seat.meeting)
             meetings_leave(search->meetings, search->lines[i].seat.meeting);
     }

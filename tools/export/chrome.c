@@ -276,7 +276,7 @@ static struct sink *begin(struct export *export, GError **error)
     struct chrome *chrome = g_new(struct chrome, 1);
 
     *chrome = (struct chrome){
-        .sink = {enter, leave, value, 0},
+        .sink = {enter, leave, value, sink_allows_any, 0},
         .export = export,
         .run = run,
         .output = output,

@@ -89,7 +89,7 @@ struct sink *cues_begin(const struct export *export, GError **error)
     struct cues *cues = g_new(struct cues, 1);
 
     *cues = (struct cues){
-        .sink = {enter, leave, value, 0},
+        .sink = {enter, leave, value, NULL, 0},
         .export = export,
         .scripts = g_new0(struct script, parts->all.count),
         .of_line = g_new(struct script *, run->lines->len),

@@ -115,7 +115,7 @@ static struct sink *begin(struct export *export, G_GNUC_UNUSED GError **error)
     struct otf2_draft *draft = &otf2->draft;
 
     *otf2 = (struct otf2){
-        .sink = {enter, leave, export->options->omits_values ? NULL : value, 0},
+        .sink = {enter, leave, export->options->omits_values ? NULL : value, sink_allows_any, 0},
         .export = export,
         .draft.run = run,
         .draft.spill = spill_new(export->stage, 2 * run->lines->len),

@@ -211,7 +211,7 @@ static struct sink *begin(struct export *export, GError **error)
 
     struct paje *paje = g_new(struct paje, 1);
     *paje = (struct paje){
-        .sink = {enter, leave, value, 0},
+        .sink = {enter, leave, value, NULL, 0},
         .export = export,
         .run = run,
         .output = output,

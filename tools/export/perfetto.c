@@ -364,7 +364,7 @@ static struct perfetto *perfetto_new(struct run *run, struct output *output, gui
     struct perfetto *perfetto = g_new(struct perfetto, 1);
 
     *perfetto = (struct perfetto){
-        .sink = {enter, leave, value, 0},
+        .sink = {enter, leave, value, NULL, 0},
         .run = run,
         .output = output,
         .sequence = sequence,

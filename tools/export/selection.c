@@ -212,6 +212,18 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
                              selection->messages->len);
 }
 
+/* Thinning says up to what time all calls are shown; after that, short ones go no further. */
+static bool allows_early(const struct sink *sink, const struct thread *thread,
+                         const struct call *call)
+{
+    const struct selection *selection = (const struct selection *)sink;
+    const struct sink *behind = selection->behind;
+
+    if (selection->long_enough)
+        return !selection->whole_left && call->end - call->start < selection->long_enough;
+    return behind->allows_early && behind->allows_early(behind, thread, call);
+}
+
 static bool is_reading_due(struct selection *selection, const struct thread *thread,
                            const struct call *call)
 {
@@ -247,7 +259,8 @@ struct selection *selection_new(struct export *export, bool is_thinned, struct s
     struct selection *selection = g_new(struct selection, 1);
 
     *selection = (struct selection){
-        .sink = {enter, leave, behind->value && !options->omits_values ? value : NULL, 0},
+        .sink = {enter, leave, behind->value && !options->omits_values ? value : NULL, allows_early,
+                 0},
         .behind = behind,
         .export = export,
         .from = options->from,

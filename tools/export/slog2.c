@@ -202,7 +202,7 @@ struct sink *slog2_begin_within(struct export *export, const struct slog2_limits
     struct slog2 *slog2 = g_new(struct slog2, 1);
 
     *slog2 = (struct slog2){
-        .sink = {enter, leave, value, 0},
+        .sink = {enter, leave, value, NULL, 0},
         .export = export,
         .run = run,
         .output = output,

@@ -1,7 +1,6 @@
 #include "tools/read/agenda.h"
 
-/* The state of so many lines stays in the cache, so notice would be of no use. */
-enum { FEW_LINES = 128, LAST = AGENDA_NOTICE - 1 };
+enum { LAST = AGENDA_NOTICE - 1 };
 
 static inline void put_in_tree(struct agenda *agenda, guint leaf, struct turn turn)
 {
@@ -16,7 +15,7 @@ void agenda_init(struct agenda *agenda, guint line_count)
     *agenda = (struct agenda){.tree = g_new(struct turn, 2 * leaf_count), .leaf_count = leaf_count};
     for (gsize i = 0; i < 2 * leaf_count; i++)
         agenda->tree[i] = (struct turn){.time = AGENDA_NEVER};
-    if (line_count <= FEW_LINES)
+    if (line_count <= AGENDA_FEW_LINES)
         return;
     agenda->leaves = g_new0(guint, line_count);
     for (guint i = 0; i < AGENDA_NOTICE; i++)

@@ -7,7 +7,10 @@
 
 #define AGENDA_NEVER G_MAXINT64
 
-enum { AGENDA_NOTICE = 32 };
+enum {
+    AGENDA_NOTICE = 32,
+    AGENDA_FEW_LINES = 128, /* the state of so many stays in the cache, and needs no notice */
+};
 
 struct turn {
     gint64 time;

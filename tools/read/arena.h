@@ -7,7 +7,7 @@
 /* Zeroed, it is empty. */
 struct arena {
     guint8 *next;
-    gsize room;
+    gsize room, size; /* left in the latest block; of all blocks */
     GSList *blocks;
 };
 

@@ -2,7 +2,24 @@
 
 enum {
     HISTORY = 256, /* how far apart two ends that are out of step may be, and find each other */
+    MADE_AT_ONCE = 256,
 };
+
+void endpoint_pool_grow(struct endpoint_pool *pool)
+{
+    /* There is room for all that were made, and it doubles at powers of two. */
+    if ((pool->made & (pool->made - 1)) == 0)
+        pool->spares = g_renew(struct endpoint *, pool->spares, MAX(2 * pool->made, MADE_AT_ONCE));
+    pool->made += MADE_AT_ONCE;
+    for (int i = 0; i < MADE_AT_ONCE; i++)
+        endpoint_free(pool, arena_take(&pool->arena, pool->size));
+}
+
+void endpoint_pool_clear(struct endpoint_pool *pool)
+{
+    g_free(pool->spares);
+    arena_clear(&pool->arena);
+}
 
 void channel_init(struct channel *channel, const struct party *sender, const struct party *receiver)
 {
@@ -63,7 +80,7 @@ static void find_step(struct channel *channel, struct endpoint_pool *pool, struc
 
     while (meeting && meeting->sum_before != end->sum)
         meeting = meeting->next;
-    if (!other->knows_sum || (!meeting && other->sum != end->sum))
+    if (channel->lacks_past || !other->knows_sum || (!meeting && other->sum != end->sum))
         return;
     drop_before(end, pool, NULL);
     drop_before(other, pool, meeting);

@@ -27,6 +27,7 @@ struct endpoint {
         struct {                   /* of a receive */
             struct endpoint *send; /* its match */
             const struct thread *waiter;
+            struct post post;
         };
         struct message message; /* of a send; last, since its notes follow it */
     };
@@ -46,22 +47,32 @@ struct channel {
     guint world;
     gint32 ranks[2]; /* by enum taut_direction, as `ends` is */
     bool in_step;
+    bool is_recent;  /* it was asked for since the table's last sweep */
+    bool lacks_past; /* a sweep may have taken its sums, so once out of step it stays so */
     struct channel_end ends[2];
 };
 
+/* The spares are an array, not a list, so that several can be on their way to the cache. */
 struct endpoint_pool {
     gsize size;
-    struct endpoint *spare;
+    struct endpoint **spares;
+    gsize spare_count, made;
     struct arena arena;
 };
 
+enum { ENDPOINTS_AHEAD = 6 };
+
+void endpoint_pool_grow(struct endpoint_pool *pool);
+void endpoint_pool_clear(struct endpoint_pool *pool);
+
 static inline struct endpoint *endpoint_new(struct endpoint_pool *pool, gint64 tag)
 {
-    struct endpoint *endpoint =
-        G_LIKELY(pool->spare) ? pool->spare : arena_take(&pool->arena, pool->size);
+    if (G_UNLIKELY(pool->spare_count <= ENDPOINTS_AHEAD))
+        endpoint_pool_grow(pool);
 
-    pool->spare = endpoint->next;
-    prefetch(pool->spare, sizeof *endpoint);
+    struct endpoint *endpoint = pool->spares[--pool->spare_count];
+
+    prefetch(pool->spares[pool->spare_count - ENDPOINTS_AHEAD], pool->size);
     endpoint->channel = NULL;
     endpoint->tag = tag;
     endpoint->is_held = false;
@@ -72,8 +83,7 @@ static inline struct endpoint *endpoint_new(struct endpoint_pool *pool, gint64 t
 
 static inline void endpoint_free(struct endpoint_pool *pool, struct endpoint *endpoint)
 {
-    endpoint->next = pool->spare;
-    pool->spare = endpoint;
+    pool->spares[pool->spare_count++] = endpoint;
 }
 
 void channel_init(struct channel *channel, const struct party *sender,

@@ -4,13 +4,31 @@
 
 #include "tools/read/source.h"
 
-enum { ALL_HELD = 96 << 20, LEAST_HELD = 4 << 10, LARGEST_TAKE = 256 };
+enum { ALL_HELD = 128 << 20, LEAST_HELD = 4 << 10, LARGEST_TAKE = 256, USUAL_EVENT_BYTES = 8 };
 
-struct chunk_text chunk_text_new(const struct run *run)
+static gsize appetite_of(const struct thread *thread)
 {
-    gsize lines = MAX(run->lines->len + run->readings->len, 1);
+    return MIN(thread->event_count, TAUT_CHUNK_BYTES / USUAL_EVENT_BYTES) * USUAL_EVENT_BYTES;
+}
 
-    return (struct chunk_text){.most_held = MAX(ALL_HELD / lines, LEAST_HELD), .run = run};
+static gsize sum_appetites(const GPtrArray *threads)
+{
+    gsize sum = 0;
+
+    for (guint i = 0; i < threads->len; i++)
+        sum += appetite_of(threads->pdata[i]);
+    return sum;
+}
+
+/* Shared by need, since most lanes hold only a few events. */
+struct chunk_text chunk_text_new(const struct run *run, const struct thread *thread)
+{
+    if (!run->source->appetites)
+        run->source->appetites = sum_appetites(run->lines) + sum_appetites(run->readings) + 1;
+
+    gsize share = appetite_of(thread) * ALL_HELD / run->source->appetites;
+
+    return (struct chunk_text){.most_held = MAX(share, LEAST_HELD), .run = run};
 }
 
 void chunk_text_clear(struct chunk_text *text)

@@ -20,7 +20,7 @@ struct chunk_text {
 };
 
 /* An empty one. Clearing makes it so again. */
-struct chunk_text chunk_text_new(const struct run *run);
+struct chunk_text chunk_text_new(const struct run *run, const struct thread *thread);
 void chunk_text_clear(struct chunk_text *text);
 
 /* False if what is there is not that chunk, intact. */

@@ -7,7 +7,7 @@
 void decoder_init(struct decoder *decoder, const struct run *run, const struct thread *thread)
 {
     *decoder = (struct decoder){
-        .text = chunk_text_new(run),
+        .text = chunk_text_new(run, thread),
         .run = run,
         .thread = thread,
         .clock = thread->process->source->clock,

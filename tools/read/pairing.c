@@ -39,7 +39,8 @@ struct pairing {
     struct chaser chaser;
     struct endpoint_pool pool;
     struct outcomes *outcomes;
-    struct message_list list, awaited;
+    struct message_list list;
+    struct posting_list postings;
     GPtrArray *woken;
     struct replay_totals *totals;
 };
@@ -106,10 +107,10 @@ void pairing_free(struct pairing *pairing)
     arena_clear(&pairing->arena);
     channel_table_clear(&pairing->channels);
     g_free(pairing->lines);
-    arena_clear(&pairing->pool.arena);
+    endpoint_pool_clear(&pairing->pool);
     outcomes_free(pairing->outcomes);
     g_free(pairing->list.items);
-    g_free(pairing->awaited.items);
+    g_free(pairing->postings.items);
     g_ptr_array_unref(pairing->woken);
     g_free(pairing);
 }
@@ -132,6 +133,18 @@ static inline void list_add(struct message_list *list, struct message *message)
         list->items = g_renew(struct message *, list->items, list->room);
     }
     list->items[list->count++] = message;
+}
+
+static inline void add_posting(struct pairing *pairing, struct endpoint *receive)
+{
+    struct posting_list *list = &pairing->postings;
+
+    if (G_UNLIKELY(list->count == list->room)) {
+        list->room = 2 * list->room + 16;
+        list->items = g_renew(struct posting, list->items, list->room);
+    }
+    list->items[list->count++] =
+        (struct posting){&receive->post, receive->send ? &receive->send->message : NULL};
 }
 
 /* A receive is held from its post until its completion, or until that can no longer be seen. */
@@ -197,6 +210,8 @@ static inline void enter_send(struct pairing *pairing, struct member *member,
     }
     if (receive) {
         receive->send = send;
+        if (receive->post.time > time && receive->post.line != thread->index)
+            add_posting(pairing, receive);
         if (G_UNLIKELY(receive->waiter))
             g_ptr_array_add(pairing->woken, (gpointer)receive->waiter);
     }
@@ -259,13 +274,13 @@ static inline bool place_receive(struct pairing *pairing, struct member *member,
     if (G_UNLIKELY(may_have_lost_to(member, &wanted)))
         channel_lose_step(channel, &pairing->pool, TAUT_RECEIVED);
     receive->send = channel_add(channel, &pairing->pool, TAUT_RECEIVED, receive);
-    if (receive->send)
-        list_add(&pairing->awaited, &receive->send->message);
+    add_posting(pairing, receive);
     return true;
 }
 
 static inline void enter_post(struct pairing *pairing, struct member *member,
-                              const struct thread *thread, const struct operation *operation)
+                              const struct thread *thread, const struct operation *operation,
+                              gint64 time)
 {
     if (G_UNLIKELY(member->is_spoilt))
         return;
@@ -273,6 +288,7 @@ static inline void enter_post(struct pairing *pairing, struct member *member,
     struct endpoint *receive = endpoint_new(&pairing->pool, operation->tag);
 
     receive->is_held = true;
+    receive->post = (struct post){time, thread, .line = thread->index};
     if (G_UNLIKELY(!place_receive(pairing, member, operation, receive)))
         release(pairing, receive);
     else if (operation->request)
@@ -303,23 +319,28 @@ const struct message_list *pairing_enter(struct pairing *pairing, const struct t
 {
     struct member *member = pairing->lines[thread->index].member;
 
-    pairing->list.count = pairing->awaited.count = 0;
+    pairing->list.count = pairing->postings.count = 0;
     for (guint i = 0; i < call->operation_count; i++) {
         const struct operation *operation = &call->operations[i];
 
         if (operation->type == OPERATION_SEND)
             enter_send(pairing, member, thread, operation, time);
         else if (operation->type == OPERATION_POST)
-            enter_post(pairing, member, thread, operation);
+            enter_post(pairing, member, thread, operation, time);
         else if (operation->type != OPERATION_COMPLETE)
             enter_other(pairing, member, operation);
     }
     return &pairing->list;
 }
 
-const struct message_list *pairing_awaited(const struct pairing *pairing)
+const struct posting_list *pairing_postings(const struct pairing *pairing)
 {
-    return &pairing->awaited;
+    return &pairing->postings;
+}
+
+bool pairing_is_only_thread(const struct pairing *pairing, guint line)
+{
+    return pairing->lines[line].member->mpi_threads == 1;
 }
 
 /* The receive that an operation ends, if any. */
@@ -412,6 +433,37 @@ void pairing_prefetch(struct pairing *pairing, guint line, const struct call *ca
             chase(&pairing->chaser, &pairing->lines[line].blocking,
                   offsetof(struct endpoint, send));
         }
+    }
+}
+
+/* Link by link over all of them, so that their waits for memory overlap. */
+void pairing_prefetch_burst(struct pairing *pairing, guint line, const struct burst *burst)
+{
+    struct member *member = pairing->lines[line].member;
+    struct channel **slots[BURST_CALLS];
+    enum taut_direction directions[BURST_CALLS];
+    guint count = burst->count;
+
+    for (guint i = 0; i < count; i++) {
+        const struct operation *start = burst_start(burst, i);
+
+        directions[i] = start->type == OPERATION_SEND ? TAUT_SENT : TAUT_RECEIVED;
+        slots[i] =
+            channel_cache_slot(&member->channels, directions[i], start->communicator, start->peer);
+        prefetch(slots[i], 1);
+        if (start->type == OPERATION_POST)
+            prefetch(posted_cell_of(&member->posted, start->request), 1);
+    }
+    for (guint i = 0; i < count; i++)
+        prefetch(slots[i][0], sizeof(struct channel));
+    for (guint i = 0; i < count; i++) {
+        const struct operation *start = burst_start(burst, i);
+        const struct channel *channel =
+            slots[i]
+                 [!channel_leads_to(slots[i][0], directions[i], start->communicator, start->peer)];
+
+        if (channel && channel->ends[!directions[i]].first)
+            prefetch(channel->ends[!directions[i]].first, sizeof(struct endpoint));
     }
 }
 

@@ -2,11 +2,20 @@
 #ifndef TAUT_READ_PAIRING_H
 #define TAUT_READ_PAIRING_H
 
+#include "tools/read/burst.h"
 #include "tools/read/replay.h"
 
 /* The messages of the current call; they are valid until the next function here is called. */
 struct message_list {
     struct message **items;
+    guint count, room;
+};
+
+struct posting_list {
+    struct posting {
+        struct post *post;
+        const struct message *message; /* or NULL */
+    } * items;
     guint count, room;
 };
 
@@ -17,6 +26,10 @@ void pairing_free(struct pairing *pairing);
 /* Fetches what the line's coming pairing_enter will need, or else its pairing_leave. */
 void pairing_prefetch(struct pairing *pairing, guint line, const struct call *call,
                       bool has_entered);
+void pairing_prefetch_burst(struct pairing *pairing, guint line, const struct burst *burst);
+
+/* Whether no other thread of the line's process uses MPI. */
+bool pairing_is_only_thread(const struct pairing *pairing, guint line);
 
 /* A thread that pairing_is_ready turned away, and whose send has now come; or NULL. */
 const struct thread *pairing_take_woken(struct pairing *pairing);
@@ -25,8 +38,8 @@ const struct thread *pairing_take_woken(struct pairing *pairing);
 const struct message_list *pairing_enter(struct pairing *pairing, const struct thread *thread,
                                          const struct call *call, gint64 time);
 
-/* After pairing_enter: the messages, sent earlier, that the call posted receives for. */
-const struct message_list *pairing_awaited(const struct pairing *pairing);
+/* After pairing_enter: what the replay's `posted` is to be told. */
+const struct posting_list *pairing_postings(const struct pairing *pairing);
 
 /*
  * Whether every message that the call receives has been sent, or will never be seen to be.

@@ -6,23 +6,27 @@
 
 enum {
     PROGRESS_CALLS = 1 << 16,
-    FADE_SHIFT = 10,   /* a delay fades by a thousandth of the time that passes */
-    FORESIGHT_LAG = 5, /* the events between two steps of prefetching */
+    FADE_SHIFT = 10,         /* a delay fades by a thousandth of the time that passes */
+    LEEWAY_NS = 1000 * 1000, /* by which a call may come early; well below the patience */
+    FORESIGHT_LAG = 5,       /* the events between two steps of prefetching */
 };
 
 /* Beyond the clocks' known error: for drift that is not steady. */
 #define PATIENCE_BASE ((gint64)10 * 1000 * 1000)
 #define PATIENCE_SHARE 100000
 
+static const struct message_list no_messages;
+
 enum phase { BEFORE_CALL, IN_CALL, WAITING };
 
 struct cursor {
     enum phase phase;
     guint index, process;
-    bool has_ended;
+    bool has_ended, may_hurry;
     gint64 delay;
     gint64 delayed_since; /* the uncorrected time at which `delay` held */
     const struct thread *thread;
+    const struct cursor *next_readings; /* a chain, from a line through its lanes of readings */
     struct decoder decoder;
     gint64 *opened; /* when each open scope began, as corrected */
     guint opened_room;
@@ -38,7 +42,16 @@ struct merge {
     struct agenda agenda;
     guint waiting;
     gint64 patience;
+    guint64 calls_done;
+    struct burst *burst;
 };
+
+bool sink_allows_any(G_GNUC_UNUSED const struct sink *sink,
+                     G_GNUC_UNUSED const struct thread *thread,
+                     G_GNUC_UNUSED const struct call *call)
+{
+    return true;
+}
 
 static inline void schedule(struct merge *merge, const struct cursor *cursor, gint64 time)
 {
@@ -79,18 +92,28 @@ static gint64 delayed(struct cursor *cursor, gint64 time)
     return time + cursor->delay;
 }
 
-static void advance(struct merge *merge, struct cursor *cursor)
+static inline void delay_call(struct cursor *cursor, struct call *call)
+{
+    if (G_UNLIKELY(cursor->delay)) {
+        call->start = delayed(cursor, call->start);
+        call->end = delayed(cursor, call->end);
+    }
+}
+
+/* Schedules what the decoder has just read; `has_call` is what it returned. */
+static void take_up(struct merge *merge, struct cursor *cursor, bool has_call)
 {
     struct call *call = &cursor->decoder.call;
 
     cursor->phase = BEFORE_CALL;
-    if (G_UNLIKELY(!decoder_next(&cursor->decoder))) {
+    if (G_UNLIKELY(!has_call)) {
         if (cursor->decoder.met_damage) {
             merge->run->is_damaged = true;
             run_note(merge->run, "part of the trace of rank %u is damaged, and shown as a gap",
                      cursor->thread->process->rank);
         }
         decoder_clear(&cursor->decoder);
+        call->start = AGENDA_NEVER;
         end_trace(merge, cursor);
         schedule(merge, cursor, AGENDA_NEVER);
         return;
@@ -102,15 +125,17 @@ static void advance(struct merge *merge, struct cursor *cursor)
         schedule(merge, cursor, call->end);
         return;
     }
-    if (G_UNLIKELY(cursor->delay)) {
-        call->start = delayed(cursor, call->start);
-        call->end = delayed(cursor, call->end);
-    }
+    delay_call(cursor, call);
     if (G_UNLIKELY(call->region == REGION_NOT_TRACED) && cursor->thread->uses_mpi) {
         pairing_gap_begins(merge->pairing, cursor->thread);
         wake_all(merge);
     }
     schedule(merge, cursor, call->start);
+}
+
+static inline void advance(struct merge *merge, struct cursor *cursor)
+{
+    take_up(merge, cursor, decoder_next(&cursor->decoder));
 }
 
 static void count_call(struct merge *merge, const struct call *call)
@@ -132,11 +157,10 @@ static void note_opening(struct cursor *cursor, const struct call *call)
     cursor->opened[call->depth] = call->start;
 }
 
-static void enter(struct merge *merge, struct cursor *cursor)
+static inline void give_entry(struct merge *merge, const struct cursor *cursor,
+                              const struct call *call)
 {
-    static const struct message_list none;
-    const struct call *call = &cursor->decoder.call;
-    const struct message_list *sent = &none;
+    const struct message_list *sent = &no_messages;
     const struct thread *woken;
 
     if (call->operation_count) {
@@ -150,16 +174,35 @@ static void enter(struct merge *merge, struct cursor *cursor)
         sink->enter(sink, cursor->thread, call, sent->items, sent->count);
     }
     if (call->operation_count && merge->replay->posted) {
-        const struct message_list *awaited = pairing_awaited(merge->pairing);
+        const struct posting_list *postings = pairing_postings(merge->pairing);
 
-        for (guint i = 0; i < awaited->count; i++)
-            merge->replay->posted(merge->replay->sinks[0], cursor->thread, awaited->items[i]);
+        for (guint i = 0; i < postings->count; i++)
+            merge->replay->posted(merge->replay->sinks[0], cursor->thread, postings->items[i].post,
+                                  postings->items[i].message);
     }
+    if (cursor->thread->lane == TAUT_LANE_NONE || cursor->thread->lane == TAUT_LANE_DEVICE)
+        count_call(merge, call);
+}
+
+static inline void give_exit(struct merge *merge, const struct cursor *cursor,
+                             const struct call *call, const struct message_list *received)
+{
+    for (guint i = 0; i < merge->replay->sink_count; i++) {
+        struct sink *sink = merge->replay->sinks[i];
+
+        sink->leave(sink, cursor->thread, call, received->items, received->count);
+    }
+    merge->calls_done++;
+}
+
+static void enter(struct merge *merge, struct cursor *cursor)
+{
+    const struct call *call = &cursor->decoder.call;
+
+    give_entry(merge, cursor, call);
     /* A message that such a call had sent is not in the trace, so none must wait for it. */
     if (G_UNLIKELY(call->form == CALL_UNFINISHED))
         end_trace(merge, cursor);
-    if (cursor->thread->lane == TAUT_LANE_NONE || cursor->thread->lane == TAUT_LANE_DEVICE)
-        count_call(merge, call);
     if (call->type == CALL_OPENS) {
         note_opening(cursor, call);
         advance(merge, cursor);
@@ -167,6 +210,51 @@ static void enter(struct merge *merge, struct cursor *cursor)
     }
     cursor->phase = IN_CALL;
     schedule(merge, cursor, call->end);
+}
+
+static inline bool may_come_early(const struct merge *merge, const struct cursor *cursor)
+{
+    const struct call *call = &cursor->decoder.call;
+
+    if (!burst_may_hold(call))
+        return false;
+    for (guint i = 0; i < merge->replay->sink_count; i++) {
+        const struct sink *sink = merge->replay->sinks[i];
+
+        if (!sink->allows_early(sink, cursor->thread, call))
+            return false;
+    }
+    return true;
+}
+
+/* Plays the burst that begins with the call whose turn it is. False if there is none. */
+static bool hurry(struct merge *merge, struct cursor *cursor)
+{
+    struct call *call = &cursor->decoder.call;
+    struct burst *burst = merge->burst;
+    gint64 limit = call->start + LEEWAY_NS;
+    bool has_call = true;
+
+    if (!may_come_early(merge, cursor))
+        return false;
+    for (const struct cursor *lane = cursor->next_readings; lane; lane = lane->next_readings)
+        limit = MIN(limit, lane->decoder.call.start);
+    if (call->end >= limit)
+        return false;
+    burst->count = 0;
+    burst_add(burst, call);
+    while ((has_call = decoder_next(&cursor->decoder)) && burst->count < BURST_CALLS &&
+           call->end + cursor->delay < limit && may_come_early(merge, cursor)) {
+        delay_call(cursor, call);
+        burst_add(burst, call);
+    }
+    pairing_prefetch_burst(merge->pairing, cursor->index, burst);
+    for (guint i = 0; i < burst->count; i++) {
+        give_entry(merge, cursor, &burst->calls[i]);
+        give_exit(merge, cursor, &burst->calls[i], &no_messages);
+    }
+    take_up(merge, cursor, has_call);
+    return true;
 }
 
 /* A lane of readings has nothing else to show, not even its gaps. */
@@ -218,26 +306,20 @@ static bool may_leave(struct merge *merge, struct cursor *cursor)
     return sent_at < end;
 }
 
-static bool leave(struct merge *merge, struct cursor *cursor)
+static void leave(struct merge *merge, struct cursor *cursor)
 {
-    static const struct message_list none;
     const struct call *call = &cursor->decoder.call;
-    const struct message_list *received = &none;
+    const struct message_list *received = &no_messages;
 
     if (call->operation_count) {
         if (!may_leave(merge, cursor))
-            return false;
+            return;
         received = pairing_leave(merge->pairing, cursor->thread, call, call->end);
     }
-    for (guint i = 0; i < merge->replay->sink_count; i++) {
-        struct sink *sink = merge->replay->sinks[i];
-
-        sink->leave(sink, cursor->thread, call, received->items, received->count);
-    }
+    give_exit(merge, cursor, call, received);
     if (G_UNLIKELY(call->region == REGION_NOT_TRACED) && cursor->thread->uses_mpi)
         pairing_gap_ends(merge->pairing, cursor->thread);
     advance(merge, cursor);
-    return true;
 }
 
 /* Fetches the state of the lines that are about to move, each step with the one before in hand. */
@@ -267,7 +349,7 @@ static inline void foresee(struct merge *merge)
 static bool play(struct merge *merge, GError **error)
 {
     struct replay *replay = merge->replay;
-    guint64 calls = 0;
+    guint64 next_progress = PROGRESS_CALLS;
     guint notices = 0;
 
     for (struct turn turn; (turn = agenda_first(&merge->agenda)).time != AGENDA_NEVER;) {
@@ -276,13 +358,17 @@ static bool play(struct merge *merge, GError **error)
         if (G_UNLIKELY(cursor->decoder.call.type == CALL_VALUE ||
                        turn.line >= merge->run->lines->len))
             give_value(merge, cursor);
-        else if (cursor->phase == BEFORE_CALL)
+        else if (cursor->phase != BEFORE_CALL)
+            leave(merge, cursor);
+        else if (!cursor->may_hurry || !hurry(merge, cursor))
             enter(merge, cursor);
-        else if (leave(merge, cursor) && G_UNLIKELY(++calls % PROGRESS_CALLS == 0) &&
-                 replay->progress &&
-                 !replay->progress(replay->data, (double)calls / (double)merge->run->event_count,
-                                   error))
-            return false;
+        if (G_UNLIKELY(merge->calls_done >= next_progress) && replay->progress) {
+            next_progress += PROGRESS_CALLS;
+            if (!replay->progress(replay->data,
+                                  (double)merge->calls_done / (double)merge->run->event_count,
+                                  error))
+                return false;
+        }
         if (notices != merge->agenda.notice_count)
             foresee(merge);
         notices = merge->agenda.notice_count;
@@ -297,6 +383,25 @@ static gint64 patience_for(const struct run *run)
     for (guint i = 0; i < run->nodes->len; i++)
         worst = MAX(worst, ((const struct node *)run->nodes->pdata[i])->clock_error);
     return 2 * worst + PATIENCE_BASE + run->elapsed / PATIENCE_SHARE;
+}
+
+/* The threads of a process share its channels, so theirs must keep their order. */
+static void allow_hurrying(struct merge *merge)
+{
+    guint lines = merge->run->lines->len;
+    bool is_allowed = merge->count > AGENDA_FEW_LINES || merge->replay->is_hasty;
+
+    for (guint i = 0; i < merge->replay->sink_count; i++)
+        is_allowed &= merge->replay->sinks[i]->allows_early != NULL;
+    for (guint i = 0; i < lines; i++)
+        merge->cursors[i].may_hurry = is_allowed && pairing_is_only_thread(merge->pairing, i);
+    for (guint i = lines; i < merge->count; i++) {
+        struct cursor *owner = &merge->cursors[merge->cursors[i].thread->owner->index];
+
+        merge->cursors[i].next_readings = owner->next_readings;
+        owner->next_readings = &merge->cursors[i];
+    }
+    merge->burst = arena_take(&merge->arena, sizeof(struct burst));
 }
 
 bool replay_run(struct run *run, struct replay *replay, GError **error)
@@ -324,6 +429,7 @@ bool replay_run(struct run *run, struct replay *replay, GError **error)
         merge.cursors[i].process = merge.cursors[i].thread->process->index;
         decoder_init(&merge.cursors[i].decoder, run, merge.cursors[i].thread);
     }
+    allow_hurrying(&merge);
     for (guint i = 0; i < count; i++)
         advance(&merge, &merge.cursors[i]);
 

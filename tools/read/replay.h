@@ -15,11 +15,23 @@ struct message {
     guint32 sender_line, sender_rank; /* as in `sender`, which is seldom in the cache */
 };
 
+/* The posting of a receive. */
+struct post {
+    gint64 time; /* the start of the call */
+    const struct thread *thread;
+    guint32 line;    /* as in `thread` */
+    guint64 note[2]; /* the first sink's own */
+};
+
 /*
  * Calls come in the order of time. No message is received before it is sent: where the clocks say
  * otherwise, the receiving call is stretched, and the delay fades over that thread's later calls.
- * So `call->end` may grow between `enter` and `leave`. The one exception to the order is a receive
- * that waited in vain for its send, which comes late, with its true time.
+ * So `call->end` may grow between `enter` and `leave`. A receive
+ * that waited in vain for its send comes late, with its true time.
+ *
+ * Where lines are many, a line's run of calls that only start sends and receives may come in one
+ * go, up to a millisecond early, if every sink `allows_early` each of them. That keeps the line's
+ * state in the cache. Its own calls and values stay in order.
  *
  * A message that `enter` is given comes to `leave` only if it is paired.
  *
@@ -34,8 +46,13 @@ struct sink {
                   struct message *const *received, guint count);
     void (*value)(struct sink *sink, const struct thread *thread,
                   const struct call *call); /* or NULL */
+    bool (*allows_early)(const struct sink *sink, const struct thread *thread,
+                         const struct call *call); /* NULL allows none */
     guint number; /* set by the replay, which leaves the next one free for a sink behind this */
 };
+
+/* The `allows_early` of a sink to which only each line's own order matters. */
+bool sink_allows_any(const struct sink *sink, const struct thread *thread, const struct call *call);
 
 /* A word that is the sink's own from the sending of a message to its receipt. */
 static inline guint64 *message_note(struct message *message, const struct sink *sink)
@@ -63,9 +80,15 @@ struct replay {
     struct sink **sinks;
     guint sink_count;
 
-    /* If not NULL: for the first sink, after `enter`, each message sent before that call posted it.
+    /*
+     * If not NULL, for the first sink, after `enter` on `thread`: each receive that the call posts,
+     * with its message if that has been sent; and each that came early, and is later than the call
+     * that now sends its message.
      */
-    void (*posted)(struct sink *sink, const struct thread *thread, const struct message *message);
+    void (*posted)(struct sink *sink, const struct thread *thread, struct post *post,
+                   const struct message *message);
+
+    bool is_hasty; /* calls come early even where lines are few; for tests */
 
     /* Called now and then with the share that is done; may be NULL. False ends the replay. */
     bool (*progress)(void *data, double share, GError **error);

@@ -52,7 +52,7 @@ struct process_source {
     GArray *regions, *counters, *files; /* its numbers to the run's; 0 where it named none */
 
     GArray *modules;
-    GArray *communicators;
+    GArray *communicators; /* until they are gathered */
     struct clock_line clock;
 };
 
@@ -75,6 +75,7 @@ struct run_source {
     GPtrArray *paths;
     GArray *fds;
     guint open_count;
+    gsize appetites; /* of all lines for chunk text; 0 until one is read */
     GHashTable *regions_by_name, *counters_by_name, *files_by_path;
     GHashTable *patterns;        /* by region: a name that its entries' sites complete */
     GHashTable *regions_by_site; /* by such a region and a site */

@@ -245,7 +245,7 @@ static struct sink *begin(struct export *export, GError **error)
     struct merged *merged = g_new(struct merged, 1);
 
     *merged = (struct merged){
-        .sink = {enter, leave, value, 0},
+        .sink = {enter, leave, value, NULL, 0},
         .output = output,
         .definitions = definitions,
         .lives = g_new0(struct life, export->run->lines->len),

@@ -172,7 +172,7 @@ static struct sink *begin(struct export *export, GError **error)
     struct threads *threads = g_new(struct threads, 1);
 
     *threads = (struct threads){
-        .sink = {enter, leave, value, 0},
+        .sink = {enter, leave, value, sink_allows_any, 0},
         .spill = spill_new(export->stage, lines->len),
         .receives = g_new(GArray *, lines->len),
     };
