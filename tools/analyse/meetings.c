@@ -1,6 +1,6 @@
 #include "tools/analyse/meetings.h"
 
-#include "tools/pair_keys.h"
+#include <stdlib.h>
 
 /* How far one member may be ahead of another. */
 enum { MAX_AHEAD = 1 << 18 };
@@ -14,22 +14,21 @@ struct venue {
 };
 
 struct member {
-    struct venue *venue;
-    guint64 count;
+    guint32 communicator;
     bool is_lost;
-    struct member *next; /* of the same process */
+    guint64 count;
 };
 
 struct attendee {
-    struct member *first;
-    struct member *recent;
+    struct member *members; /* by communicator */
+    guint count;
 };
 
 struct meetings {
     struct venue *venues;
     guint venue_count;
     struct attendee *attendees;
-    GHashTable *members; /* by communicator and process */
+    guint attendee_count;
     GPtrArray *spare;
 };
 
@@ -38,33 +37,43 @@ static bool is_traced(const struct process *process)
     return !process->is_left_out && process->main_thread->event_count;
 }
 
+/* Counts each attendee's members; and if it has room for them, fills them in. */
+static void enrol(struct meetings *meetings, const struct communicator *communicator)
+{
+    struct venue *venue = &meetings->venues[communicator->index];
+
+    venue->expected = 0;
+    for (guint k = 0; k < communicator->members->len; k++)
+        venue->expected += is_traced(communicator->members->pdata[k]);
+    for (guint k = 0; venue->expected > 1 && k < communicator->members->len; k++) {
+        const struct process *process = communicator->members->pdata[k];
+
+        if (!is_traced(process))
+            continue;
+
+        struct attendee *attendee = &meetings->attendees[process->index];
+
+        if (attendee->members)
+            attendee->members[attendee->count] =
+                (struct member){.communicator = communicator->index};
+        attendee->count++;
+    }
+}
+
 struct meetings *meetings_new(const struct run *run)
 {
     struct meetings *meetings = g_new(struct meetings, 1);
 
-    *meetings =
-        (struct meetings){g_new0(struct venue, run->communicators->len), run->communicators->len,
-                          g_new0(struct attendee, run->processes->len),
-                          g_hash_table_new_full(pair_hash, NULL, NULL, g_free), g_ptr_array_new()};
-    for (guint i = 1; i < run->communicators->len; i++) {
-        const struct communicator *communicator = run->communicators->pdata[i];
-
-        for (guint k = 0; k < communicator->members->len; k++)
-            meetings->venues[i].expected += is_traced(communicator->members->pdata[k]);
-        for (guint k = 0; meetings->venues[i].expected > 1 && k < communicator->members->len; k++) {
-            const struct process *process = communicator->members->pdata[k];
-
-            if (!is_traced(process))
-                continue;
-
-            struct member *member = g_new(struct member, 1);
-
-            *member = (struct member){&meetings->venues[i],
-                                      .next = meetings->attendees[process->index].first};
-            meetings->attendees[process->index].first = member;
-            g_hash_table_insert(meetings->members, pair_key(i, process->index), member);
-        }
-    }
+    *meetings = (struct meetings){
+        g_new0(struct venue, run->communicators->len), run->communicators->len,
+        g_new0(struct attendee, run->processes->len), run->processes->len, g_ptr_array_new()};
+    for (guint i = 1; i < run->communicators->len; i++)
+        enrol(meetings, run->communicators->pdata[i]);
+    for (guint i = 0; i < meetings->attendee_count; i++)
+        meetings->attendees[i] =
+            (struct attendee){g_new(struct member, meetings->attendees[i].count), 0};
+    for (guint i = 1; i < run->communicators->len; i++)
+        enrol(meetings, run->communicators->pdata[i]);
     return meetings;
 }
 
@@ -96,21 +105,26 @@ void meetings_free(struct meetings *meetings)
     }
     g_ptr_array_set_free_func(meetings->spare, g_free);
     g_ptr_array_unref(meetings->spare);
-    g_hash_table_unref(meetings->members);
+    for (guint i = 0; i < meetings->attendee_count; i++)
+        g_free(meetings->attendees[i].members);
     g_free(meetings->attendees);
     g_free(meetings->venues);
     g_free(meetings);
 }
 
-static inline struct member *member_of(struct meetings *meetings, const struct process *process,
+static int by_communicator(const void *key, const void *member)
+{
+    return COMPARE(*(const guint32 *)key, ((const struct member *)member)->communicator);
+}
+
+static inline struct member *member_of(struct meetings *meetings, guint process,
                                        guint32 communicator)
 {
-    struct attendee *attendee = &meetings->attendees[process->index];
+    const struct attendee *attendee = &meetings->attendees[process];
 
-    if (!attendee->recent || attendee->recent->venue != &meetings->venues[communicator])
-        attendee->recent =
-            g_hash_table_lookup(meetings->members, pair_key(communicator, process->index));
-    return attendee->recent;
+    return attendee->count ? bsearch(&communicator, attendee->members, attendee->count,
+                                     sizeof(struct member), by_communicator)
+                           : NULL;
 }
 
 static void grow(struct venue *venue)
@@ -142,12 +156,12 @@ static void open_next(struct meetings *meetings, struct venue *venue)
 struct meeting *meetings_arrive(struct meetings *meetings, guint32 communicator,
                                 const struct arrival *arrival, bool is_root)
 {
-    struct member *member = member_of(meetings, arrival->thread->process, communicator);
+    struct member *member = member_of(meetings, arrival->process, communicator);
 
     if (!member || member->is_lost)
         return NULL;
 
-    struct venue *venue = member->venue;
+    struct venue *venue = &meetings->venues[communicator];
     guint64 number = member->count++;
 
     venue->furthest = MAX(venue->furthest, member->count);
@@ -160,7 +174,10 @@ struct meeting *meetings_arrive(struct meetings *meetings, guint32 communicator,
         venue->open[(venue->head + number - venue->first) & (venue->room - 1)];
 
     meeting->holders++;
-    meeting->latest = *arrival;
+    /* A tie is broken by line, since the replay may give either first. */
+    if (meeting->arrived == 0 || (COMPARE(arrival->time, meeting->latest.time)
+                                      ?: COMPARE(arrival->line, meeting->latest.line)) > 0)
+        meeting->latest = *arrival;
     meeting->latest_ideal = MAX(meeting->latest_ideal, arrival->ideal);
     if (is_root)
         meeting->root = *arrival;
@@ -177,24 +194,28 @@ void meetings_leave(struct meetings *meetings, struct meeting *meeting)
 
 void meetings_lose_count(struct meetings *meetings, const struct process *process)
 {
-    for (struct member *member = meetings->attendees[process->index].first; member;
-         member = member->next) {
-        member->venue->lost += !member->is_lost;
+    const struct attendee *attendee = &meetings->attendees[process->index];
+
+    for (guint i = 0; i < attendee->count; i++) {
+        struct member *member = &attendee->members[i];
+        struct venue *venue = &meetings->venues[member->communicator];
+
+        venue->lost += !member->is_lost;
         member->is_lost = true;
-        while (member->venue->count)
-            drop_first(meetings, member->venue);
+        while (venue->count)
+            drop_first(meetings, venue);
     }
 }
 
 void meetings_learn_count(struct meetings *meetings, const struct process *process,
                           guint32 communicator, guint64 count)
 {
-    struct member *member = member_of(meetings, process, communicator);
+    struct member *member = member_of(meetings, process->index, communicator);
 
     if (!member || !member->is_lost)
         return;
 
-    struct venue *venue = member->venue;
+    struct venue *venue = &meetings->venues[communicator];
 
     member->is_lost = false;
     member->count = count;

@@ -1,4 +1,7 @@
-/* Finds the channel between a process and one of its peers, which is made on first use. */
+/*
+ * Finds the channel between a process and one of its peers, which is made on first use. The trace
+ * does not say when a communicator is freed, so the channels of idle ones are swept as more come.
+ */
 #ifndef TAUT_READ_CHANNEL_TABLE_H
 #define TAUT_READ_CHANNEL_TABLE_H
 
@@ -8,6 +11,9 @@
 
 struct channel_table {
     GHashTable *parties, *channels;
+    GHashTable *swept; /* the ids of communicators */
+    GPtrArray *caches, *spares;
+    guint next_sweep; /* at so many channels */
     struct arena arena;
 };
 
@@ -25,7 +31,7 @@ void channel_table_clear(struct channel_table *table);
 void channel_table_join(struct channel_table *table, struct channel_cache *cache,
                         const struct process *process, struct party *party);
 
-/* The slow half of channel_table_get. */
+/* The slow half of channel_table_get. It may free any other channel that has empty queues. */
 struct channel *channel_table_find(struct channel_table *table, const struct channel_cache *cache,
                                    enum taut_direction direction, guint64 communicator,
                                    gint32 peer);

@@ -87,11 +87,10 @@ void source_gather_communicators(struct run *run)
     append(run, g_strdup("(none)"));
     for (guint i = 0; i < run->processes->len; i++) {
         struct process *process = run->processes->pdata[i];
-        GArray *known = process->source->communicators;
+        g_autoptr(GArray) known = g_steal_pointer(&process->source->communicators);
 
         for (guint k = 0; k < known->len; k++)
             take(run, process, &g_array_index(known, struct known_communicator, k));
-        g_array_set_size(known, 0);
     }
 }
 

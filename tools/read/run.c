@@ -1,6 +1,7 @@
 #include "tools/read/run.h"
 
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tools/read/sites.h"
@@ -46,6 +47,15 @@ static void close_files(struct run_source *source)
     source->open_count = 0;
 }
 
+/* Half of the descriptors are left for whatever is written. */
+static guint most_open_files(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return (guint)MIN(limit.rlim_cur / 2, MAX_OPEN_FILES);
+}
+
 bool source_load(const struct run *run, struct location at, struct taut_block *block,
                  GByteArray *payload)
 {
@@ -53,8 +63,9 @@ bool source_load(const struct run *run, struct location at, struct taut_block *b
     int *fd = &g_array_index(source->fds, int, at.file);
 
     if (*fd < 0) {
-        if (source->open_count++ == MAX_OPEN_FILES)
+        if (source->open_count >= most_open_files())
             close_files(source);
+        source->open_count++;
         *fd = blocks_open_file(source->paths->pdata[at.file], NULL);
     }
     return block_load(*fd, at.offset, block, payload);
@@ -152,7 +163,7 @@ void process_free(void *data)
     g_array_unref(process->source->counters);
     g_array_unref(process->source->files);
     g_array_unref(process->source->modules);
-    g_array_unref(process->source->communicators);
+    g_clear_pointer(&process->source->communicators, g_array_unref);
     g_free(process->source);
     g_ptr_array_unref(process->threads);
     g_ptr_array_unref(process->lanes);

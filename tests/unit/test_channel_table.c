@@ -1,0 +1,81 @@
+/* The sweeping of channels, in a program that makes communicators without end. */
+#include "tests/unit/template_fixture.h"
+#include "tools/read/channel_table.h"
+
+enum { COMMUNICATORS = 400 * 1000, BUSY = 1, IDLE, WAITING, FIRST_BRIEF };
+
+struct rig {
+    struct process processes[2];
+    struct party parties[2];
+    struct channel_cache caches[2];
+    struct channel_table table;
+    struct endpoint_pool pool;
+};
+
+/* Rank 0 sends and rank 1 receives. */
+static struct channel *channel_at(struct rig *rig, enum taut_direction end, guint64 communicator)
+{
+    struct channel *channel =
+        channel_table_get(&rig->table, &rig->caches[end], end, communicator, !end);
+
+    channel_refresh(channel, &rig->pool);
+    return channel;
+}
+
+/* Whether it finds its match. */
+static bool add(struct rig *rig, enum taut_direction end, guint64 communicator)
+{
+    struct endpoint *endpoint = endpoint_new(&rig->pool, 0);
+    struct endpoint *match =
+        channel_add(channel_at(rig, end, communicator), &rig->pool, end, endpoint);
+
+    if (match) {
+        endpoint_free(&rig->pool, match);
+        endpoint_free(&rig->pool, endpoint);
+    }
+    return match;
+}
+
+static bool pairs(struct rig *rig, guint64 communicator)
+{
+    return !add(rig, TAUT_SENT, communicator) && add(rig, TAUT_RECEIVED, communicator);
+}
+
+static void only_idle_channels_go_and_none_pairs_wrongly(G_GNUC_UNUSED void **state)
+{
+    static struct rig rig = {.pool.size = sizeof(struct endpoint)};
+
+    rig.table = channel_table_new();
+    for (guint rank = 0; rank < 2; rank++) {
+        rig.processes[rank] = (struct process){.rank = rank, .uses_mpi = true};
+        rig.parties[rank].is_traced = true;
+        channel_table_join(&rig.table, &rig.caches[rank], &rig.processes[rank], &rig.parties[rank]);
+    }
+    assert_true(pairs(&rig, IDLE));
+    assert_false(add(&rig, TAUT_SENT, WAITING));
+    for (guint64 i = 0; i < COMMUNICATORS; i++)
+        assert_true(pairs(&rig, FIRST_BRIEF + i) && pairs(&rig, BUSY));
+    assert_in_range(g_hash_table_size(rig.table.channels), 3, COMMUNICATORS / 2);
+    assert_true(add(&rig, TAUT_RECEIVED, WAITING));
+    assert_true(pairs(&rig, IDLE));
+
+    /* The sender's sum on IDLE is now short by one message, and would fit the wrong receive. */
+    rig.parties[1].stretch++;
+    channel_learn_sum(channel_at(&rig, TAUT_RECEIVED, IDLE), TAUT_RECEIVED, 2 * taut_tag_weight(0));
+    channel_learn_sum(channel_at(&rig, TAUT_RECEIVED, BUSY), TAUT_RECEIVED,
+                      COMMUNICATORS * taut_tag_weight(0));
+    assert_false(add(&rig, TAUT_SENT, IDLE));
+    assert_false(pairs(&rig, IDLE));
+    assert_true(pairs(&rig, BUSY));
+    channel_table_clear(&rig.table);
+    endpoint_pool_clear(&rig.pool);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_idle_channels_go_and_none_pairs_wrongly),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
