@@ -9,6 +9,10 @@ static enum wait_state state_of_collective(const char *name)
     g_autofree char *lower = g_ascii_strdown(name, -1);
     const char *verb = lower + (g_str_has_prefix(lower, "mpi_i") ? 5 : 4);
 
+    if (g_regex_match_simple("^shmem_(barrier|sync|[a-z]*alloc|align|free)", name, 0, 0))
+        return WAIT_BARRIER;
+    if (g_str_has_prefix(name, "shmem_broadcast"))
+        return WAIT_LATE_BROADCAST;
     if (!g_str_has_prefix(lower, "mpi_"))
         return WAIT_ALL_TO_ALL;
     if (g_str_has_prefix(verb, "barrier"))

@@ -28,9 +28,11 @@ static enum region_role role_of(const char *group, const char *name)
     for (gsize i = 0; i < G_N_ELEMENTS(roles); i++)
         if (strcmp(group, roles[i].group) == 0)
             return roles[i].role;
-    if (!g_str_has_prefix(group, "mpi-"))
+    if (!g_str_has_prefix(group, "mpi-") && strcmp(group, "shmem") != 0)
         return REGION_OTHER;
-    return g_strv_contains((const char *[]){"MPI_Init", "MPI_Init_thread", "MPI_Finalize", NULL},
+    return g_strv_contains((const char *[]){"MPI_Init", "MPI_Init_thread", "MPI_Finalize",
+                                            "shmem_init", "shmem_init_thread", "start_pes",
+                                            "shmem_finalize", "shmem_global_exit", NULL},
                            name)
                ? REGION_MPI_LIFETIME
                : REGION_MPI;

@@ -255,7 +255,8 @@ static void add_flows(const struct run *run, const struct thread *thread, bool i
         if (row->peer < 0)
             continue;
 
-        bool is_shmem = g_str_equal(run_region(run, row->region)->group, "shmem");
+        bool is_shmem = g_str_equal(run_region(run, row->region)->group, "shmem") &&
+                        !kind_is_collective(row->kind);
         struct flow sent = {rank, row->peer, row->operations, row->sent};
         struct flow fetched = {row->peer, rank, row->operations, row->received};
 

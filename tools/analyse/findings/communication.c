@@ -79,6 +79,9 @@ static const char *doubt_of(const struct inquiry *inquiry, const struct region *
     for (guint i = 0; i < inquiry->rank_count; i++)
         if (inquiry->ranks[i].uses_mpi && !inquiry->ranks[i].process->main_thread->event_count)
             return "Trace all ranks: waiting for one that is not traced looks like transfer.";
+    if (g_regex_match_simple("^shmem_(.*wait|.*test|set_lock)", region->name, 0, 0))
+        return "See why the other PE is late: Taut cannot tell waiting for a value or a lock from "
+               "transfer.";
     if (g_regex_match_simple(
             "^MPI_(Win_|Intercomm_create|Comm_(spawn|accept|connect|create_group))", region->name,
             0, 0))
