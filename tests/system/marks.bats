@@ -93,7 +93,7 @@ CSV
     diff - <(echo "$output") <<'TEXT'
 1 TIME, 2 timers, 6 inner
 outer: 1 calls, 3 children
-inner void (): 6 calls, 3 children
+inner: 6 calls, 3 children
 in innermost
 in outer
 size: 2 from 1 to 5, 3 26
@@ -112,7 +112,7 @@ TEXT
 first object,3
 second object,2
 objects[2]++,1
-renamed,1
+renamed int,1
 unnamed,0
 transfer,4
 own,4
@@ -126,7 +126,7 @@ CSV
     grep -F ',mesh.shape,100%s' facts
     grep -F ',mesh.sizes[1],128' facts
     grep -F 'TAU_PROFILER_SET_CALLS_TASK has no effect' results/summary.txt
-    grep -F '"renamed" was not renamed' results/summary.txt
+    grep -F '"renamed int" was not renamed' results/summary.txt
     run -1 grep -E 'not open|not ended' results/summary.txt
     summary_is results complete 1
 }

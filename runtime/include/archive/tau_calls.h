@@ -20,13 +20,14 @@ struct taut_tau_calls {
     /* The first timer, or else counter, that is newer than `after`; 0 if there is none. */
     taut_handle (*next_named)(taut_handle after, int is_timer);
     const char *(*name_of)(taut_handle handle);
+    const char *(*type_of)(taut_handle timer);
 
     /* The innermost timer of the calling thread among the first `*depth` scopes, and its depth. */
     taut_handle (*open_timer)(size_t *depth);
 
     struct taut_timer_figures (*timer_figures)(taut_handle timer, int task);
     struct taut_event_figures (*event_figures)(taut_handle counter);
-    taut_handle (*rename)(taut_handle timer, const char *name);
+    taut_handle (*rename)(taut_handle timer, const char *name, const char *type); /* NULL keeps */
 
     void (*map)(unsigned long key, taut_handle timer);
     taut_handle (*mapped)(unsigned long key);

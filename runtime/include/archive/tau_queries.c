@@ -21,6 +21,11 @@ const char *taut_tau_name(taut_handle handle)
     return taut_tau_calls() ? taut_tau_calls()->name_of(handle) : "";
 }
 
+const char *taut_tau_type_of(taut_handle timer)
+{
+    return taut_tau_calls() ? taut_tau_calls()->type_of(timer) : "";
+}
+
 void taut_tau_names(int of_timers, const char ***names, int *count)
 {
     const struct taut_tau_calls *calls = taut_tau_calls();
@@ -42,15 +47,21 @@ void taut_tau_counter_names(const char ***names, int *count)
     **names = "TIME";
 }
 
-/* Asking must not add a name, as looking it up would. */
+/* Timers may differ only in their types; a name from our own list stands for just its own. */
 static taut_handle find(const char *name, int is_timer)
 {
     const struct taut_tau_calls *calls = taut_tau_calls();
+    taut_handle first = 0;
 
-    for (taut_handle handle = 0; calls && name && (handle = calls->next_named(handle, is_timer));)
-        if (strcmp(calls->name_of(handle), name) == 0)
+    for (taut_handle handle = 0; calls && name && (handle = calls->next_named(handle, is_timer));) {
+        const char *known = calls->name_of(handle);
+
+        if (known == name)
             return handle;
-    return 0;
+        if (!first && strcmp(known, name) == 0)
+            first = handle;
+    }
+    return first;
 }
 
 static struct taut_timer_figures figures_of(taut_handle timer, int task)

@@ -79,9 +79,9 @@ taut_handle taut_tau_mapped(TauGroup_t key)
     return taut_tau_calls() ? calls->mapped(key) : 0;
 }
 
-taut_handle taut_tau_rename(taut_handle timer, const char *name)
+taut_handle taut_tau_rename(taut_handle timer, const char *name, const char *type)
 {
-    return taut_tau_calls() ? calls->rename(timer, name) : timer;
+    return taut_tau_calls() ? calls->rename(timer, name, type) : timer;
 }
 
 void taut_tau_refuse(const char *macro)

@@ -128,7 +128,12 @@ taut_handle taut_mark_typed(int kind, const char *text, const char *type)
     if (!text || !type || !type[strspn(type, " ")])
         return taut_mark_name(kind, TAUT_TEXT(text));
     snprintf(whole, sizeof whole, "%s %s", text, type);
-    return taut_mark_find(kind, whole, strlen(whole), 0);
+
+    taut_handle handle = taut_mark_find(kind, whole, strlen(whole), 0);
+
+    if (handle != TAUT_REGION_MORE && strlen(text) < taut_mark_table[handle].length)
+        taut_mark_table[handle].type_at = (uint16_t)(strlen(text) + 1);
+    return handle;
 }
 
 taut_handle taut_mark_variant(taut_handle base, const char *format, ...)

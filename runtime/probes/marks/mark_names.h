@@ -10,6 +10,7 @@ struct taut_mark {
     const char *text;
     uint16_t length;
     uint16_t base;        /* of a variant; of a parameter, a hash of its key */
+    uint16_t type_at;     /* where in the text a type of TAU's begins, or 0 */
     _Atomic uint8_t kind; /* 0 if the number is not a mark's */
 };
 

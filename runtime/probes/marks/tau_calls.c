@@ -175,22 +175,33 @@ static taut_handle next_named(taut_handle after, int wants_timer)
     return 0;
 }
 
-/* The record's text may go on with the place in the source. */
-static const char *name_of(taut_handle handle)
+/* A copy of the text without the place in the source, in which a 0 parts the name from the type. */
+static const char *copy_of(taut_handle handle)
 {
-    static const char **copies;
-
-    if (!taut_mark_kind(handle) || !taut_mark_table[handle].text[taut_mark_table[handle].length])
-        return taut_mark_text(handle);
-
+    static char **copies;
+    const struct taut_mark *mark = &taut_mark_table[handle];
     LOCKED(thread);
     TAUT_AS_GUEST;
 
     if (!thread || !(copies = copies ?: calloc(UINT16_MAX + 1, sizeof *copies)))
-        return "";
+        return NULL;
     if (!copies[handle])
-        copies[handle] = strndup(taut_mark_text(handle), taut_mark_table[handle].length);
-    return copies[handle] ?: "";
+        copies[handle] = strndup(mark->text, mark->length);
+    if (copies[handle] && mark->type_at)
+        copies[handle][mark->type_at - 1] = '\0';
+    return copies[handle];
+}
+
+static const char *name_of(taut_handle handle)
+{
+    return taut_mark_kind(handle) ? copy_of(handle) ?: "" : "";
+}
+
+static const char *type_of(taut_handle handle)
+{
+    const char *copy = is_timer(handle) && taut_mark_table[handle].type_at ? copy_of(handle) : NULL;
+
+    return copy ? copy + taut_mark_table[handle].type_at : "";
 }
 
 static taut_handle open_timer(size_t *depth)
@@ -203,9 +214,9 @@ static taut_handle open_timer(size_t *depth)
     return 0;
 }
 
-static taut_handle rename_timer(taut_handle timer, const char *name)
+static taut_handle rename_timer(taut_handle timer, const char *name, const char *type)
 {
-    if (!is_timer(timer) || !name)
+    if (!is_timer(timer))
         return timer;
     for (const struct taut_frame *frame = taut_thread.frames; frame < taut_thread.frames_top;
          frame++)
@@ -214,7 +225,7 @@ static taut_handle rename_timer(taut_handle timer, const char *name)
                               TAUT_MARK_TEXT(timer));
             return timer;
         }
-    return taut_mark_name(taut_mark_kind(timer), name, strlen(name));
+    return taut_mark_typed(taut_mark_kind(timer), name ?: name_of(timer), type ?: type_of(timer));
 }
 
 static int rank(void)
@@ -225,8 +236,7 @@ static int rank(void)
 static void refuse(const char *macro)
 {
     if (taut_process_start())
-        taut_process_note("%s has no effect: the profile holds what was measured, as it was named",
-                          macro);
+        taut_process_note("%s has no effect: the profile holds what was measured", macro);
 }
 
 static void forget_line(const void *node, VISIT visit, int depth)
@@ -250,6 +260,7 @@ TAUT_LISTEN(listener)
 TAUT_EXPORT const struct taut_tau_calls taut_tau_table = {
     .next_named = next_named,
     .name_of = name_of,
+    .type_of = type_of,
     .open_timer = open_timer,
     .timer_figures = timer_figures,
     .event_figures = event_figures,

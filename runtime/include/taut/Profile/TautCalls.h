@@ -19,10 +19,11 @@ void taut_tau_leave(taut_handle timer, int task);
 void taut_tau_record(taut_handle counter, double value, int task);
 void taut_tau_map(TauGroup_t key, taut_handle timer);
 taut_handle taut_tau_mapped(TauGroup_t key);
-taut_handle taut_tau_rename(taut_handle timer, const char *name);
+taut_handle taut_tau_rename(taut_handle timer, const char *name, const char *type);
 void taut_tau_refuse(const char *macro);
 
 const char *taut_tau_name(taut_handle handle);
+const char *taut_tau_type_of(taut_handle timer);
 void taut_tau_names(int of_timers, const char ***names, int *count);
 void taut_tau_counter_names(const char ***names, int *count);
 long taut_tau_calls_of(taut_handle timer, int task, int of_children);
@@ -94,16 +95,17 @@ void taut_tau_structured(const char *name, const Tau_metadata_value_t *value);
 #define TAU_QUERY_GET_PARENT_EVENT(open) (open) = taut_tau_parent(open);
 #define TAU_QUERY_GET_EVENT_NAME(open, name) (name) = taut_tau_open_name(open);
 
-/* A timer's type is part of its name, and it has no group. */
+/* A timer has no group. With a new name or type, it is another timer. */
 #define TAU_PROFILE_TIMER_GET_NAME(timer) taut_tau_name(TAUT_TAU_HANDLE(timer))
-#define TAU_PROFILE_TIMER_GET_TYPE(timer) ""
+#define TAU_PROFILE_TIMER_GET_TYPE(timer) taut_tau_type_of(TAUT_TAU_HANDLE(timer))
 #define TAU_PROFILE_TIMER_GET_GROUP(timer) TAU_USER
 #define TAU_PROFILE_TIMER_GET_GROUP_NAME(timer) "TAU_USER"
 #define TAU_PROFILE_TIMER_SET_NAME(timer, name)                                                    \
-    (timer) = TAUT_TAU_POINTER(taut_tau_rename(TAUT_TAU_HANDLE(timer), taut_tau_text(name)));
+    (timer) = TAUT_TAU_POINTER(taut_tau_rename(TAUT_TAU_HANDLE(timer), taut_tau_text(name), NULL));
+#define TAU_PROFILE_TIMER_SET_TYPE(timer, type)                                                    \
+    (timer) = TAUT_TAU_POINTER(taut_tau_rename(TAUT_TAU_HANDLE(timer), NULL, taut_tau_text(type)));
 
 /* The profile holds only what was measured. The summary names the first of these that is used. */
-#define TAU_PROFILE_TIMER_SET_TYPE(timer, type) taut_tau_refuse("TAU_PROFILE_TIMER_SET_TYPE");
 #define TAU_PROFILER_SET_CALLS_TASK(...) taut_tau_refuse("TAU_PROFILER_SET_CALLS_TASK");
 #define TAU_PROFILER_SET_CHILD_CALLS_TASK(...) taut_tau_refuse("TAU_PROFILER_SET_CHILD_CALLS_TASK");
 #define TAU_PROFILER_SET_EXCLUSIVE_VALUES_TASK(...)                                                \

@@ -89,6 +89,7 @@ static void map(void)
     printf("ran %d\n", objects[2]);
 
     TAU_PROFILE_TIMER(timer, "unnamed", "", TAU_USER);
+    TAU_PROFILE_TIMER_SET_TYPE(timer, "int");
     TAU_PROFILE_TIMER_SET_NAME(timer, "renamed");
     TAU_PROFILE_START(timer);
     TAU_PROFILE_TIMER_SET_NAME(timer, "too late");
