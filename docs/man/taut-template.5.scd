@@ -50,8 +50,8 @@ in the working directory:
 . the directories of _$TAUT\_TEMPLATE\_PATH_
 . _PREFIX/share/taut/templates_
 
-_PREFIX/etc/taut/site.yaml_ holds the site's two maps, *defaults* and *limits*.
-The _experiment.yaml_ among a job's results is a template that repeats it.
+_PREFIX/etc/taut/site.yaml_ holds the site's *defaults* and *limits*, and how
+long traces are finished. The _experiment.yaml_ among a job's results is a template that repeats it.
 
 # SEE ALSO
 

@@ -148,6 +148,10 @@ END
     found failure templates 'every measurement is refused: .*site.yaml:2: .*lots'
     found failure templates "'ours' is refused: .*ours.yaml:1: .*formats"
     found failure run 'does not work: .*site.yaml:2'
+
+    echo 'finishing: {slurm_bin: /opt/none}' >"$MINE/copy/etc/taut/site.yaml"
+    run -1 as_user "$MINE/copy/bin/taut" doctor templates
+    found failure templates 'slurm_bin is wrong: /opt/none/sbatch'
 }
 
 @test "a missing backend, an unknown MPI and one that cannot start are told apart" {

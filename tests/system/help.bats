@@ -57,7 +57,7 @@ page() {
     run -0 --separate-stderr env -u MANPATH PATH="$PREFIX/bin:/usr/bin" LC_ALL=C MANWIDTH=200 \
         man --warnings --no-hyphenation "$@"
     [[ -z $stderr ]]
-    ! grep -E '^ *@|[\`]' <<<"$output"
+    ! grep -E '^ *@|\\[_*]' <<<"$output"
 }
 
 @test "the man pages are found from the path, and hold every option, key and command" {

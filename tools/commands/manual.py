@@ -46,7 +46,10 @@ def paragraphs(help_text: str) -> Iterator[str]:
         heading, *rest = block.split("\n")
         if heading == "Usage:":
             yield literal(rest[0].strip())
-        elif heading in ("Application Options:", "Checks:"):
+        elif heading == "Application Options:":
+            yield from option_entries(rest)
+        elif heading == "Checks:":
+            yield "The checks are:"
             yield from option_entries(rest)
         elif heading == "Help Options:":
             continue

@@ -1,4 +1,6 @@
 /* The check `templates`. */
+#include <unistd.h>
+
 #include "tools/doctor/examination.h"
 #include "tools/experiment/catalogue.h"
 #include "tools/experiment/site.h"
@@ -19,6 +21,31 @@ static void check_site(struct examination *exam)
         say(exam, LEVEL_FAILURE,
             "Correct the file, which every user must be able to read. " SEE_KEYS,
             "every measurement is refused: %s", error->message);
+}
+
+static void check_path(struct examination *exam, const char *key, const char *path, int mode)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (access(path, mode) == 0)
+        return;
+    fail_errno(&error, "no finishing job can be submitted, since %s is wrong: %s", key, path);
+    say(exam, LEVEL_FAILURE, "Correct the section `finishing` of site.yaml.", "%s", error->message);
+}
+
+static void check_finishing(struct examination *exam)
+{
+    g_auto(SiteFinishing) finishing = {0};
+
+    if (!site_read_finishing(&finishing, NULL))
+        return;
+
+    g_autofree char *sbatch = g_build_filename(finishing.slurm_bin ?: "", "sbatch", NULL);
+
+    if (finishing.slurm_bin)
+        check_path(exam, "slurm_bin", sbatch, X_OK);
+    if (finishing.slurm_conf)
+        check_path(exam, "slurm_conf", finishing.slurm_conf, R_OK);
 }
 
 static void check_formats(struct examination *exam, const char *name, char *const *formats)
@@ -54,6 +81,7 @@ void check_templates(struct examination *exam)
     guint usable = 0;
 
     check_site(exam);
+    check_finishing(exam);
     for (guint i = 0; i < catalogue->len; i++) {
         const struct catalogue_entry *entry = catalogue->pdata[i];
 
