@@ -6,13 +6,13 @@ load marks
 
 PROGRAM_SOURCES=$BATS_TEST_DIRNAME/programs/shmem
 
-# ring SPEC RESULTS [ARGUMENT]: three PEs on one node, over shared memory. Open MPI 4.1's memory
-# patcher crashes in shmem_finalize, with or without Taut.
+# ring SPEC RESULTS [ARGUMENT]: three PEs of ./ring, or of $PROGRAM, on one node, over shared
+# memory. Open MPI 4.1's memory patcher crashes in shmem_finalize, with or without Taut.
 ring() {
     local status=0
 
     as_user UCX_TLS=sm,self OMPI_MCA_memory=^patcher srun --tau="$1" -N1 -n3 --overcommit \
-        --kill-on-bad-exit ./ring "${@:3}" >"$2.out" 2>"$2.err" || status=$?
+        --kill-on-bad-exit "./${PROGRAM:-ring}" "${@:3}" >"$2.out" 2>"$2.err" || status=$?
     mv tau-*.0 "$2"
     return $status
 }
@@ -48,7 +48,8 @@ shmem_quiet 1 0 0 transfer
 shmem_set_lock 1 0 0 main
 ROWS
     holds '. >= 0.1 and . < 60' <<<"$(seconds_in whole shmem_barrier_all)"
-    run -1 grep -E 'MPI_[B-H]|MPI_[R-S]|callbacks' sites.json whole/summary.txt whole.err
+    run -1 grep MPI_ sites.json
+    run -1 grep callbacks whole/summary.txt whole.err
 }
 
 @test "the matrix follows the data, and the timeline names the peers" {
@@ -65,6 +66,20 @@ CSV
         map([.[0], length]) == [[0, 10], [1, 10], [2, 10]]' whole/trace.json
 }
 
+@test "barriers and broadcasts give waiting times and efficiencies, in an active set too" {
+    oshcc -g -o late "$PROGRAM_SOURCES/late.c"
+    PROGRAM=late ring default,formats=otf2 delayed
+    summary_is delayed complete 3
+    # The delays would make 1.2 s, 0.6 s and a third on a machine with a processor for each PE.
+    holds '.waits_s | .barrier > 0.3 and .late_broadcast > 0.05 and .all_to_all == 0' delayed/summary.json
+    holds '.efficiency | .load_balance < 0.8 and .span_s > 0.9 and .transfer > 0' delayed/summary.json
+    as_user taut report --all delayed >all.txt
+    grep -E '^ +barrier .* shmem_barrier at main .* rank 2 ' all.txt
+    grep -E '^ +all PEs, 3 ranks +15 ' all.txt
+    grep -E '^ +2 PEs from 0, 2 apart, 2 ranks +2 ' all.txt
+    otf2-print --silent -Werror delayed/otf2/traces.otf2
+}
+
 @test "a kill loses no count" {
     run ! ring profile killed kill
     summary_is killed partial 3
@@ -73,9 +88,16 @@ CSV
 
 @test "the library's own MPI calls are not counted when it finalises at exit, nor with shmem=false" {
     ring profile implicit exit
+    summary_is implicit complete 3
     calls_are implicit <<<$'shmem_finalize,3\nshmem_barrier_all,3\nMPI_Barrier,0'
     ring profile,shmem=false off exit
     calls_are off <<<$'shmem_long_put,0\nMPI_Barrier,0\nMPI_Comm_dup,0'
+}
+
+@test "a program that begins MPI and leaves its end to OpenSHMEM is complete" {
+    ring profile mixed mpi
+    summary_is mixed complete 3
+    calls_are mixed <<<$'MPI_Init,3\nshmem_barrier_all,3'
 }
 
 @test "a program without OpenSHMEM finds none, and its own function of such a name works" {

@@ -20,9 +20,17 @@
 
 #define LIST(...) __VA_ARGS__
 
+#define MEMBERS(start, log_stride, pes)                                                            \
+    (struct taut_shmem_members)                                                                    \
+    {                                                                                              \
+        start, log_stride, pes                                                                     \
+    }
+#define NO_PES MEMBERS(0, 0, 0)
+#define GIVEN_PES MEMBERS(start, log_stride, pes)
+
 /* An operation on the PE `pe`, in the default context and in a given one. */
 #define REMOTE(type, name, parameters, arguments, sent, received)                                  \
-    WRAP(type, shmem_##name, parameters, arguments, pe, sent, received)
+    WRAP(type, shmem_##name, parameters, arguments, pe, sent, received, NO_PES)
 #define REMOTE_IN_CONTEXT(type, name, parameters, arguments, sent, received)                       \
     REMOTE(type, name, parameters, arguments, sent, received)                                      \
     REMOTE(type, ctx_##name, (void *context, LIST parameters), (context, LIST arguments), sent,    \
@@ -54,24 +62,32 @@
 #define ACTIVE_SET int start, int log_stride, int pes
 #define COLLECTIVE(name, sent, received)                                                           \
     WRAP(void, shmem_##name, (void *to, const void *from, size_t count, ACTIVE_SET, long *sync),   \
-         (to, from, count, start, log_stride, pes, sync), TAUT_NO_PEER, sent, received)
+         (to, from, count, start, log_stride, pes, sync), TAUT_NO_PEER, sent, received, GIVEN_PES)
 #define REDUCTION(name, type)                                                                      \
     WRAP(void, shmem_##name##_to_all,                                                              \
          (void *to, const void *from, int count, ACTIVE_SET, void *work, long *sync),              \
          (to, from, count, start, log_stride, pes, work, sync), TAUT_NO_PEER,                      \
-         count * sizeof(type), count * sizeof(type))
+         count * sizeof(type), count * sizeof(type), GIVEN_PES)
 
 /*
  * A call that moves no data. It passes on six words and returns one, whatever the standard says,
  * so that another library's function of the same name still works.
  */
-#define PLAIN(name)                                                                                \
+#define DATALESS(name, members)                                                                    \
     WRAP(long, name, (long a, long b, long c, long d, long e, long f), (a, b, c, d, e, f),         \
-         TAUT_NO_PEER, 0, 0)
+         TAUT_NO_PEER, 0, 0, members)
+#define PLAIN(name) DATALESS(name, NO_PES)
+#define MEETING(name) DATALESS(name, MEMBERS((int)a, (int)b, (int)c))
+#define MEETING_OF_ALL(name) DATALESS(name, MEMBERS(0, 0, TAUT_SHMEM_ALL_PES))
+
+static int32_t root_pe(int root, int start, int log_stride)
+{
+    return (int32_t)((uint32_t)start + ((uint32_t)root << (log_stride & 31)));
+}
 
 static bool is_root(int root, int start, int log_stride)
 {
-    return taut_process.block.rank == start + (int64_t)((uint64_t)root << (log_stride & 31));
+    return taut_process.block.rank == root_pe(root, start, log_stride);
 }
 
 /* clang-format off */
@@ -145,19 +161,21 @@ ARITHMETIC_REDUCTIONS(complexf, float _Complex) ARITHMETIC_REDUCTIONS(complexd, 
          (void *to, const void *from, ptrdiff_t to_step, ptrdiff_t from_step, size_t count, \
           ACTIVE_SET, long *sync), \
          (to, from, to_step, from_step, count, start, log_stride, pes, sync), \
-         TAUT_NO_PEER, count * size * pes, count * size * pes) \
+         TAUT_NO_PEER, count * size * pes, count * size * pes, GIVEN_PES) \
     WRAP(void, shmem_broadcast##bits, \
          (void *to, const void *from, size_t count, int root, ACTIVE_SET, long *sync), \
-         (to, from, count, root, start, log_stride, pes, sync), TAUT_NO_PEER, \
+         (to, from, count, root, start, log_stride, pes, sync), root_pe(root, start, log_stride), \
          count * size * is_root(root, start, log_stride), \
-         count * size * !is_root(root, start, log_stride))
+         count * size * !is_root(root, start, log_stride), GIVEN_PES)
 SIZED_COLLECTIVES(32, 4) SIZED_COLLECTIVES(64, 8)
 
 PLAIN(shmem_init) PLAIN(shmem_init_thread) PLAIN(start_pes)
 PLAIN(shmem_finalize) PLAIN(shmem_global_exit)
-PLAIN(shmem_malloc) PLAIN(shmem_calloc) PLAIN(shmem_realloc) PLAIN(shmem_align) PLAIN(shmem_free)
+MEETING_OF_ALL(shmem_malloc) MEETING_OF_ALL(shmem_calloc) MEETING_OF_ALL(shmem_realloc)
+MEETING_OF_ALL(shmem_align) MEETING_OF_ALL(shmem_free)
 PLAIN(shmem_ctx_create) PLAIN(shmem_ctx_destroy)
-PLAIN(shmem_barrier) PLAIN(shmem_barrier_all) PLAIN(shmem_sync) PLAIN(shmem_sync_all)
+MEETING(shmem_barrier) MEETING_OF_ALL(shmem_barrier_all)
+MEETING(shmem_sync) MEETING_OF_ALL(shmem_sync_all)
 PLAIN(shmem_fence) PLAIN(shmem_ctx_fence) PLAIN(shmem_quiet) PLAIN(shmem_ctx_quiet)
 PLAIN(shmem_set_lock) PLAIN(shmem_test_lock) PLAIN(shmem_clear_lock) PLAIN(shmem_wait)
     /* clang-format on */
