@@ -70,30 +70,37 @@ static bool is_hidden_from_node(const struct live *live)
     return stat(path, &there) == 0 && there.st_dev == here.st_dev;
 }
 
-/*
- * A job with a private /tmp has a mount namespace of its own. The job's epilog is outside it, and
- * so is Slurm 22.05's slurmstepd. A child does this, so that the task itself never leaves.
- */
-static bool show_to_node(const char *path)
+static bool enter_and_copy(const char *path, int job_namespace, const char *node_namespace)
+{
+    int node = open(node_namespace, O_RDONLY);
+
+    if (node < 0 || (job_namespace >= 0 && setns(job_namespace, CLONE_NEWNS) != 0))
+        return false;
+
+    long tree = syscall(SYS_open_tree, AT_FDCWD, path, CLONE_THE_TREE);
+
+    return tree >= 0 && setns(node, CLONE_NEWNS) == 0 &&
+           syscall(SYS_move_mount, tree, "", AT_FDCWD, path, FROM_DESCRIPTOR) == 0;
+}
+
+/* `job_namespace` is -1 for the caller's own. A child does it, so that the caller stays put. */
+static bool copy_mount(const char *path, int job_namespace, const char *node_namespace)
 {
     pid_t child = fork();
     int status;
 
-    if (child == 0) {
-        long tree = syscall(SYS_open_tree, AT_FDCWD, path, CLONE_THE_TREE);
-        int node = tree < 0 ? -1 : open("/proc/1/ns/mnt", O_RDONLY);
-
-        _exit(node < 0 || setns(node, CLONE_NEWNS) != 0 ||
-                      syscall(SYS_move_mount, tree, "", AT_FDCWD, path, FROM_DESCRIPTOR) != 0
-                  ? errno
-                  : 0);
-    }
+    if (child == 0)
+        _exit(enter_and_copy(path, job_namespace, node_namespace) ? 0 : errno);
     if (child < 0 || waitpid(child, &status, 0) != child)
         return false;
     errno = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
     return errno == 0;
 }
 
+/*
+ * A job with a private /tmp has a mount namespace of its own. The job's epilog is outside it, and
+ * so may slurmstepd be.
+ */
 static bool mount_tmpfs(const struct live *live, gid_t gid)
 {
     char options[128];
@@ -101,7 +108,7 @@ static bool mount_tmpfs(const struct live *live, gid_t gid)
     snprintf(options, sizeof options, "size=%um,nr_inodes=%u,mode=0711,gid=%u", config.live_mib,
              config.live_mib * INODES_PER_MIB, gid);
     return mount("taut", live->top, "tmpfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, options) == 0 &&
-           (!is_hidden_from_node(live) || show_to_node(live->top));
+           (!is_hidden_from_node(live) || copy_mount(live->top, -1, "/proc/1/ns/mnt"));
 }
 
 /* Of tasks that start together, the one that made the directory goes on. A lock could be held. */
@@ -160,6 +167,13 @@ bool live_is_ready(const struct live *live)
     struct stat status;
 
     return live_dir_is_safe() && lstat(live->mark, &status) == 0;
+}
+
+void live_take_from(const struct live *live, int job_namespace)
+{
+    if (live_exists(live, NULL) && !live_is_ready(live) &&
+        !copy_mount(live->top, job_namespace, "/proc/self/ns/mnt"))
+        slurm_error("taut: cannot keep %s for the epilog: %m", live->top);
 }
 
 void live_remove(const struct live *live)

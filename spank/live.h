@@ -30,6 +30,9 @@ bool live_exists(const struct live *live, gid_t *gid);
 /* Whether it is whole, and this user's. */
 bool live_is_ready(const struct live *live);
 
+/* If it was mounted out of the caller's sight, in that mount namespace. */
+void live_take_from(const struct live *live, int job_namespace);
+
 void live_remove(const struct live *live);
 
 #endif

@@ -33,6 +33,8 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
         slurm_error("taut: %s", config.fault);
     if (spank_context() == S_CTX_LOCAL)
         srun_note_surroundings();
+    if (spank_context() == S_CTX_REMOTE)
+        extern_note_namespace(spank);
     spank_option_register(spank, &option);
     return 0;
 }
@@ -74,6 +76,8 @@ int slurm_spank_exit(spank_t spank, int count, char **arguments)
 {
     if (spank_context() == S_CTX_LOCAL)
         srun_finish();
+    else if (spank_context() == S_CTX_REMOTE)
+        extern_keep_live_files();
     return 0;
 }
 

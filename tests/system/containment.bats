@@ -9,7 +9,7 @@ setup_file() {
     local prefix=$PREFIX
 
     needs_root
-    export TAUT_NAMESPACE=tmpfs
+    export TAUT_NAMESPACE=${TAUT_NAMESPACE:-tmpfs}
     ! cluster_own_cgroup || export TAUT_PROCTRACK=cgroup
     cluster_create
     cluster_install "$prefix"
@@ -38,9 +38,9 @@ END
 @test "its live files reach the epilog when srun and the node phases are gone" {
     epilog=$PREFIX/libexec/taut/epilog
     sed -i '1a [ "$1" != node ] || exit' "$epilog"
-    submit -N2 -n4 --no-requeue <<<"srun --tau $DOOMED hang & echo \$! >srun.pid; wait"
+    submit -N2 -n4 --no-requeue <<<"srun --tau $DOOMED hang & wait"
     wait_until 30 test -e ready
-    on_node n1 kill -KILL "$(<srun.pid)"
+    on_node n1 kill -KILL "$(on_node n1 pgrep -ox srun)"
     nodes_are_clean
     sed -i 2d "$epilog"
     summary_is "tau-$JOB.0" partial 4
