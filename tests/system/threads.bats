@@ -55,9 +55,9 @@ setup_file() {
 # Lazy binding in libc and libgomp would take over 3 KiB, also without Taut.
 @test "a coroutine's or a handler's stack of a few KiB is enough for every slow path" {
     build mpicc small_stacks small_stacks.c -fopenmp -Wl,-z,now
-    for spec in default sample memory counters; do
+    for spec in default,io=true sample memory counters; do
         SPEC=$spec,sample_period=1ms profile LD_BIND_NOW=1 "$BUILT/small_stacks" 3 \
-            waits samples threads children unloading heap openmp signals
+            waits samples threads children unloading files heap openmp signals
         shows 'calls("pthread_barrier_wait") > 40000 and calls("wait_once") == 1'
     done
     profile "$BUILT/small_stacks" 4 mpi

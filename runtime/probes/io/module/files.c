@@ -99,7 +99,7 @@ static void remember(unsigned descriptor, uint32_t file)
     files_by_descriptor[descriptor] = (uint16_t)file;
 }
 
-uint32_t files_look_up(int descriptor)
+static uint32_t look_up(int descriptor)
 {
     TAUT_AS_GUEST;
     char path[PATH_MAX];
@@ -113,6 +113,11 @@ uint32_t files_look_up(int descriptor)
     return file;
 }
 
+uint32_t files_look_up(int descriptor)
+{
+    return TAUT_ON_OWN_STACK(look_up, descriptor);
+}
+
 /* Where the last name in a path begins; at its end if that is "." or "..". */
 static size_t find_last_name(const char *path, size_t length)
 {
@@ -123,7 +128,7 @@ static size_t find_last_name(const char *path, size_t length)
 }
 
 /* The kernel names the folder, so that a file has one name however it was reached. */
-uint32_t files_at(int directory, const char *path)
+static uint32_t look_up_at(int directory, const char *path)
 {
     TAUT_AS_GUEST;
     char whole[PATH_MAX + NAME_MAX + 2];
@@ -150,6 +155,11 @@ uint32_t files_at(int directory, const char *path)
         snprintf(whole + end, sizeof whole - end, "%s%.*s", end > 1 ? "/" : "",
                  (int)(length - name_at), path + name_at);
     return end ? number_of(whole) : unknown_file();
+}
+
+uint32_t files_at(int directory, const char *path)
+{
+    return TAUT_ON_OWN_STACK(look_up_at, directory, path);
 }
 
 void files_forget(int descriptor)
