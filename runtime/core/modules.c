@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "runtime/core/guest.h"
+#include "runtime/core/hidden_thread.h"
+#include "runtime/core/mapped_object.h"
 #include "runtime/core/process.h"
 
 enum { REMEMBERED = 256 };
@@ -123,6 +125,22 @@ static int examine(struct dl_phdr_info *object, size_t size, void *data)
     return 1;
 }
 
+static bool examine_mapped(struct search *search)
+{
+    struct taut_mapped_object object;
+
+    if (!taut_mapped_object_find(search->address, &object))
+        return false;
+
+    struct taut_address_range range = taut_modules_range(&object.info);
+
+    search->module = (struct taut_module_block){
+        .start = range.start, .end = range.end, .bias = object.info.dlpi_addr};
+    find_build_id(&search->module, object.notes, object.notes_size);
+    memcpy(search->path, object.path, sizeof search->path);
+    return true;
+}
+
 /* `data` is a range that starts at the address. */
 static int widen_to_object(struct dl_phdr_info *object, size_t size, void *data)
 {
@@ -165,7 +183,7 @@ static uint64_t record(struct noted *noted, uint64_t address)
     struct search search = {.address = address};
     struct taut_module_block *module = &search.module;
 
-    if (!taut_modules_visit(examine, &search))
+    if (taut_is_hidden ? !examine_mapped(&search) : !taut_modules_visit(examine, &search))
         return 0;
 
     struct noted_module found = {module->start, module->end,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/core/guest.h"
+#include "runtime/core/hidden_thread.h"
 #include "runtime/core/process.h"
 #include "runtime/record/mapping.h"
 
@@ -31,7 +32,7 @@ static struct {
     uint32_t count;
     char *arena;
     size_t arena_left;
-} all = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} all = {.lock = TAUT_LOCK_INITIALIZER};
 
 static _Atomic uint16_t *cell_of(struct table *table, uint64_t hash)
 {
@@ -136,6 +137,9 @@ uint32_t taut_name_at(const char *group, const char *text, size_t length, const 
     /* The cell may have been free, and have just gone to another name. */
     if (index && table->names[index]->hash == hash)
         return TAUT_REGION_MORE + index;
+    /* The lock may have been copied while Taut's thread held it. */
+    if (taut_process_is_copy())
+        return TAUT_REGION_MORE;
     index = TAUT_ON_OWN_STACK(add_alone, hash, group, text, length, detail, line);
     if (!index && taut_process_has_begun())
         taut_process_note("a process has too many names: the later ones are all \"%s\"",
@@ -168,5 +172,5 @@ void taut_names_store_all(void)
 
 void taut_names_unlock(void)
 {
-    all.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    all.lock = (pthread_mutex_t)TAUT_LOCK_INITIALIZER;
 }

@@ -9,11 +9,13 @@
 #include <unistd.h>
 
 #include "runtime/core/guest.h"
+#include "runtime/core/hidden_thread.h"
 #include "runtime/core/launch.h"
 #include "runtime/core/listeners.h"
 #include "runtime/core/modules.h"
 #include "runtime/core/names.h"
 #include "runtime/core/thread.h"
+#include "runtime/record/apart.h"
 #include "runtime/record/clock.h"
 #include "runtime/record/environment.h"
 #include "runtime/record/place.h"
@@ -24,7 +26,8 @@ enum { MAX_ATTRIBUTES = 1000, MAX_ATTRIBUTE_BYTES = 4096 };
 /* In the era of every process that knows its place, and is no mere copy of another. */
 #define ERA_IS_OWN (1u << 31)
 
-struct taut_process taut_process = {.lock = PTHREAD_MUTEX_INITIALIZER};
+/* All zeros, since the kernel clears only anonymous memory in a child. */
+struct taut_process taut_process;
 
 static struct {
     pthread_mutex_t lock;
@@ -34,6 +37,8 @@ static struct {
     struct taut_place place;
     struct taut_presence *presence; /* or NULL */
     _Atomic bool has_ended, has_trouble[TAUT_TROUBLE_KINDS];
+    _Atomic int
+        untold[TAUT_TROUBLE_KINDS]; /* causes that Taut's thread, which has no stderr, met */
     _Atomic uint32_t saves, era_at_fork;
 } life = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -82,17 +87,25 @@ void taut_process_note(const char *format, ...)
     va_end(arguments);
 }
 
-void taut_process_note_trouble(enum taut_trouble kind)
+static void say_trouble(enum taut_trouble kind)
 {
     char text[PATH_MAX + 200];
 
-    if (atomic_exchange(&life.has_trouble[kind], true) ||
-        taut_trouble_leave(life.place.dir, life.place.live, kind))
-        return;
     snprintf(text, sizeof text,
              "cannot write %s: %m; the program runs on, but data will be missing",
              kind == TAUT_TROUBLE_LIVE ? life.place.live : taut_process.file.path);
     say(text);
+}
+
+void taut_process_note_trouble(enum taut_trouble kind)
+{
+    if (atomic_exchange(&life.has_trouble[kind], true) ||
+        taut_trouble_leave(life.place.dir, life.place.live, kind))
+        return;
+    if (taut_is_hidden)
+        life.untold[kind] = errno;
+    else
+        say_trouble(kind);
 }
 
 void taut_process_check_write(int result)
@@ -200,6 +213,9 @@ static void end_record(int status)
     taut_process.block.flags |= TAUT_PROCESS_EXITED;
     taut_process.block.exit_status = status & 0xff;
     taut_process_save();
+    for (int kind = 0; kind < TAUT_TROUBLE_KINDS; kind++)
+        if ((errno = life.untold[kind]))
+            say_trouble(kind);
     /* The epilog then needs the live files, and the counter, as the file's size is short of it. */
     if (life.has_trouble[TAUT_TROUBLE_RECORD])
         return;
@@ -255,7 +271,8 @@ static void become_child(void)
                      !(taut_process.block.flags & TAUT_PROCESS_HELPER);
 
     taut_process.era = life.era_at_fork | ERA_IS_OWN;
-    life.lock = taut_process.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    life.lock = taut_process.lock = (pthread_mutex_t)TAUT_LOCK_INITIALIZER;
+    taut_has_threads = false;
     taut_threads_forget();
     taut_modules_forget();
     taut_names_unlock();
@@ -277,6 +294,7 @@ static void forget_parent(void)
 static bool find_place(void)
 {
     if (!life.has_place && taut_place_find(&life.place, environ)) {
+        taut_process.lock = (pthread_mutex_t)TAUT_LOCK_INITIALIZER;
         taut_process.era |= ERA_IS_OWN;
         madvise((void *)&taut_process.era, TAUT_LARGEST_PAGE, MADV_WIPEONFORK);
         life.has_place = true;

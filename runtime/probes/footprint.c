@@ -5,7 +5,7 @@
 #include "runtime/core/names.h"
 #include "runtime/core/ticker.h"
 #include "runtime/core/value.h"
-#include "runtime/probes/small_file.h"
+#include "runtime/record/small_file.h"
 
 /* Readings are this fraction of the run so far apart. The peak is looked at every second at least.
  */
@@ -35,14 +35,14 @@ static void put(struct taut_thread *readings, const char *name, double bytes)
 
 static void tick(struct taut_thread *readings, bool is_last)
 {
-    static char status[16 * 1024]; /* the user's groups come first, and may be many */
+    static char status[TAUT_STATUS_BYTES];
     uint64_t elapsed = taut_clock_ns(CLOCK_MONOTONIC) - taut_process.block.started.monotonic_ns;
     uint64_t apart = elapsed / READINGS_APART;
 
     ticker.period_ns = apart < SHORTEST_NS ? SHORTEST_NS : apart < LONGEST_NS ? apart : LONGEST_NS;
     /* The process's own file shows no memory once its first thread has ended. */
     if (!taut_small_file_read("/proc/thread-self/status", status, sizeof status)) {
-        taut_process_note("memory use is not known: cannot read /proc: %m");
+        taut_process_note("memory use is not known: cannot read /proc");
         return;
     }
 

@@ -7,8 +7,8 @@
 #include <sys/resource.h>
 
 #include "runtime/core/listeners.h"
-#include "runtime/probes/small_file.h"
 #include "runtime/record/clock.h"
+#include "runtime/record/small_file.h"
 
 #define CGROUPS "/sys/fs/cgroup"
 #define NO_LIMIT ((uint64_t)1 << 62) /* or more, which is how version 1 of cgroups says it */

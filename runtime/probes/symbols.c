@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/core/modules.h"
 #include "runtime/record/own_stack.h"
 
 static const char here;
@@ -43,9 +44,9 @@ static int take_nth(struct dl_phdr_info *object, size_t size, void *data)
 
 bool taut_same_object(const void *address, const void *other)
 {
-    Dl_info one, two;
+    struct taut_address_range range = taut_modules_range_of(address);
 
-    return dladdr(address, &one) && dladdr(other, &two) && one.dli_fbase == two.dli_fbase;
+    return range.start <= (uintptr_t)other && (uintptr_t)other < range.end;
 }
 
 bool taut_is_ours(const void *address)

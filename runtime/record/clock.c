@@ -1,8 +1,8 @@
 #include "runtime/record/clock.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
+
+#include "runtime/record/small_file.h"
 
 #if defined(__x86_64__)
 #define COUNTER_SOURCE "tsc\n"
@@ -16,15 +16,11 @@ bool taut_clock_is_counter;
 
 void taut_clock_init(void)
 {
-    char source[32] = "";
-    int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
-                  O_RDONLY | O_CLOEXEC);
+    char source[32];
 
-    if (fd < 0)
-        return;
-    taut_clock_is_counter =
-        read(fd, source, sizeof source - 1) > 0 && strcmp(source, COUNTER_SOURCE) == 0;
-    close(fd);
+    if (taut_small_file_read("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                             source, sizeof source))
+        taut_clock_is_counter = strcmp(source, COUNTER_SOURCE) == 0;
 }
 
 uint64_t taut_clock_ns(clockid_t clock)

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/record/apart.h"
+
 int taut_live_directory_make(const char *live)
 {
     struct stat status;
@@ -32,40 +34,56 @@ int taut_check_file_size(uint64_t size)
     return 0;
 }
 
-void *taut_map_file(const char *path, size_t size)
-{
-    void *address = MAP_FAILED;
-    int fd, cause;
+struct request {
+    const char *path;
+    size_t size;
+    void *address;
+};
 
-    if (taut_check_file_size(size) != 0)
-        return NULL;
-    fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+static bool map_file(void *data)
+{
+    struct request *request = data;
+    int fd = open(request->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600), cause;
+
     if (fd < 0)
-        return NULL;
+        return false;
     do
-        cause = posix_fallocate(fd, 0, (off_t)size);
+        cause = posix_fallocate(fd, 0, (off_t)request->size);
     while (cause == EINTR);
     if (cause == 0) {
         flock(fd, LOCK_SH | LOCK_NB); /* lasts as long as the mapping */
-        address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        request->address = mmap(NULL, request->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
         cause = errno;
     }
     close(fd);
     errno = cause;
-    return address == MAP_FAILED ? NULL : address;
+    return request->address != MAP_FAILED;
 }
 
-bool taut_file_is_mapped(const char *path)
+void *taut_map_file(const char *path, size_t size)
+{
+    struct request request = {path, size, MAP_FAILED};
+
+    return taut_check_file_size(size) == 0 && taut_apart(map_file, &request) ? request.address
+                                                                             : NULL;
+}
+
+static bool is_locked(void *path)
 {
     int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 
     if (fd < 0)
         return false;
 
-    bool is_locked = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    bool result = flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 
     close(fd);
-    return is_locked;
+    return result;
+}
+
+bool taut_file_is_mapped(const char *path)
+{
+    return taut_apart(is_locked, (void *)path);
 }
 
 void *taut_map_memory(size_t size)

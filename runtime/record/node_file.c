@@ -10,6 +10,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "runtime/record/apart.h"
 #include "runtime/record/mapping.h"
 
 enum {
@@ -75,9 +76,14 @@ static struct taut_node_state *join(const char *live)
     return NULL;
 }
 
+static int open_to_write(const char *path)
+{
+    return open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+}
+
 static int open_marked(const char *path)
 {
-    int low = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+    int low = open_to_write(path);
     int fd = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, FIRST_PRIVATE_FD);
 
     if (fd >= 0)
@@ -91,14 +97,17 @@ static int open_marked(const char *path)
 
 /*
  * The program may have closed our descriptor and reused its number. The file position, which
- * pwrite leaves alone, tells; fstat would cost a round trip on a network file system.
+ * pwrite leaves alone, tells; fstat would cost a round trip on a network file system. Returns -1 if
+ * the file is to be opened apart: a program that runs meanwhile would notice it being opened again.
  */
 static int descriptor(struct taut_node_file *file)
 {
     int fd = file->fd;
 
+    if (taut_is_background)
+        return -1;
     if (lseek(fd, 0, SEEK_CUR) != OWN_POSITION)
-        file->fd = fd = open_marked(file->path);
+        file->fd = fd = taut_has_threads ? -1 : open_marked(file->path);
     return fd;
 }
 
@@ -117,7 +126,8 @@ int taut_node_file_open(struct taut_node_file *file, const char *dir, const char
         return -1;
     }
     file->fd = open_marked(file->path);
-    if (file->fd < 0 || fstat(file->fd, &status) != 0) {
+    if (file->fd >= 0 ? fstat(file->fd, &status) != 0
+                      : errno != EMFILE || stat(file->path, &status) != 0) {
         int cause = errno;
 
         taut_node_file_close(file);
@@ -175,16 +185,33 @@ static int write_fully(int fd, struct iovec *parts, int count, uint64_t offset)
     return 0;
 }
 
+struct writing {
+    const char *path;
+    struct iovec *parts;
+    int count;
+    uint64_t offset;
+};
+
+static bool open_and_write(void *data)
+{
+    const struct writing *writing = data;
+    int fd = open_to_write(writing->path);
+
+    if (fd < 0)
+        return false;
+
+    bool is_written = write_fully(fd, writing->parts, writing->count, writing->offset) == 0;
+
+    return close(fd) == 0 && is_written;
+}
+
 int taut_node_file_write(struct taut_node_file *file, struct taut_slot *slot,
                          struct taut_block block, const struct iovec *payload, int parts)
 {
     struct iovec whole[1 + MAX_PARTS] = {{&block, sizeof block}};
     struct taut_slot place;
     size_t length = 0;
-    int fd = descriptor(file);
 
-    if (fd < 0)
-        return -1;
     for (int i = 0; i < parts; i++) {
         whole[1 + i] = payload[i];
         length += payload[i].iov_len;
@@ -196,7 +223,14 @@ int taut_node_file_write(struct taut_node_file *file, struct taut_slot *slot,
         return -1;
     block.span = place.span;
     taut_block_seal(&block, payload, parts);
-    return write_fully(fd, whole, 1 + parts, place.offset);
+
+    int fd = descriptor(file);
+
+    if (fd >= 0)
+        return write_fully(fd, whole, 1 + parts, place.offset);
+    return taut_apart(open_and_write, &(struct writing){file->path, whole, 1 + parts, place.offset})
+               ? 0
+               : -1;
 }
 
 struct taut_rank_usage *taut_node_file_usage(struct taut_node_file *file, int32_t rank)

@@ -7,12 +7,19 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* Returns 0, or the cause of the failure. */
-static int create(const char *path)
+#include "runtime/record/apart.h"
+
+static bool create_file(void *path)
 {
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
-    return fd < 0 || close(fd) != 0 ? errno : 0;
+    return fd >= 0 && close(fd) == 0;
+}
+
+/* Returns 0, or the cause of the failure. */
+static int create(char *path)
+{
+    return taut_apart(create_file, path) ? 0 : errno;
 }
 
 bool taut_trouble_leave(const char *dir, const char *live, enum taut_trouble kind)

@@ -78,9 +78,12 @@ line_of() {
     shows values 'any(.quantity == "peak resident memory" and .max > 64 * 1048576)'
 }
 
-@test "a killed process with one thread is said to have lost its samples" {
-    run ! sample default python3 -c 'import os; os.kill(os.getpid(), 9)'
-    grep 'its samples since its last measured call are lost' results/summary.txt
+@test "a killed serial program that makes no call keeps its samples and its footprint" {
+    run -137 sample default "$BUILT/habits" alone grows keeps_plug_in alone stays_serial dies
+    shows samples 'of("late") | seconds > 0.2' 'of("one") + of("hidden") | seconds > 0.2' \
+        'of("[unknown code]") == []'
+    shows values 'any(.quantity == "resident memory" and .readings > 3 and .max > 64 * 1048576)' \
+        'any(.quantity == "peak resident memory" and .max > 64 * 1048576)'
 }
 
 @test "a sample in MPI's own code is not named as a call is" {
@@ -110,10 +113,30 @@ line_of() {
     shows samples '[of("one", "hidden", "two", "[libtwo.so]") | near(0.1)] | all'
 }
 
-@test "a lone thread that makes no call is sampled to its end, and stays alone" {
-    sample profile,sample_period=100us "$BUILT/habits" alone no_other_thread
-    shows samples 'of("early") | near(0.15)' 'of("late") | near(0.3) and .[0].calls < 500'
-    says 'has fewer samples'
+@test "a serial program is sampled evenly to its end, and may unshare" {
+    sample profile,sample_period=250us "$BUILT/habits" unshares alone stays_serial
+    shows samples 'of("early") | near(0.15)' 'of("late") | near(0.3) and .[0].calls > 600'
+}
+
+@test "a process ends with its status if its only thread makes the system call exit" {
+    run -7 sample profile timeout -s KILL 60 "$BUILT/habits" ends_thread_only
+}
+
+@test "a thread that lives long after many brief ones is sampled" {
+    sample profile "$BUILT/habits" brief_then_long
+    shows samples 'of("early") + of("[before sampling]") | map(select(.thread > 0)) | near(0.15)' \
+        'of("early") | length == 1'
+}
+
+@test "a program always gets its lowest free descriptor, and need leave none" {
+    for spec in profile sample,trace=false; do
+        sample "$spec,sample_period=200us" "$BUILT/habits" lowest_descriptor
+    done
+    sample default "$BUILT/habits" no_free_descriptor
+    summary_is results complete 1
+    shows csv 'of("pthread_barrier_wait") | length == 2' 'of("outlive") | length == 1'
+    shows samples 'of("early") | near(0.15)' 'of("late") | seconds > 0'
+    shows values 'any(.quantity == "resident memory" and .readings > 1)'
 }
 
 @test "waits, signals, descriptors, the loader, forks and threads are the program's own" {

@@ -7,7 +7,6 @@ struct drain {
     struct whereabouts where;
     uint64_t now_ticks, now_ns;
     double ticks_per_ns;
-    uint64_t covered_ns; /* the latest sample's own time */
 };
 
 /* Any event of the thread's would have drained it, so it has been there for all that waits. */
@@ -61,71 +60,59 @@ static void put_taken(struct drain *drain, const struct ring *ring)
     }
     sample_lane_put(&sampler->lane, &sample);
     sampler->accounted_ns += sample.ns;
-    drain->covered_ns = taken->monotonic_ns;
-}
-
-/* Returns whether the ring had room for all. */
-static bool drain_ring(struct drain *drain, struct ring *ring, uint64_t head)
-{
-    bool had_room = !ring_is_full(ring, head);
-    bool is_coarse = ring != drain->sampler->rings;
-
-    while (ring_take(ring, head, &drain->sampler->taken)) {
-        if (is_coarse && drain->sampler->taken.monotonic_ns <= drain->covered_ns)
-            continue;
-        if (is_coarse)
-            taut_process_note(
-                "a program with one thread made no measured call for a long time: "
-                "the later part of that stretch has fewer samples, each for more time");
-        put_taken(drain, ring);
-        /* That may have waited long for the loader. */
-        if (ring_is_full(ring, ring_head(ring)))
-            ring->has_lost = true;
-    }
-    return had_room;
 }
 
 /* The kernel tells of a loss only with the next sample, which may never come: the clock knows. */
-static void count_lost(struct drain *drain)
+static bool count_unseen(struct drain *drain, const char *name)
 {
     struct sampler *sampler = drain->sampler;
-    uint64_t period = sampler->rings->period_ns, used = taut_clock_ns(sampler->user_clock);
+    uint64_t period = sampler->ring.period_ns, used = taut_clock_ns(sampler->user_clock);
     uint64_t unseen = used > sampler->accounted_ns ? used - sampler->accounted_ns : 0;
     uint64_t count = unseen / period;
 
     if (count == 0)
-        return;
+        return false;
 
     struct sample lost = sample_at(drain, drain->now_ns, count * period);
 
-    sample_lane_put_lost(&sampler->lane, &lost, count);
+    sample_lane_put_unseen(&sampler->lane, &lost, name, count);
     sampler->accounted_ns += lost.ns;
-    taut_process_note(
-        "some samples found their buffer full: they are counted as \"[lost samples]\"");
+    return true;
 }
 
-void sampler_drain(struct sampler *sampler, const struct whereabouts *known)
+static struct drain begin_drain(struct sampler *sampler, const struct whereabouts *known)
 {
     const struct taut_clock_sample *started = &taut_process.block.started;
-    uint64_t head = ring_head(sampler->rings);
     struct drain drain = {sampler, known ? *known : look_at(sampler->lane.owner),
                           .now_ticks = taut_clock_ticks(),
                           .now_ns = taut_clock_ns(CLOCK_MONOTONIC)};
 
     drain.ticks_per_ns = (double)(drain.now_ticks - started->ticks) /
                          (double)(drain.now_ns - started->monotonic_ns + 1);
+    return drain;
+}
 
-    bool is_covered = drain_ring(&drain, sampler->rings, head);
+void sampler_drain(struct sampler *sampler, const struct whereabouts *known)
+{
+    struct ring *ring = &sampler->ring;
+    uint64_t head = ring_head(ring);
+    struct drain drain = begin_drain(sampler, known);
+    bool was_full = ring_is_full(ring, head);
 
-    for (int i = 1; i < SAMPLER_RINGS && sampler->rings[i].page; i++) {
-        struct ring *ring = &sampler->rings[i];
-
-        if (is_covered)
-            ring->page->data_tail = ring_head(ring);
-        else
-            is_covered = drain_ring(&drain, ring, ring_head(ring));
+    while (ring_take(ring, head, &sampler->taken)) {
+        put_taken(&drain, ring);
+        /* That may have waited long for the loader. */
+        was_full |= ring_is_full(ring, ring_head(ring));
     }
-    if (!is_covered ||
-        (atomic_exchange(&sampler->rings->has_lost, false) && !sampler->rings[1].page))
-        count_lost(&drain);
+    if ((atomic_exchange(&ring->has_lost, false) || was_full) &&
+        count_unseen(&drain, "[lost samples]"))
+        taut_process_note(
+            "some samples found their buffer full: they are counted as \"[lost samples]\"");
+}
+
+void sampler_count_unsampled(struct sampler *sampler)
+{
+    struct drain drain = begin_drain(sampler, NULL);
+
+    count_unseen(&drain, "[before sampling]");
 }

@@ -1,18 +1,16 @@
-/* One thread's sampling, and the way from its rings to its lane. */
+/* One thread's sampling, and the way from its ring to its lane. */
 #ifndef TAUT_SAMPLING_DRAIN_H
 #define TAUT_SAMPLING_DRAIN_H
 
 #include "runtime/probes/sampling/lane.h"
 #include "runtime/probes/sampling/timer.h"
 
-/*
- * Nothing drains a process that has one thread and makes no events. So its thread has further
- * rings, each at a longer period, which cover what the one before had no room for.
- */
-enum { SAMPLER_RINGS = 4, SAMPLER_RING_RATIO = 32 };
-
 struct sampler {
-    struct ring rings[SAMPLER_RINGS];
+    struct ring ring;
+    _Atomic uint64_t is_open; /* the ring; a word, so that the thread can watch it */
+    bool is_waiting;          /* for the ticker to open it */
+    pid_t thread;
+    uint64_t begun_ns;
     struct sample_timer timer;
     bool has_timer;
     __typeof__(taut_stack_unwind) *unwind; /* NULL without stacks */
@@ -24,7 +22,7 @@ struct sampler {
     atomic_flag is_draining;
     struct sampler *next, *previous;
 
-    /* Here, since the program's threads may have small stacks. */
+    /* Room for the one who drains, which is not cleared between threads. */
     struct stack_trace trace;
     struct ring_sample taken;
 };
@@ -37,7 +35,7 @@ struct whereabouts {
 
 static inline bool sampler_has_news(const struct sampler *sampler)
 {
-    return ring_head(sampler->rings) != sampler->rings->page->data_tail;
+    return sampler->is_open && ring_head(&sampler->ring) != sampler->ring.page->data_tail;
 }
 
 /*
@@ -45,5 +43,8 @@ static inline bool sampler_has_news(const struct sampler *sampler)
  * live file is asked.
  */
 void sampler_drain(struct sampler *sampler, const struct whereabouts *known);
+
+/* Counts the time that the thread has run without a ring. */
+void sampler_count_unsampled(struct sampler *sampler);
 
 #endif

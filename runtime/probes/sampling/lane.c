@@ -90,10 +90,11 @@ void sample_lane_put(struct sample_lane *lane, const struct sample *sample)
         put(lane, sample, frame_at(sample->pc + 1), 1);
 }
 
-void sample_lane_put_lost(struct sample_lane *lane, const struct sample *all, uint64_t count)
+void sample_lane_put_unseen(struct sample_lane *lane, const struct sample *all, const char *name,
+                            uint64_t count)
 {
     if (is_open(lane))
-        put(lane, all, frame_named("[lost samples]"), count);
+        put(lane, all, frame_named(name), count);
 }
 
 void sample_lane_rest(struct sample_lane *lane)

@@ -24,7 +24,8 @@ struct sample {
 void sample_lane_put(struct sample_lane *lane, const struct sample *sample);
 
 /* Counts samples of which only `place` and the times are known. */
-void sample_lane_put_lost(struct sample_lane *lane, const struct sample *all, uint64_t count);
+void sample_lane_put_unseen(struct sample_lane *lane, const struct sample *all, const char *name,
+                            uint64_t count);
 
 /* Ends the frames of the latest sample. */
 void sample_lane_rest(struct sample_lane *lane);

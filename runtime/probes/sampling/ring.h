@@ -3,6 +3,7 @@
 #define TAUT_SAMPLING_RING_H
 
 #include <linux/perf_event.h>
+#include <sys/types.h>
 
 #include "runtime/probes/sampling/stack.h"
 
@@ -28,10 +29,16 @@ struct ring {
 struct ring ring_plan(uint64_t period_ns, bool has_stacks, uint64_t count);
 
 /*
- * Has the kernel sample the calling thread. A smaller ring is taken if the user may lock no more
+ * Has the kernel sample a thread. A smaller ring is taken if the user may lock no more
  * memory. Returns false with errno set, which is ENOMEM for want of that.
  */
-bool ring_open_event(struct ring *ring);
+bool ring_open_event(struct ring *ring, pid_t thread);
+
+/* Whether that is likely to work. It does not wait. */
+bool ring_events_are_allowed(void);
+
+/* A node's first event waits for every processor to notice. This takes that wait. */
+void ring_warm_up(void);
 
 /* How far CLOCK_MONOTONIC is ahead of the kernel's own, which its samples have, in a container. */
 uint64_t ring_event_clock_offset(void);

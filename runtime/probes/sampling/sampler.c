@@ -2,14 +2,17 @@
 #include "runtime/probes/sampling/sampler.h"
 
 #include <dlfcn.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/core/hidden_thread.h"
 #include "runtime/core/listeners.h"
 #include "runtime/core/ticker.h"
 #include "runtime/probes/sampling/drain.h"
 #include "runtime/probes/symbols.h"
+#include "runtime/record/apart.h"
 #include "runtime/record/clock.h"
 #include "runtime/record/mapping.h"
 
@@ -19,16 +22,23 @@
 enum {
     LONGEST_DRAIN_NS = 100 * 1000 * 1000,
     RING_SAMPLES = 256,
-    LONE_RING_SAMPLES = 1024,
+    FIRST_RING_SAMPLES = 1024, /* for the first thread, which is often the only one */
+    MAX_SPARES = 16,
+    BRIEF_LIVES = 8, /* in a row, after which a new thread is taken to be brief */
+    COARSE_PERIOD_NS = 10 * 1000 * 1000, /* at which the first few milliseconds matter little */
 };
 
 static struct {
-    pthread_mutex_t lock; /* for the list */
+    pthread_mutex_t lock; /* for the list and the spares */
     struct sampler *_Atomic first;
+    struct sampler *spares[MAX_SPARES];
+    unsigned spare_count;
+    _Atomic unsigned brief_lives;
+    _Atomic bool are_waiting;
     _Atomic enum { OFF, BY_EVENTS, BY_TIMER } means;
     uint64_t period_ns, clock_offset_ns;
     __typeof__(taut_stack_unwind) *unwind;
-} all = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} all = {.lock = TAUT_LOCK_INITIALIZER};
 
 static __thread struct sampler *own __attribute__((tls_model("initial-exec")));
 
@@ -44,6 +54,15 @@ static bool claim(struct sampler *sampler)
     return !atomic_flag_test_and_set(&sampler->is_draining);
 }
 
+static void drain_rest(struct sampler *sampler)
+{
+    if (sampler_has_news(sampler))
+        sampler_drain(sampler, NULL);
+    else if (sampler->is_waiting &&
+             taut_clock_ns(CLOCK_MONOTONIC) - sampler->begun_ns >= all.period_ns)
+        sampler_count_unsampled(sampler);
+}
+
 static void drain_all(bool is_last)
 {
     if (!all.first || taut_process_is_copy() || !lock_list())
@@ -57,7 +76,7 @@ static void drain_all(bool is_last)
             sample_timer_stop(&sampler->timer);
         if (!(is_last || sampler_has_news(sampler)) || !claim(sampler))
             continue;
-        sampler_drain(sampler, NULL);
+        drain_rest(sampler);
         if (is_last)
             sample_lane_rest(&sampler->lane);
         else
@@ -73,9 +92,65 @@ void taut_sampling_drain(void)
     TAUT_ON_OWN_STACK(drain_all, false);
 }
 
+static void note_failure(void)
+{
+    if (errno == ENOMEM)
+        taut_process_note("some threads have no samples: no more memory may be locked (ulimit -l)");
+    else if (taut_is_hidden)
+        taut_process_note("some threads have no samples: perf_event_open gave error %d", errno);
+    else
+        taut_process_note("some threads have no samples: %m");
+}
+
+static void tick(struct taut_thread *readings, bool is_last);
+
+static struct taut_ticker ticker = {.tick = tick};
+
+/* How long a waiting thread is left to end by itself. */
+static uint64_t patience_ns(void)
+{
+    return all.period_ns / 4;
+}
+
+static void ask_for_opening(void)
+{
+    if (!atomic_exchange(&all.are_waiting, true))
+        taut_ticker_hasten(&ticker, patience_ns());
+}
+
+static void open_waiting(void)
+{
+    static bool is_warm;
+
+    /* Without the list, which the program's threads need meanwhile. */
+    if (!is_warm)
+        ring_warm_up();
+    is_warm = true;
+    if (!lock_list())
+        return;
+    for (struct sampler *sampler = all.first; sampler; sampler = sampler->next) {
+        if (!sampler->is_waiting)
+            continue;
+        if (taut_clock_ns(CLOCK_MONOTONIC) - sampler->begun_ns < patience_ns()) {
+            ask_for_opening();
+            continue;
+        }
+        sampler->is_waiting = false;
+        if (ring_open_event(&sampler->ring, sampler->thread)) {
+            sampler_count_unsampled(sampler);
+            sampler->is_open = true;
+        } else {
+            note_failure();
+        }
+    }
+    pthread_mutex_unlock(&all.lock);
+}
+
 static void tick(struct taut_thread *readings, bool is_last)
 {
     (void)readings;
+    if (!is_last && atomic_exchange(&all.are_waiting, false))
+        open_waiting();
     drain_all(is_last);
 }
 
@@ -87,8 +162,17 @@ static void drain_own(uint32_t scope, uint32_t call, uint64_t since)
     atomic_flag_clear(&own->is_draining);
 }
 
+static void watch(struct taut_thread *thread, const struct sampler *sampler)
+{
+    taut_thread_watch(thread, sampler->is_open
+                                  ? (const volatile uint64_t *)&sampler->ring.page->data_head
+                                  : (const volatile uint64_t *)&sampler->is_open);
+}
+
 static void attend(struct taut_thread *thread, uint32_t call, uint64_t since)
 {
+    if (own && own->is_open && thread->watch.word == (const volatile uint64_t *)&own->is_open)
+        watch(thread, own);
     if (own && sampler_has_news(own))
         TAUT_ON_OWN_STACK(drain_own, thread->live->scope, call, since);
 }
@@ -98,32 +182,43 @@ static bool is_refusal(int error)
     return error != ENOMEM && error != EMFILE && error != ENFILE;
 }
 
-static bool start_events(struct sampler *sampler, bool is_lone)
+/*
+ * Whether to leave the event to the ticker. To open one takes as long as a brief thread lives, and
+ * a node's first takes some 20 ms.
+ */
+static bool may_wait(const struct sampler *sampler)
 {
-    sampler->rings[0] =
-        ring_plan(all.period_ns, all.unwind, is_lone ? LONE_RING_SAMPLES : RING_SAMPLES);
-    if (!ring_open_event(sampler->rings))
-        return false;
+    bool is_first = sampler->thread == taut_process.block.pid && !taut_has_threads &&
+                    all.period_ns >= COARSE_PERIOD_NS;
+
+    return (is_first ? ring_events_are_allowed() : all.brief_lives >= BRIEF_LIVES && all.first) &&
+           taut_ticker_is_hidden();
+}
+
+static bool start_events(struct sampler *sampler)
+{
+    sampler->ring =
+        ring_plan(all.period_ns, all.unwind,
+                  sampler->thread == taut_process.block.pid ? FIRST_RING_SAMPLES : RING_SAMPLES);
     sampler->clock_offset_ns = all.clock_offset_ns;
-    for (struct ring *ring = sampler->rings + 1; is_lone && ring < sampler->rings + SAMPLER_RINGS;
-         ring++) {
-        *ring = ring_plan(ring[-1].period_ns * SAMPLER_RING_RATIO, false, LONE_RING_SAMPLES);
-        is_lone = ring_open_event(ring);
-    }
-    return true;
+    sampler->is_waiting = may_wait(sampler);
+    sampler->is_open = !sampler->is_waiting && ring_open_event(&sampler->ring, sampler->thread);
+    return sampler->is_waiting || sampler->is_open;
 }
 
 static bool start_timer(struct sampler *sampler)
 {
     sampler->has_timer = true;
-    sampler->rings[0] = ring_plan(all.period_ns, all.unwind, RING_SAMPLES);
-    return ring_open_memory(sampler->rings) && sample_timer_start(&sampler->timer, sampler->rings);
+    sampler->clock_offset_ns = 0;
+    sampler->ring = ring_plan(all.period_ns, all.unwind, RING_SAMPLES);
+    sampler->is_open =
+        ring_open_memory(&sampler->ring) && sample_timer_start(&sampler->timer, &sampler->ring);
+    return sampler->is_open;
 }
 
-/* Stacks and the timer have no coarser rings to fall back on, and are asked for. */
+/* The unwinder uses the loader, and the timer's signal is looked at through libc. */
 static void start_ticker(void)
 {
-    static struct taut_ticker ticker = {.tick = tick};
     uint64_t period = (all.unwind ? 2 : RING_SAMPLES / 4) * all.period_ns;
 
     ticker.period_ns = period < LONGEST_DRAIN_NS ? period : LONGEST_DRAIN_NS;
@@ -150,36 +245,53 @@ static void do_without_events(void)
 
 static bool start(struct sampler *sampler)
 {
-    pid_t thread = (pid_t)syscall(SYS_gettid);
-
+    sampler->thread = (pid_t)syscall(SYS_gettid);
+    sampler->begun_ns = taut_clock_ns(CLOCK_MONOTONIC);
     /* The kernel's number for the clock of a thread's time in user mode. */
-    sampler->user_clock = (clockid_t)(~(unsigned)thread << 3 | 5);
+    sampler->user_clock = (clockid_t)(~(unsigned)sampler->thread << 3 | 5);
     sampler->accounted_ns = taut_clock_ns(sampler->user_clock);
     sampler->unwind = all.unwind;
-    if (all.means == BY_EVENTS &&
-        start_events(sampler, !all.unwind && thread == taut_process.block.pid))
+    if (all.means == BY_EVENTS && start_events(sampler))
         return true;
     if (all.means == BY_EVENTS && is_refusal(errno) && !all.first)
         do_without_events();
     if (all.means == BY_TIMER && start_timer(sampler))
         return true;
-    if (all.means != OFF && errno == ENOMEM)
-        taut_process_note("some threads have no samples: no more memory may be locked (ulimit -l)");
-    else if (all.means != OFF)
-        taut_process_note("some threads have no samples: %m");
+    if (all.means != OFF)
+        note_failure();
     return false;
+}
+
+static struct sampler *acquire(void)
+{
+    struct sampler *sampler = NULL;
+
+    if (lock_list()) {
+        sampler = all.spare_count ? all.spares[--all.spare_count] : NULL;
+        pthread_mutex_unlock(&all.lock);
+    }
+    return sampler ? memset(sampler, 0, offsetof(struct sampler, trace))
+                   : taut_map_memory(sizeof *sampler);
 }
 
 static void release(struct sampler *sampler)
 {
-    for (int i = 0; i < SAMPLER_RINGS; i++)
-        ring_close(&sampler->rings[i]);
-    munmap(sampler, sizeof *sampler);
+    bool is_kept = false;
+
+    ring_close(&sampler->ring);
+    if (lock_list()) {
+        is_kept = all.spare_count < MAX_SPARES;
+        if (is_kept)
+            all.spares[all.spare_count++] = sampler;
+        pthread_mutex_unlock(&all.lock);
+    }
+    if (!is_kept)
+        munmap(sampler, sizeof *sampler);
 }
 
 static void thread_begins(struct taut_thread *thread)
 {
-    struct sampler *sampler = all.means == OFF ? NULL : taut_map_memory(sizeof *sampler);
+    struct sampler *sampler = all.means == OFF ? NULL : acquire();
 
     if (!sampler)
         return;
@@ -194,8 +306,10 @@ static void thread_begins(struct taut_thread *thread)
     if (sampler->next)
         sampler->next->previous = sampler;
     all.first = own = sampler;
+    watch(thread, sampler);
+    if (sampler->is_waiting)
+        ask_for_opening();
     pthread_mutex_unlock(&all.lock);
-    taut_thread_watch(thread, (const volatile uint64_t *)&sampler->rings->page->data_head);
 }
 
 static void unlist(struct sampler *sampler)
@@ -215,6 +329,10 @@ static void thread_ends(struct taut_thread *thread)
     if (!sampler)
         return;
     own = NULL;
+    if (taut_clock_ns(CLOCK_MONOTONIC) - sampler->begun_ns < all.period_ns)
+        all.brief_lives++;
+    else
+        all.brief_lives = 0;
     taut_thread_watch(thread, NULL);
     sample_timer_forget();
     /* It stays claimed, so nobody looks at its thread again. */
@@ -227,8 +345,7 @@ static void thread_ends(struct taut_thread *thread)
     pthread_mutex_unlock(&all.lock);
     if (!claim(sampler))
         return;
-    if (sampler_has_news(sampler))
-        sampler_drain(sampler, NULL);
+    drain_rest(sampler);
     sample_lane_close(&sampler->lane);
     release(sampler);
 }
@@ -260,8 +377,10 @@ static void process_begins(void)
 /* The kernel has taken the rings and the timers away. */
 static void forked(void)
 {
-    all.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    all.lock = (pthread_mutex_t)TAUT_LOCK_INITIALIZER;
     all.first = own = NULL;
+    all.spare_count = all.brief_lives = 0;
+    all.are_waiting = false;
     all.means = OFF;
     sample_timer_forget();
 }
@@ -275,10 +394,16 @@ static struct taut_listener listener = {
 };
 TAUT_LISTEN(listener)
 
+static bool is_wanted(void)
+{
+    return all.means != OFF || taut_setting_number(taut_process.settings.flat, "footprint");
+}
+
 /* This runs after the core's constructor, which begins the record of a task's program. */
 __attribute__((constructor)) static void sample_first_thread(void)
 {
-    struct taut_thread *thread = all.means == OFF ? NULL : taut_thread_hold();
+    struct taut_thread *thread =
+        taut_process_has_begun() && is_wanted() ? taut_thread_hold() : NULL;
 
     if (thread)
         taut_thread_release(thread);

@@ -9,6 +9,7 @@
 #include "runtime/probes/threads/pool.h"
 #include "runtime/probes/threads/real.h"
 #include "runtime/probes/threads/waits.h"
+#include "runtime/record/apart.h"
 
 bool taut_threads_are_recorded, taut_threads_are_sanitized;
 
@@ -121,6 +122,7 @@ static struct start *prepare(void *function, void *argument)
     struct taut_library library = taut_library_at((uintptr_t)function);
     bool is_foreign = taut_visits > 0 || library.kind == TAUT_LIBRARY_ALLOCATOR;
 
+    taut_has_threads = true;
     if (!is_foreign)
         taut_construct_now();
     if (taut_threads_are_sanitized || (!taut_process.is_program && !is_foreign))

@@ -95,6 +95,12 @@ static unw_addr_space_t create_space(void)
     return space;
 }
 
+/* libunwind opens a pipe as it starts, which must not happen while the program runs. */
+__attribute__((constructor)) static void start_early(void)
+{
+    unwinder.space = create_space();
+}
+
 struct request {
     const struct stack_copy *copy;
     struct stack_trace *trace;
@@ -108,7 +114,7 @@ static int unwind_with_lock(struct dl_phdr_info *first, size_t size, void *data)
     int step = -1;
 
     (void)size;
-    if (!unwinder.space && !(unwinder.space = create_space()))
+    if (!unwinder.space)
         return 1;
     if (unwinder.unloads != first->dlpi_subs)
         unw_flush_cache(unwinder.space, 0, 0);

@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <poll.h>
 #include <pthread.h>
@@ -12,8 +13,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/select.h>
-#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <unwind.h>
@@ -41,11 +44,39 @@ static void alone(void)
     __asm__ volatile(""); /* no tail call */
 }
 
-static void no_other_thread(void)
+/* While libc believes that, malloc and getc take no lock. It says so from glibc 2.32 on. */
+static void stays_serial(void)
 {
-    struct stat tasks;
+    const char *is_single_threaded = dlsym(RTLD_DEFAULT, "__libc_single_threaded");
 
-    assert(stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3);
+    assert(!is_single_threaded || *is_single_threaded);
+}
+
+/* Like CLONE_NEWUSER, this is refused to a process with threads; but it needs no privilege. */
+static void unshares(void)
+{
+    for (int i = 0; i < 20; i++) {
+        assert(unshare(CLONE_THREAD) == 0 || errno != EINVAL);
+        BURN(0.001);
+    }
+}
+
+static void grows(void)
+{
+    size_t size = (size_t)64 << 20;
+
+    assert(mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
+                0) != MAP_FAILED);
+}
+
+static void dies(void)
+{
+    raise(SIGKILL);
+}
+
+static void ends_thread_only(void)
+{
+    syscall(SYS_exit, 7);
 }
 
 static void waits(void)
@@ -120,6 +151,11 @@ static void plug_ins(void)
 {
     call_plug_in("./libone.so", 0.1);
     call_plug_in("./libtwo.so", 0.1);
+}
+
+static void keeps_plug_in(void)
+{
+    ((void (*)(double))dlsym(dlopen("./libone.so", RTLD_NOW), "enter"))(0.15);
 }
 
 static _Unwind_Reason_Code pass_frame(struct _Unwind_Context *context, void *unused)
@@ -203,6 +239,62 @@ static void *outlive(void *unused)
     return unused;
 }
 
+static void *be_brief(void *unused)
+{
+    return unused;
+}
+
+static void run_thread(void *(*function)(void *))
+{
+    pthread_t thread;
+
+    assert(pthread_create(&thread, NULL, function, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
+static void brief_then_long(void)
+{
+    for (int i = 0; i < 200; i++)
+        run_thread(be_brief);
+    run_thread(outlive);
+}
+
+static void *keep_starting(void *unused)
+{
+    while (!is_over)
+        run_thread(be_brief);
+    return unused;
+}
+
+static void lowest_descriptor(void)
+{
+    pthread_t starter;
+
+    pthread_create(&starter, NULL, keep_starting, NULL);
+    for (clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 3;)
+        for (int i = 0; i < 100; i++)
+            assert(close(0) == 0 && open("/dev/null", O_RDONLY) == 0);
+    is_over = 1;
+    pthread_join(starter, NULL);
+}
+
+static void no_free_descriptor(void)
+{
+    pthread_barrier_t barrier;
+
+    for (int fd = 3; fd < 1024; fd++)
+        close(fd);
+    assert(setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3}) == 0 && dup(0) < 0);
+    pthread_barrier_init(&barrier, NULL, 1);
+    pthread_barrier_wait(&barrier);
+    if (fork() == 0) {
+        pthread_barrier_wait(&barrier);
+        late();
+        exit(0);
+    }
+    wait(NULL);
+    run_thread(outlive);
+}
+
 static void main_leaves(void)
 {
     pthread_t thread;
@@ -220,9 +312,26 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*act)(void);
-    } habits[] = {HABIT(alone),        HABIT(no_other_thread), HABIT(waits),    HABIT(signals),
-                  HABIT(takes_sigurg), HABIT(descriptors),     HABIT(plug_ins), HABIT(loader),
-                  HABIT(holds_loader), HABIT(forks),           HABIT(crowd),    HABIT(main_leaves)};
+    } habits[] = {HABIT(alone),
+                  HABIT(stays_serial),
+                  HABIT(unshares),
+                  HABIT(grows),
+                  HABIT(dies),
+                  HABIT(ends_thread_only),
+                  HABIT(brief_then_long),
+                  HABIT(lowest_descriptor),
+                  HABIT(no_free_descriptor),
+                  HABIT(keeps_plug_in),
+                  HABIT(waits),
+                  HABIT(signals),
+                  HABIT(takes_sigurg),
+                  HABIT(descriptors),
+                  HABIT(plug_ins),
+                  HABIT(loader),
+                  HABIT(holds_loader),
+                  HABIT(forks),
+                  HABIT(crowd),
+                  HABIT(main_leaves)};
 
     for (int i = 1; i < argc; i++) {
         size_t found = 0;
