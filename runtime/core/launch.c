@@ -54,14 +54,21 @@ static void find_rank(struct taut_process_block *process)
     }
 }
 
+/* Prologs and epilogs have a task's variables. srun leaves its own prolog's mark in the tasks'. */
+static bool is_in_slurm_script(void)
+{
+    const char *context = getenv("SLURM_SCRIPT_CONTEXT");
+
+    return context && !(strcmp(context, "prolog_srun") == 0 && getenv("SLURM_STEP_LAUNCHER_PORT"));
+}
+
 void taut_launch_describe(struct taut_process_block *process)
 {
     const char *world = getenv("PMIX_NAMESPACE"), *program = program_invocation_short_name;
 
     process->task = -1;
     find_rank(process);
-    /* The site's and the user's task prologs and epilogs have the task's variables. */
-    if (is_among(launchers, program) || getenv("SLURM_SCRIPT_CONTEXT"))
+    if (is_among(launchers, program) || is_in_slurm_script())
         process->rank = -1;
     if (is_among(container_tools, program))
         process->flags |= TAUT_PROCESS_HELPER | TAUT_PROCESS_CONTAINER;
