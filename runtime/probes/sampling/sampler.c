@@ -24,7 +24,7 @@ enum {
     RING_SAMPLES = 256,
     FIRST_RING_SAMPLES = 1024, /* for the first thread, which is often the only one */
     MAX_SPARES = 16,
-    BRIEF_LIVES = 8, /* in a row, after which a new thread is taken to be brief */
+    BRIEF_LIVES = 8,                     /* after which a new thread is taken to be brief */
     COARSE_PERIOD_NS = 10 * 1000 * 1000, /* at which the first few milliseconds matter little */
 };
 
@@ -33,7 +33,7 @@ static struct {
     struct sampler *_Atomic first;
     struct sampler *spares[MAX_SPARES];
     unsigned spare_count;
-    _Atomic unsigned brief_lives;
+    _Atomic unsigned brief_lives; /* how many in a row have ended before their first sample */
     _Atomic bool are_waiting;
     _Atomic enum { OFF, BY_EVENTS, BY_TIMER } means;
     uint64_t period_ns, clock_offset_ns;
@@ -329,10 +329,6 @@ static void thread_ends(struct taut_thread *thread)
     if (!sampler)
         return;
     own = NULL;
-    if (taut_clock_ns(CLOCK_MONOTONIC) - sampler->begun_ns < all.period_ns)
-        all.brief_lives++;
-    else
-        all.brief_lives = 0;
     taut_thread_watch(thread, NULL);
     sample_timer_forget();
     /* It stays claimed, so nobody looks at its thread again. */
@@ -346,6 +342,7 @@ static void thread_ends(struct taut_thread *thread)
     if (!claim(sampler))
         return;
     drain_rest(sampler);
+    all.brief_lives = sampler->lane.lane ? 0 : all.brief_lives + 1;
     sample_lane_close(&sampler->lane);
     release(sampler);
 }
