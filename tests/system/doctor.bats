@@ -42,8 +42,9 @@ copy_installation() {
     chmod -R a+rX "$MINE"
 }
 
+# srun leaves its prolog's mark in the tasks' environment; they must still be told apart.
 @test "a healthy cluster passes, its nodes are examined, and nothing is left behind" {
-    run -0 as_user TAU_TRACE=0 taut doctor
+    run -0 as_user TAU_TRACE=0 taut doctor --srun=--prolog=/bin/true
     found ok plugin 'is built for this Slurm, [0-9]+\.[0-9]{2} \[head, n1, n2\]'
     found ok templates '[0-9]+ templates can be used'
     found ok scratch '/run/taut can hold .* \[n1, n2\]'
@@ -132,12 +133,18 @@ END
     found failure plugin 'does not start in an empty environment.*libyaml is missing'
 }
 
-@test "without the plugin's line, the job is run by taut run, on the one node that is allocated" {
+@test "without the plugin's line, the job is run by taut run" {
     cluster_plugin_remove
-    run -1 as_user salloc --quiet -N1 -n2 taut doctor plugin job
+    run -1 as_user taut doctor plugin job
     found failure plugin "$STACK does not name Taut's plugin"
     [[ $output == *"include $PREFIX/share/taut/plugstack.conf"* ]]
-    found ok job '`taut run -- srun` counted every call on 1 node,'
+    found ok job '`taut run -- srun` counted every call on 2 nodes'
+}
+
+@test "within an allocation of one node the job is a step, whose results can be kept" {
+    run -0 as_user salloc -N1 -n2 -w n2 taut doctor --keep job
+    found ok job '`srun --tau` counted every call on 1 node,'
+    [[ $(jq -r '.nodes[].name' taut-doctor-*/tau-*.0/summary.json) == n2 ]]
 }
 
 @test "a wrong site.yaml and a wrong template fail, with file and line" {

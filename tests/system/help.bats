@@ -28,11 +28,10 @@ has_example() {
         has_example "${command##*/}"
         [[ $("$command" -h) == "$output" && $("$TAUT" help "${command##*/}") == "$output" ]]
     done
-    for command in "$TAUT" "$CHECKOUT"/scripts/{demo,sandbox}; do
+    for command in "$TAUT" "$CHECKOUT"/scripts/{demo,sandbox,check}; do
         run -0 --separate-stderr "$command" --help
         has_example "${command##*/}"
     done
-    [[ $("$CHECKOUT/scripts/check" --help) == Usage:* ]]
     [[ -z $(ls -A) ]]
 }
 
