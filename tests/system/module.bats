@@ -57,8 +57,8 @@ a_link_finds_the_installation_and_a_copy_says_why_not() {
 a_template_path_is_kept_and_searched() {
     as_user mkdir group
     as_user tee group/ours.yaml <<<'env: {FROM: group}'
-    run -0 --separate-stderr with_modules \
-        'module load taut && srun --tau=ours printenv FROM' TAUT_TEMPLATE_PATH="$WORK/group"
+    run -0 --separate-stderr with_modules 'module load taut && srun --tau=ours printenv FROM' \
+        TAUT_TEMPLATE_PATH="$WORK/group" PATH="$CLUSTER_PATH"
     [[ $output == group ]]
 }
 
