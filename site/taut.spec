@@ -7,6 +7,7 @@
 %global next_slurm %(echo %{slurm_release} | awk -F . '{ printf "%%d.%%02d", $1, $2 + 1 }')
 %global taut_prefix /usr/lib/taut
 %global _lto_cflags %{nil}
+%global _build_id_links none
 # The libraries are private. CUPTI is the CUDA toolkit's, and is loaded only in a job that uses CUDA.
 %global __provides_exclude_from ^%{taut_prefix}/
 %global __requires_exclude ^lib(taut|cupti)[.]so
@@ -23,7 +24,7 @@ BuildRequires:  gcc make slurm-devel
 BuildRequires:  python3 scdoc libstdc++ openmpi-devel mpich-devel
 BuildRequires:  pkgconfig(glib-2.0) pkgconfig(gio-2.0) pkgconfig(yaml-0.1) pkgconfig(jansson)
 BuildRequires:  pkgconfig(libdw) pkgconfig(libzstd) pkgconfig(sqlite3) pkgconfig(libxxhash)
-BuildRequires:  pkgconfig(libunwind) pkgconfig(papi)
+BuildRequires:  pkgconfig(libunwind) pkgconfig(papi) otf2-devel
 %endif
 
 %description
