@@ -103,16 +103,22 @@ static guint32 add_file(struct run *run, const char *path)
     return index ? index : run->files->len - 1;
 }
 
+/* A process's own tables begin after the fixed numbers.
+ */
 static void set_number(GArray *numbers, guint32 number, guint32 index)
 {
-    if (numbers->len <= number)
-        g_array_set_size(numbers, number + 1);
-    g_array_index(numbers, guint32, number) = index;
+    if (number < TAUT_REGION_MORE)
+        return;
+    if (numbers->len <= number - TAUT_REGION_MORE)
+        g_array_set_size(numbers, number - TAUT_REGION_MORE + 1);
+    g_array_index(numbers, guint32, number - TAUT_REGION_MORE) = index;
 }
 
 static guint32 index_of(const GArray *numbers, guint64 number)
 {
-    return number < numbers->len ? g_array_index(numbers, guint32, number) : 0;
+    guint64 place = number - TAUT_REGION_MORE;
+
+    return place < numbers->len ? g_array_index(numbers, guint32, place) : 0;
 }
 
 void source_take_name(struct run *run, struct process *process, guint32 number, const char *group,
@@ -120,6 +126,8 @@ void source_take_name(struct run *run, struct process *process, guint32 number, 
 {
     bool is_total = strcmp(group, TAUT_GROUP_TOTAL) == 0;
 
+    if (number < TAUT_REGION_MORE && run->source->fixed_regions[number])
+        return;
     if (strcmp(group, TAUT_GROUP_FILE) == 0) {
         set_number(process->source->files, number, add_file(run, name));
         return;
@@ -141,15 +149,16 @@ void source_take_name(struct run *run, struct process *process, guint32 number, 
         g_hash_table_insert(run->source->patterns, GUINT_TO_POINTER(index), g_strdup(text));
     set_number(process->source->regions, number, index);
     if (number < TAUT_REGION_MORE)
-        set_number(run->source->any_regions, number, index);
+        run->source->fixed_regions[number] = index;
 }
 
 guint32 source_region(const struct run *run, const struct process *process, guint32 number)
 {
     if (number == TAUT_REGION_MORE)
         return MORE_REGIONS;
-    return index_of(process->source->regions, number)
-               ?: index_of(run->source->any_regions, number) ?: UNNAMED_REGION;
+    return (number < TAUT_REGION_MORE ? run->source->fixed_regions[number]
+                                      : index_of(process->source->regions, number))
+               ?: UNNAMED_REGION;
 }
 
 guint32 source_counter(const struct process *process, guint32 number)
@@ -251,7 +260,6 @@ void source_begin_names(struct run *run)
     source->files_by_path = table_by_text();
     source->patterns = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     source->regions_by_site = g_hash_table_new(pair_hash, NULL);
-    source->any_regions = g_array_new(FALSE, TRUE, sizeof(guint32));
     append_region(run, (struct region){"(application)", "application", .role = REGION_APPLICATION});
     append_region(run, (struct region){"(not traced)", "taut", .role = REGION_NOT_TRACED});
     append_region(run, (struct region){"(name lost)", "unknown", .role = REGION_OTHER});
@@ -269,7 +277,6 @@ void source_free_names(struct run *run)
     g_hash_table_unref(source->files_by_path);
     g_hash_table_unref(source->patterns);
     g_hash_table_unref(source->regions_by_site);
-    g_array_unref(source->any_regions);
     g_ptr_array_unref(run->regions);
     g_ptr_array_unref(run->counters);
     g_ptr_array_unref(run->files);

@@ -80,8 +80,8 @@ struct run_source {
     GHashTable *patterns;        /* by region: a name that its entries' sites complete */
     GHashTable *regions_by_site; /* by such a region and a site */
     GHashTable *communicators_by_id;
-    GArray *any_regions; /* the names that some process gave to each fixed number */
-    GPtrArray *dropped;  /* processes of ranks that were left out */
+    guint32 fixed_regions[TAUT_REGION_MORE]; /* by number; they mean the same in every process */
+    GPtrArray *dropped;                      /* processes of ranks that were left out */
     struct imported profile, trace;
     GHashTable *imported_processes, *imported_threads, *imported_nodes;
 };

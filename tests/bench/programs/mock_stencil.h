@@ -13,6 +13,6 @@ struct stencil {
 };
 
 /* A step makes 2 * peers + 3 calls. The process must be new, and its fake clock at time 0. */
-void stencil_record_rank(const struct stencil *stencil, int rank);
+void stencil_record_rank(const struct stencil *stencil, int number);
 
 #endif

@@ -92,18 +92,19 @@ def open_page(directory: Path, ranks: int) -> str:
     return f"{shown['milliseconds'] / 1000:.1f}"
 
 
-def open_timeline(directory: Path, ranks: int) -> str:
+def open_timeline(rig: Rig, directory: Path, ranks: int) -> list[str]:
     processor = os.environ.get("TAUT_TRACE_PROCESSOR")
     if not processor:
-        return "not tried"
-    outcome = run(
-        ["node", READERS / "tp-query.js", processor,
+        return ["not tried"]
+    *found, seconds, kib = run(
+        [rig.programs.usage, "node", READERS / "tp-query.js", processor,
          f"{RESULTS}/trace.pftrace",
          "select count(*) from stats where value > 0 and severity != 'info'",
-         "select count(*) from process where name glob 'rank *'"], directory)
-    if outcome.output.split() != ["0", str(ranks)]:
-        raise Failure(f"Perfetto's complaints and ranks: {outcome.output}")
-    return f"{outcome.seconds:.1f}"
+         "select count(*) from process where name glob 'rank *'"],
+        directory).output.split()
+    if found != ["0", str(ranks)]:
+        raise Failure(f"Perfetto's complaints and ranks: {found}")
+    return [f"{float(seconds):.1f}", f"{int(kib) / 1024:.0f}"]
 
 
 class Section:
@@ -202,7 +203,7 @@ class Section:
                 megabytes(directory / RESULTS / "report.html"),
                 open_page(directory, case.ranks),
                 megabytes(directory / RESULTS / "trace.pftrace"),
-                open_timeline(directory, case.ranks)])
+                *open_timeline(self.rig, directory, case.ranks)])
 
 
 def measure(rig: Rig) -> None:
@@ -230,5 +231,6 @@ def measure(rig: Rig) -> None:
     markdown.table([*case, "command", "CPU, s", "peak MiB", "open files",
                     "target: MiB", "writes, MB"], section.command_rows)
     markdown.table([*case, "report.html, MB", "Chromium paints it in, s",
-                    "trace.pftrace, MB", "the trace processor loads it in, s"],
+                    "trace.pftrace, MB", "trace processor: CPU, s",
+                    "peak MiB"],
                    section.viewer_rows)
