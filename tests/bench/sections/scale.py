@@ -45,16 +45,17 @@ class Case(NamedTuple):
 # Named by their ranks and calls. `real` runs in the sandbox.
 CASES = {
     "real": Case(128, 16, 26, 50),
-    "1k-10m": Case(1_000, 10, 6, 667, converts=True),
-    "1k-100m": Case(1_000, 10, 6, 6_667),
-    "1k-1000m": Case(1_000, 10, 6, 66_667),
+    "1k-10m": Case(1_000, 10, 26, 182),
+    "1k-100m": Case(1_000, 10, 26, 1_819),
+    "1k-1000m": Case(1_000, 10, 26, 18_182),
+    "10k-1m": Case(10_000, 100, 6, 7),
     "10k-10m": Case(10_000, 100, 26, 19, converts=True),
     "10k-100m": Case(10_000, 100, 26, 182),
     "10k-1000m": Case(10_000, 100, 26, 1_819),
     "100k-10m": Case(100_000, 1_000, 6, 7),
     "tiny": Case(600, 300, 26, 3, converts=True),
 }
-DEFAULT_CASES = ["real", "1k-10m", "1k-100m", "10k-10m", "10k-100m"]
+DEFAULT_CASES = ["real", "1k-10m", "1k-100m", "10k-1m", "10k-10m", "10k-100m"]
 QUICK_CASES = ["tiny"]
 
 
