@@ -254,7 +254,7 @@ static void note_value(struct sink *sink, const struct thread *thread, const str
 static struct replay_totals cues_repeat_the_replay(struct run *run, guint size)
 {
     struct export export = {run, .parts = parts_new(run, &(struct crew){.size = size}, "", ".")};
-    struct diary truth = {{note_enter, note_leave, note_value, 0},
+    struct diary truth = {{note_enter, note_leave, note_value, NULL, 0},
                           .part_of = export.parts->of_process};
     struct diary repeated = truth;
     struct sink *cues = cues_begin(&export, NULL);
