@@ -28,19 +28,6 @@ static void qualify_efficiency(struct run *run, const struct efficiency *efficie
                  units_time(efficiency->mean_polling).text);
 }
 
-/* Only a process with several threads has one of Taut's, to save its samples as they come. */
-static void note_unsaved_samples(struct run *run, const struct plan *plan)
-{
-    for (guint i = 0; plan && plan->experiment->sampling && i < run->processes->len; i++) {
-        const struct process *process = run->processes->pdata[i];
-
-        if (process->ending == ENDING_SIGNAL && !process->uses_mpi && !process->is_helper &&
-            process->threads->len == 1 && !plan->experiment->sample_stacks)
-            run_note(run, "a process with one thread was killed, and its samples since its last "
-                          "measured call are lost; the template `sample` keeps them");
-    }
-}
-
 struct summary *summary_open(const char *dir, GError **error)
 {
     struct run *run = run_open(dir, error);
@@ -55,7 +42,6 @@ struct summary *summary_open(const char *dir, GError **error)
     summary->plan = run->is_imported ? NULL : plan_read(dir, &trouble);
     if (trouble)
         run_note(run, "%s", trouble->message);
-    note_unsaved_samples(run, summary->plan);
     summary->profile = profile_reduce(run);
     qualify_efficiency(run, &summary->profile->efficiency);
     summary->standstill = standstill_find(run);
