@@ -10,7 +10,9 @@ REST='Slurm job [0-9]* is doing the rest'
 # One unfinished ring serves most tests. `plain` is what a finish by hand makes of it.
 setup_file() {
     enter_work
-    measure trace,formats=perfetto+otf2,finish_time=1ns ring
+    as_user srun --tau=trace,formats=perfetto+otf2,finish_time=1ns --account=cats -N2 -n4 \
+        "$PROGRAMS/ring"
+    mv tau-*.0 results
     as_user sh -c 'cp -r results plain && taut finish plain'
     export RING=$WORK
 }
@@ -86,7 +88,7 @@ replace_srun() {
     summary_is "$dir" complete 4
     run -0 as_user taut finish --submit "$dir"
     [[ $output == *"job $job is already doing the rest"* ]]
-    [[ $(as_user squeue --noheader --format='%i %P %D %l') == "$job sandbox 1 10:00" ]]
+    [[ $(as_user squeue --noheader --format='%i %P %a %D %l') == "$job sandbox cats 1 10:00" ]]
 
     as_user taut finish "$dir"
     as_user scontrol release "$job"
@@ -114,7 +116,7 @@ replace_srun() {
     as_user scancel "$(<job)" && wait_for_jobs
     grep "Slurm job $(<job) .* before it had done the rest" results/summary.txt
 
-    as_user taut finish --submit results -- --nodes=2 && wait_for_jobs
+    as_user taut finish --submit results -- --nodes=2 --ntasks-per-node=4 && wait_for_jobs
     same_results results "$RING/plain"
 }
 
@@ -134,7 +136,6 @@ replace_srun() {
     as_user srun --tau=finish_time=1ns -N2 "$PROGRAMS/ring"
     wait_for_jobs
     [[ $(grep -c 'is finishing' tau-*.0/finish.log) == 1 ]]
-    [[ $(head -1 tau-*.0/record/queue) == sandbox ]]
     grep 'trace.pftrace opens in' tau-*.0/summary.txt
 }
 

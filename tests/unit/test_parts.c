@@ -133,7 +133,7 @@ static bool work_backwards(const struct export_part *parts, GError **error)
         struct export_part own = part;
 
         own.number = part.count - 1 - part.number;
-        parts_written++;
+        parts_written += part.round == 0;
         if (!export_write_part(&own, error))
             return false;
     }
@@ -163,7 +163,7 @@ static char *convert(struct run *run, const char *format, const char *dir, const
     parts_written = 0;
 
     g_autoptr(GArray) files = export_run(run, (char *[]){(char *)format, NULL}, dir, &options,
-                                         &(struct replay){0}, &error);
+                                         &(struct replay){.is_hasty = run->rank_count % 2}, &error);
 
     return g_strdup(files ? g_array_index(files, struct exported, 0).remark ?: "" : error->message);
 }
@@ -257,7 +257,7 @@ static struct replay_totals cues_repeat_the_replay(struct run *run, guint size)
     struct diary truth = {{note_enter, note_leave, note_value, NULL, 0},
                           .part_of = export.parts->of_process};
     struct diary repeated = truth;
-    struct sink *cues = cues_begin(&export, NULL);
+    struct sink *cues = cues_begin(&export, CUES_WITH_IDS, NULL);
     struct replay replay = {.sinks = (struct sink *[]){&truth.sink, cues}, .sink_count = 2};
 
     assert_true(replay_run(run, &replay, NULL));

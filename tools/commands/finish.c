@@ -2,6 +2,7 @@
 #include "tools/commands/finish.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -54,7 +55,7 @@ static bool finish(const char *dir, const struct finishing *how, GError **error)
         return false;
     /* Raw files serve as well, and those of a step that may be running elsewhere must stay. */
     if (!key || sweep_other_nodes(dir, key, step_is_unfinished(dir)))
-        node_pack_all(dir, NULL);
+        node_pack_ended(dir, NULL);
     if (!finish_results(dir, how, error))
         return false;
     keepers_forget(dir);
@@ -117,6 +118,10 @@ bool finish_as_job(const char *dir, GError **error)
     return true;
 }
 
+static void carry_on(G_GNUC_UNUSED int signal_number)
+{
+}
+
 bool finish_supervise(const char *dir, GError **error)
 {
     g_autofree char *taut = installation_path("bin/taut");
@@ -131,6 +136,8 @@ bool finish_supervise(const char *dir, GError **error)
     }
     fprintf(stderr, "taut: job %s is finishing %s, on %s\n", job, dir,
             phase_getenv("SLURM_JOB_NODELIST"));
+    /* Slurm signals the child too, and ours may come only after the child has ended. */
+    signal(SIGTERM, carry_on);
     if (child_run((char *[]){taut, "hook", "finish", "0", (char *)dir, NULL}, environ, &status,
                   error) == 0)
         return true;

@@ -129,7 +129,7 @@ static const struct {
     {"begin", 4, begin}, {"start", 2, start},     {"node", 1, node},   {"final", 0, final},
     {"batch", 1, batch}, {"rescue", 2, rescue},   {"sweep", 1, sweep}, {"enlist", 0, enlist},
     {"keep", 3, keep},   {"collect", 2, collect}, {"job", 1, job},     {"finish", 1, finish},
-    {"part", 4, part},
+    {"part", 5, part},
 };
 
 static int run(char **arguments, GError **error)
@@ -164,7 +164,7 @@ const struct command command_hook = {
                "In the job of `taut finish --submit`:\n"
                "  job     DIR\n"
                "  finish  DIR\n"
-               "  part    FORMAT DIR FOLDER COUNT\n",
+               "  part    FORMAT DIR FOLDER COUNT ROUND\n",
     .takes_command = true,
     .internal = true,
     .min_arguments = 2,

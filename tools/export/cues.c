@@ -8,12 +8,14 @@
 #define ENDING "cues"
 
 /*
- * A file is varints: the run's numbers of lines and of events, then cues. A cue is its line with
- * its type and whether it has messages, its time, and either its messages' count and ids, or its
- * counter and its value's bits. Lines, times and ids are differences from the cue before.
+ * A file is varints: the run's numbers of lines and of events, the detail, then cues. A cue is its
+ * line with its type and whether it has messages, its time, and either its messages' count and
+ * details, or its counter and its value's bits. Lines, times and ids are differences from the cue
+ * before.
  */
 enum cue_type { CUE_END, CUE_ENTER, CUE_LEAVE, CUE_CLOSE, CUE_VALUE };
 enum { TYPE_MASK = 7, HAS_MESSAGES = 8, LINE_SHIFT = 4, CUE_ROOM = 4 * TAUT_VARINT_MAX_BYTES };
+enum { MESSAGE_ROOM = 4 * TAUT_VARINT_MAX_BYTES };
 
 struct latest {
     gint64 line, time, id;
@@ -30,6 +32,7 @@ struct cues {
     struct script *scripts; /* by part */
     guint open_count;
     struct script **of_line;
+    enum cue_detail detail;
 };
 
 static inline guint64 step_to(gint64 *latest, gint64 next)
@@ -40,12 +43,20 @@ static inline guint64 step_to(gint64 *latest, gint64 next)
     return taut_zigzag(step);
 }
 
+static inline guint8 *put_sender(guint8 *out, const struct sink *sink, const struct thread *thread,
+                                 struct message *message)
+{
+    out = taut_put_varint(out, taut_zigzag((gint64)message->sender_line - thread->index));
+    out = taut_put_varint(taut_put_varint(out, (guint64)message->tag), message->bytes);
+    return taut_put_varint(out, *message_note(message, sink));
+}
+
 static inline struct script *put_cue(struct sink *sink, enum cue_type type,
                                      const struct thread *thread, gint64 time,
                                      struct message *const *messages, guint count)
 {
     struct script *script = ((struct cues *)sink)->of_line[thread->index];
-    guint8 *out = output_room(&script->output, CUE_ROOM + (gsize)count * TAUT_VARINT_MAX_BYTES);
+    guint8 *out = output_room(&script->output, CUE_ROOM + (gsize)count * MESSAGE_ROOM);
 
     out = taut_put_varint(out, step_to(&script->latest.line, thread->index) << LINE_SHIFT |
                                    (count ? HAS_MESSAGES : 0) | type);
@@ -53,7 +64,9 @@ static inline struct script *put_cue(struct sink *sink, enum cue_type type,
     if (count)
         out = taut_put_varint(out, count);
     for (guint i = 0; i < count; i++)
-        out = taut_put_varint(out, step_to(&script->latest.id, (gint64)messages[i]->id));
+        out = ((struct cues *)sink)->detail == CUES_WITH_IDS
+                  ? taut_put_varint(out, step_to(&script->latest.id, (gint64)messages[i]->id))
+                  : put_sender(out, sink, thread, messages[i]);
     script->output.at = out;
     return script;
 }
@@ -82,7 +95,7 @@ static void value(struct sink *sink, const struct thread *thread, const struct c
     output->at = taut_put_varint(taut_put_varint(output->at, call->counter), bits);
 }
 
-struct sink *cues_begin(const struct export *export, GError **error)
+struct sink *cues_begin(const struct export *export, enum cue_detail detail, GError **error)
 {
     const struct run *run = export->run;
     const struct parts *parts = export->parts;
@@ -91,6 +104,7 @@ struct sink *cues_begin(const struct export *export, GError **error)
     *cues = (struct cues){
         .sink = {enter, leave, value, NULL, 0},
         .export = export,
+        .detail = detail,
         .scripts = g_new0(struct script, parts->all.count),
         .of_line = g_new(struct script *, run->lines->len),
     };
@@ -109,6 +123,7 @@ struct sink *cues_begin(const struct export *export, GError **error)
         }
         output->at = taut_put_varint(
             taut_put_varint(output_room(output, CUE_ROOM), run->lines->len), run->event_count);
+        *output->at++ = (guint8)detail;
     }
     return &cues->sink;
 }
@@ -134,13 +149,20 @@ bool cues_end(struct sink *sink, GError **error)
     return is_written;
 }
 
+struct noted_message {
+    struct message message;
+    guint64 note;
+};
+
 struct player {
     const struct run *run;
     struct sink *sink;
     const guint8 *at, *last; /* a cue may begin up to `last` */
     struct latest latest;
     struct decoder **decoders; /* by line; NULL before its first call */
-    struct message *messages, **pointers;
+    enum cue_detail detail;
+    struct noted_message *messages;
+    struct message **pointers;
     guint message_room;
 };
 
@@ -149,20 +171,39 @@ static inline gint64 follow(gint64 *latest, guint64 step)
     return *latest += taut_unzigzag(step);
 }
 
-static inline guint get_messages(struct player *player)
+static inline void get_sender(struct player *player, const struct thread *thread,
+                              struct noted_message *noted)
+{
+    const GPtrArray *lines = player->run->lines;
+    guint64 line = (guint64)(thread->index + taut_unzigzag(taut_get_varint(&player->at)));
+    const struct thread *sender = line < lines->len ? lines->pdata[line] : thread;
+
+    noted->message.sender = sender;
+    noted->message.sender_line = sender->index;
+    noted->message.sender_rank = sender->process->rank;
+    noted->message.tag = (gint64)taut_get_varint(&player->at);
+    noted->message.bytes = taut_get_varint(&player->at);
+    noted->note = taut_get_varint(&player->at);
+}
+
+static inline guint get_messages(struct player *player, const struct thread *thread)
 {
     guint64 claimed = taut_get_varint(&player->at);
     guint count = (guint)MIN(claimed, (guint64)MAX(player->last - player->at, 0));
 
     if (G_UNLIKELY(count > player->message_room)) {
         player->message_room = 2 * count;
-        player->messages = g_renew(struct message, player->messages, player->message_room);
+        player->messages = g_renew(struct noted_message, player->messages, player->message_room);
         player->pointers = g_renew(struct message *, player->pointers, player->message_room);
         for (guint i = 0; i < player->message_room; i++)
-            player->pointers[i] = &player->messages[i];
+            player->pointers[i] = &player->messages[i].message;
     }
-    for (guint i = 0; i < count; i++)
-        player->messages[i].id = (guint64)follow(&player->latest.id, taut_get_varint(&player->at));
+    for (guint i = 0; i < count && player->at <= player->last; i++)
+        if (player->detail == CUES_WITH_SENDERS)
+            get_sender(player, thread, &player->messages[i]);
+        else
+            player->messages[i].message.id =
+                (guint64)follow(&player->latest.id, taut_get_varint(&player->at));
     return count;
 }
 
@@ -209,6 +250,8 @@ static bool play(struct player *player)
     if (taut_get_varint(&player->at) != run->lines->len ||
         taut_get_varint(&player->at) != run->event_count)
         return false;
+    player->detail = *player->at++;
+    sink->number = 0;
     while (player->at < player->last) {
         guint64 head = taut_get_varint(&player->at);
         guint64 line = (guint64)follow(&player->latest.line, head >> LINE_SHIFT);
@@ -219,7 +262,11 @@ static bool play(struct player *player)
             return false;
 
         const struct thread *thread = run->lines->pdata[line];
-        guint count = head & HAS_MESSAGES ? get_messages(player) : 0;
+        guint count = head & HAS_MESSAGES ? get_messages(player, thread) : 0;
+
+        if (player->at > player->last)
+            return false;
+
         struct call *call = type == CUE_VALUE ? NULL : cued_call(player, thread, type);
 
         if (!call) {

@@ -1,6 +1,7 @@
 /* OTF2. The sink makes a draft of each line's events, which otf2/ then writes through libotf2. */
 #include <string.h>
 
+#include "tools/export/cues.h"
 #include "tools/export/otf2/shares.h"
 #include "tools/export/otf2/traffic.h"
 #include "tools/units.h"
@@ -10,11 +11,13 @@ struct otf2 {
     struct export *export;
     struct otf2_draft draft;
     struct traffic traffic;
+    struct sink *cues; /* if parts make the draft */
 };
 
 static void numbering_init(struct numbering *numbering, gsize thing_count)
 {
     numbering->numbers = g_new0(guint32, thing_count);
+    numbering->thing_count = thing_count;
     numbering->things = g_array_new(FALSE, FALSE, sizeof(guint32));
 }
 
@@ -22,13 +25,6 @@ static void numbering_clear(struct numbering *numbering)
 {
     g_free(numbering->numbers);
     g_array_unref(numbering->things);
-}
-
-static inline guint32 number_of(struct numbering *numbering, guint32 thing)
-{
-    if (G_UNLIKELY(!numbering->numbers[thing]))
-        numbering->numbers[thing] = g_array_append_val(numbering->things, thing)->len;
-    return numbering->numbers[thing] - 1;
 }
 
 static inline void put_enter(struct otf2_draft *draft, struct track *track, const struct call *call)
@@ -108,7 +104,43 @@ static void value(struct sink *sink, const struct thread *thread, const struct c
               call->start, metric, bits);
 }
 
-static struct sink *begin(struct export *export, G_GNUC_UNUSED GError **error)
+/* With parts, the replay gives things their numbers as above, and tells receivers of the sends. */
+static void cue_enter(struct sink *sink, const struct thread *thread, const struct call *call,
+                      struct message *const *sent, guint count)
+{
+    struct otf2 *otf2 = (struct otf2 *)sink;
+
+    if (call->type == CALL_OPENS)
+        number_of(&otf2->draft.labels, export_label(call));
+    else if (count)
+        traffic_enter(&otf2->traffic, thread, call, sent, count);
+    otf2->cues->enter(otf2->cues, thread, call, NULL, 0);
+}
+
+static void cue_leave(struct sink *sink, const struct thread *thread, const struct call *call,
+                      struct message *const *received, guint count)
+{
+    struct otf2 *otf2 = (struct otf2 *)sink;
+
+    if (call->type == CALL_LEAF) {
+        number_of(&otf2->draft.labels, export_label(call));
+        if (call->kind == TAUT_KIND_FILE && call->file)
+            number_of(&otf2->draft.files, call->file);
+        traffic_pass(&otf2->traffic, thread, call);
+    }
+    otf2->cues->number = sink->number;
+    otf2->cues->leave(otf2->cues, thread, call, received, count);
+}
+
+static void cue_value(struct sink *sink, const struct thread *thread, const struct call *call)
+{
+    struct otf2 *otf2 = (struct otf2 *)sink;
+
+    number_of(&otf2->draft.counters, call->counter);
+    otf2->cues->value(otf2->cues, thread, call);
+}
+
+static struct otf2 *otf2_new(struct export *export)
 {
     const struct run *run = export->run;
     struct otf2 *otf2 = g_new(struct otf2, 1);
@@ -132,7 +164,56 @@ static struct sink *begin(struct export *export, G_GNUC_UNUSED GError **error)
     export_prefetch_lines(export, draft->lines, sizeof *draft->lines);
     export_prefetch_lines(export, spill_stream(draft->spill, 0), 2 * sizeof(struct spill_stream));
     traffic_init(&otf2->traffic, draft, &otf2->sink, export->options);
+    return otf2;
+}
+
+static void otf2_free(struct otf2 *otf2)
+{
+    struct otf2_draft *draft = &otf2->draft;
+
+    traffic_clear(&otf2->traffic);
+    numbering_clear(&draft->labels);
+    numbering_clear(&draft->counters);
+    numbering_clear(&draft->files);
+    layout_clear(&draft->layout);
+    spill_free(draft->spill);
+    g_free(draft->lines);
+    g_free(otf2);
+}
+
+static struct sink *begin(struct export *export, GError **error)
+{
+    struct sink *cues = export->parts ? cues_begin(export, CUES_WITH_SENDERS, error) : NULL;
+
+    if (export->parts && !cues)
+        return NULL;
+
+    struct otf2 *otf2 = otf2_new(export);
+
+    otf2->cues = cues;
+    if (cues)
+        otf2->sink = (struct sink){cue_enter, cue_leave, cue_value, otf2->sink.allows_early, 0};
     return &otf2->sink;
+}
+
+static bool write_part(const struct export_part *part, GError **error)
+{
+    if (part->round == ROUND_OF_EVENTS)
+        return shares_write_events(part, error);
+
+    g_autoptr(Run) run = run_open(part->results, error);
+
+    if (!run)
+        return false;
+
+    struct export export = {run, &(struct export_options){0}, .stage = part->folder};
+    struct otf2 *otf2 = otf2_new(&export);
+    bool is_drafted = shares_take_numbers(&otf2->draft, part, error) &&
+                      cues_play(run, part, &otf2->sink, error) &&
+                      shares_leave_draft(&otf2->traffic, part, error);
+
+    otf2_free(otf2);
+    return is_drafted;
 }
 
 static void remark_on_count(struct export *export, guint64 count, const char *what)
@@ -162,13 +243,14 @@ static void remark_on_losses(const struct otf2 *otf2)
         export_remark(export, "persistent collectives are shown only as calls");
     if (otf2->draft.layout.is_renumbered)
         export_remark(export, "ranks in communicators count only the processes that are shown");
-    remark_on_count(export, traffic->ends - 2 * traffic->pairs,
+    remark_on_count(export, traffic->tally[TALLY_ENDS] - 2 * traffic->tally[TALLY_PAIRS],
                     "sends and receives left out for want of their other end");
-    remark_on_count(export, traffic->unsure_collectives,
+    remark_on_count(export, traffic->tally[TALLY_UNSURE_COLLECTIVES],
                     "collectives shown only as calls, since earlier ones are missing");
-    remark_on_count(export, traffic->unnamed_collectives,
+    remark_on_count(export, traffic->tally[TALLY_UNNAMED_COLLECTIVES],
                     "collectives shown only as calls, since OTF2 lacks their operation");
-    remark_on_count(export, traffic->wide_tags, "tags left undefined, as they exceed 32 bits");
+    remark_on_count(export, traffic->tally[TALLY_WIDE_TAGS],
+                    "tags left undefined, as they exceed 32 bits");
 }
 
 static bool write_archive(struct otf2 *otf2, GError **error)
@@ -178,7 +260,7 @@ static bool write_archive(struct otf2 *otf2, GError **error)
     struct archive archive;
 
     if (!spill_check(otf2->draft.spill, error) ||
-        (parts && !shares_write(&otf2->draft, parts, error)))
+        (parts && !shares_write(&otf2->traffic, parts, error)))
         return false;
     archive_open(&archive, anchor, draft_largest_definition(&otf2->draft));
 
@@ -196,17 +278,10 @@ static bool write_archive(struct otf2 *otf2, GError **error)
 static bool end(struct sink *sink, bool is_abandoned, GError **error)
 {
     struct otf2 *otf2 = (struct otf2 *)sink;
-    struct otf2_draft *draft = &otf2->draft;
-    bool is_good = is_abandoned || write_archive(otf2, error);
+    bool is_good = (!otf2->cues || cues_end(otf2->cues, error)) &&
+                   (is_abandoned || write_archive(otf2, error));
 
-    traffic_clear(&otf2->traffic);
-    numbering_clear(&draft->labels);
-    numbering_clear(&draft->counters);
-    numbering_clear(&draft->files);
-    layout_clear(&draft->layout);
-    spill_free(draft->spill);
-    g_free(draft->lines);
-    g_free(otf2);
+    otf2_free(otf2);
     return is_good;
 }
 
@@ -217,5 +292,5 @@ const struct exporter exporter_otf2 = {
     .stale = "otf2/traces/+([0-9]).@(evt|def)",
     .begin = begin,
     .end = end,
-    .write_part = shares_write_part,
+    .write_part = write_part,
 };

@@ -15,6 +15,7 @@ struct export_part {
     const char *results; /* the run's directory */
     const char *folder;  /* which all the parts of the format share */
     guint number, count;
+    guint round; /* from 0; a format may need several, each of which all parts finish first */
 };
 
 struct crew {
@@ -37,9 +38,12 @@ struct parts *parts_new(const struct run *run, const struct crew *crew, const ch
 /* Also removes their folder. */
 void parts_free(struct parts *parts);
 
-static inline bool parts_write(const struct parts *parts, GError **error)
+static inline bool parts_write(const struct parts *parts, guint round, GError **error)
 {
-    return parts->crew->run(&parts->all, error);
+    struct export_part all = parts->all;
+
+    all.round = round;
+    return parts->crew->run(&all, error);
 }
 
 /* Of a file that belongs to the part `number`. Free it. */

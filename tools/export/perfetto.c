@@ -399,8 +399,13 @@ static struct sink *begin(struct export *export, GError **error)
     describe_tracks(perfetto);
     if (!export->parts)
         return &perfetto->sink;
+
+    struct sink *cues = cues_begin(export, CUES_WITH_IDS, error);
+
+    if (cues)
+        cues->allows_early = perfetto->sink.allows_early;
     perfetto_free(perfetto);
-    return cues_begin(export, error);
+    return cues;
 }
 
 static bool write_part(const struct export_part *part, GError **error)
@@ -424,7 +429,7 @@ static bool join_parts(const struct export *export, GError **error)
 {
     const struct parts *parts = export->parts;
 
-    if (!parts_write(parts, error))
+    if (!parts_write(parts, 0, error))
         return false;
     for (guint i = 0; i < parts->all.count; i++) {
         g_autofree char *path = parts_path(&parts->all, i, PART_ENDING);

@@ -8,7 +8,7 @@
 /* One for each node, unless the job asked for a number of tasks. */
 struct crew crew_of_job(void);
 
-/* One task's work. `arguments` are FORMAT RESULTS FOLDER COUNT. */
+/* One task's work. `arguments` are FORMAT RESULTS FOLDER COUNT ROUND. */
 bool crew_work(char **arguments, GError **error);
 
 #endif

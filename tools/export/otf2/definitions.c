@@ -42,17 +42,20 @@ static OTF2_StringRef string(struct definer *definer, const char *text)
     return number;
 }
 
+gint64 draft_end(const struct otf2_draft *draft)
+{
+    gint64 end = MAX(draft->run->elapsed, draft->parts_end);
+
+    for (guint i = 0; i < draft->run->lines->len; i++)
+        end = MAX(end, MAX(draft->lines[i].calls.time, draft->lines[i].readings.time));
+    return end;
+}
+
 static void define_clock(struct definer *definer)
 {
     const struct run *run = definer->run;
-    gint64 length = run->elapsed;
 
-    for (guint i = 0; i < run->lines->len; i++) {
-        const struct draft_line *line = &definer->draft->lines[i];
-
-        length = MAX(length, MAX(line->calls.time, line->readings.time));
-    }
-    DEFINE(definer, ClockProperties, NS_PER_S, 0, (guint64)length,
+    DEFINE(definer, ClockProperties, NS_PER_S, 0, (guint64)draft_end(definer->draft),
            run->started_unix > 0 ? (guint64)run->started_unix : OTF2_UNDEFINED_TIMESTAMP);
 }
 

@@ -41,7 +41,15 @@ enum { ATTRIBUTE_CALLS, ATTRIBUTE_FILE };
 struct numbering {
     guint32 *numbers; /* by thing: one more than its number, or 0 */
     GArray *things;   /* guint32, by number */
+    gsize thing_count;
 };
+
+static inline guint32 number_of(struct numbering *numbering, guint32 thing)
+{
+    if (G_UNLIKELY(!numbering->numbers[thing]))
+        numbering->numbers[thing] = g_array_append_val(numbering->things, thing)->len;
+    return numbering->numbers[thing] - 1;
+}
 
 struct track {
     struct spill_stream *stream;
@@ -92,7 +100,13 @@ struct otf2_draft {
     struct draft_line *lines;
     struct draft_process *processes;
     struct numbering labels, counters, files;
+
+    guint first_line, end_line; /* in a part: its own */
+    gint64 parts_end;           /* in the draft that joins them: their last time */
 };
+
+/* The last time in the archive. */
+gint64 draft_end(const struct otf2_draft *draft);
 
 /* What one location's events are made from. A reader with no stream has all its records in hand. */
 struct location_source {

@@ -33,13 +33,23 @@ static inline guint8 *turn_to(struct number_set *set, guint64 number)
     return set->bits;
 }
 
-void number_set_add(struct number_set *set, guint64 number)
+static inline guint8 *make_page(struct number_set *set, guint64 number)
 {
     if (!turn_to(set, number)) {
         set->bits = g_malloc0(PAGE_BITS / 8);
         g_hash_table_insert(set->pages, GSIZE_TO_POINTER(set->latest), set->bits);
     }
-    set->bits[number % PAGE_BITS / 8] |= 1 << number % 8;
+    return set->bits;
+}
+
+void number_set_add(struct number_set *set, guint64 number)
+{
+    make_page(set, number)[number % PAGE_BITS / 8] |= 1 << number % 8;
+}
+
+bool number_set_is_empty(const struct number_set *set)
+{
+    return g_hash_table_size(set->pages) == 0;
 }
 
 bool number_set_has(struct number_set *set, guint64 number)
@@ -60,18 +70,16 @@ GByteArray *number_set_to_bytes(const struct number_set *set)
     return bytes;
 }
 
-struct number_set *number_set_from_bytes(const guint8 *bytes, gsize size)
+void number_set_add_bytes(struct number_set *set, const guint8 *bytes, gsize size)
 {
-    struct number_set *set = number_set_new();
-
     for (gsize at = 0; at + STORED_PAGE <= size; at += STORED_PAGE) {
-        gpointer page;
+        gsize page;
 
         memcpy(&page, bytes + at, sizeof page);
-        g_hash_table_insert(
-            set->pages, page,
-            memcpy(g_malloc(PAGE_BITS / 8), bytes + at + sizeof page, PAGE_BITS / 8));
+
+        guint8 *bits = make_page(set, (guint64)page * PAGE_BITS);
+
+        for (gsize i = 0; i < PAGE_BITS / 8; i++)
+            bits[i] |= bytes[at + sizeof page + i];
     }
-    set->bits = g_hash_table_lookup(set->pages, GSIZE_TO_POINTER(set->latest));
-    return set;
 }

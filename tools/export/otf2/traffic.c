@@ -56,6 +56,11 @@ void traffic_clear(struct traffic *traffic)
     g_free(traffic->meanings);
 }
 
+static inline bool sends_a_message(const struct operation *operation)
+{
+    return operation->type == OPERATION_SEND && operation->peer != TAUT_NO_PEER;
+}
+
 /* The messages are some of the call's sends, in the same order. */
 void traffic_enter(struct traffic *traffic, const struct thread *thread, const struct call *call,
                    struct message *const *sent, guint count)
@@ -68,7 +73,7 @@ void traffic_enter(struct traffic *traffic, const struct thread *thread, const s
         const struct operation *send = &call->operations[i];
         struct message *message = sent[next];
 
-        if (send->type != OPERATION_SEND || send->peer == TAUT_NO_PEER)
+        if (!sends_a_message(send))
             continue;
         if (message->receiver == send->peer && message->tag == send->tag &&
             message->bytes == send->value) {
@@ -100,7 +105,7 @@ static inline void put_send(struct visit *visit, const struct transfer *send)
 {
     const struct seating *seating = seating_of(visit, send);
 
-    visit->traffic->ends++;
+    visit->traffic->tally[TALLY_ENDS]++;
     visit->line->blocking_sends += !send->request;
     TRACK_PUT(&visit->line->calls, RECORD_SEND, visit->call->start, seating->id,
               seating_rank(seating, send->peer), tag_of(send), send->bytes, send->request);
@@ -128,11 +133,11 @@ static inline void put_receive(struct visit *visit, const struct transfer *recei
     guint64 note = message ? *message_note(message, traffic->sink) : NOT_SHOWN;
     guint32 peer = seating_rank(seating, receive->peer);
 
-    traffic->ends++;
+    traffic->tally[TALLY_ENDS]++;
     if (G_UNLIKELY(note == NOT_SHOWN || peer == LAYOUT_ABSENT))
         return;
-    traffic->pairs++;
-    traffic->wide_tags += tag_of(receive) == OTF2_UNDEFINED_UINT32;
+    traffic->tally[TALLY_PAIRS]++;
+    traffic->tally[TALLY_WIDE_TAGS] += tag_of(receive) == OTF2_UNDEFINED_UINT32;
     number_set_add(note % 2
                        ? traffic->draft->processes[message->sender->process->index].shown_requests
                        : traffic->draft->lines[message->sender_line].shown_sends,
@@ -147,7 +152,7 @@ static void put_cancellation(struct visit *visit, const struct transfer *transfe
 {
     bool is_send = transfer->type == TRANSFER_SEND;
 
-    visit->traffic->ends -= is_send;
+    visit->traffic->tally[TALLY_ENDS] -= is_send;
     if (!is_send || seating_rank(seating_of(visit, transfer), transfer->peer) != LAYOUT_ABSENT)
         number_set_add(visit->process->shown_requests, transfer->request);
     TRACK_PUT(&visit->line->calls, RECORD_CANCELLED, visit->call->end, transfer->request);
@@ -170,11 +175,11 @@ static void put_collective(struct visit *visit, const struct transfer *collectiv
         meaning_has_root(meaning) ? root_of(seating, collective) : OTF2_COLLECTIVE_ROOT_NONE;
 
     if (meaning.operation == MEANING_NO_OPERATION) {
-        visit->traffic->unnamed_collectives++;
+        visit->traffic->tally[TALLY_UNNAMED_COLLECTIVES]++;
         return;
     }
     if (visit->process->lacks_collectives || !seating->count) {
-        visit->traffic->unsure_collectives++;
+        visit->traffic->tally[TALLY_UNSURE_COLLECTIVES]++;
         return;
     }
     if (collective->request)
@@ -237,6 +242,13 @@ void traffic_leave(struct traffic *traffic, const struct thread *thread, const s
     for (guint i = 0; i < transfer_count; i++)
         if (transfers[i].stage != TRANSFER_BEGUN)
             put_ending(&visit, &transfers[i]);
+}
+
+void traffic_pass(struct traffic *traffic, const struct thread *thread, const struct call *call)
+{
+    for (guint i = 0; i < call->operation_count; i++)
+        if (sends_a_message(&call->operations[i]) && !call->operations[i].request)
+            traffic->draft->lines[thread->index].blocking_sends++;
 }
 
 void traffic_gap(struct traffic *traffic, const struct thread *thread, const struct call *gap)

@@ -10,12 +10,20 @@
 #include "tools/export/otf2/draft.h"
 #include "tools/export/otf2/meaning.h"
 
+enum {
+    TALLY_ENDS,  /* sends and receives that were met */
+    TALLY_PAIRS, /* messages that are shown */
+    TALLY_UNSURE_COLLECTIVES,
+    TALLY_UNNAMED_COLLECTIVES,
+    TALLY_WIDE_TAGS,
+    TALLY_COUNT,
+};
+
 struct traffic {
     struct otf2_draft *draft;
     const struct sink *sink;
     struct meaning *meanings; /* by region */
-    guint64 ends, pairs;      /* sends and receives that were met; messages that are shown */
-    guint64 unsure_collectives, unnamed_collectives, wide_tags;
+    guint64 tally[TALLY_COUNT];
 };
 
 /* Also makes the draft's processes, and its lines' sets. */
@@ -28,6 +36,9 @@ void traffic_enter(struct traffic *traffic, const struct thread *thread, const s
                    struct message *const *sent, guint count);
 void traffic_leave(struct traffic *traffic, const struct thread *thread, const struct call *call,
                    struct message *const *received, guint count);
+
+/* In place of traffic_leave where parts make the draft: only what traffic_enter depends on. */
+void traffic_pass(struct traffic *traffic, const struct thread *thread, const struct call *call);
 
 void traffic_gap(struct traffic *traffic, const struct thread *thread, const struct call *gap);
 
