@@ -1,5 +1,6 @@
 #include "spank/confine.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <linux/capability.h>
@@ -38,7 +39,7 @@ static bool enter_pid_namespace(unsigned seconds)
         pid = fork();
     if (pid == 0)
         return setsid() >= 0;
-    if (pid < 0 || waitpid(pid, &status, 0) != pid)
+    if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) != pid)
         return false;
     _exit(WIFEXITED(status) ? WEXITSTATUS(status) : CONFINE_EXIT_SIGNAL + WTERMSIG(status));
 }

@@ -23,8 +23,8 @@ void stepd_task_init(spank_t spank);
 void stepd_task_exit(spank_t spank);
 
 /* extern.c: the extern step's slurmstepd, as root. */
-void extern_note_namespace(spank_t spank);
-void extern_keep_live_files(void);
+void extern_begin(spank_t spank);
+void extern_end(spank_t spank);
 
 /* task.c: a task's process before its exec, as the user. */
 void task_inject(spank_t spank, const struct step *step, const char *live, bool first_on_node);

@@ -91,7 +91,7 @@ static bool copy_mount(const char *path, int job_namespace, const char *node_nam
 
     if (child == 0)
         _exit(enter_and_copy(path, job_namespace, node_namespace) ? 0 : errno);
-    if (child < 0 || waitpid(child, &status, 0) != child)
+    if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child)
         return false;
     errno = WIFEXITED(status) ? WEXITSTATUS(status) : EINTR;
     return errno == 0;

@@ -34,7 +34,7 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
     if (spank_context() == S_CTX_LOCAL)
         srun_note_surroundings();
     if (spank_context() == S_CTX_REMOTE)
-        extern_note_namespace(spank);
+        extern_begin(spank);
     spank_option_register(spank, &option);
     return 0;
 }
@@ -77,7 +77,7 @@ int slurm_spank_exit(spank_t spank, int count, char **arguments)
     if (spank_context() == S_CTX_LOCAL)
         srun_finish();
     else if (spank_context() == S_CTX_REMOTE)
-        extern_keep_live_files();
+        extern_end(spank);
     return 0;
 }
 

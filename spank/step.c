@@ -1,6 +1,7 @@
 #include "spank/step.h"
 
 #include <limits.h>
+#include <slurm/slurm.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,10 +10,6 @@
 #include "spank/config.h"
 #include "spank/helper.h"
 #include "spank/protocol.h"
-
-/* SLURM_MAX_NORMAL_STEP_ID and SLURM_BATCH_SCRIPT of slurm.h, which spank.h does not include. */
-#define LAST_NORMAL_STEP 0xfffffff0u
-#define BATCH_STEP 0xfffffffbu
 
 enum { FIRST_LOCK_DESCRIPTOR = 211 }; /* not one that scripts use, as they do 200 and 255 */
 
@@ -23,12 +20,12 @@ bool step_identify(spank_t spank, struct step *step)
     if (spank_get_item(spank, S_JOB_ID, &step->job) != ESPANK_SUCCESS ||
         spank_get_item(spank, S_JOB_STEPID, &number) != ESPANK_SUCCESS)
         return false;
-    step->is_batch = number == BATCH_STEP;
+    step->is_batch = number == SLURM_BATCH_SCRIPT;
     if (step->is_batch)
         snprintf(step->name, sizeof step->name, "%u." STEP_BATCH, step->job);
     else
         snprintf(step->name, sizeof step->name, "%u.%u", step->job, number);
-    return step->is_batch || number <= LAST_NORMAL_STEP;
+    return step->is_batch || number <= SLURM_MAX_NORMAL_STEP_ID;
 }
 
 char **step_environment(spank_t spank)

@@ -10,7 +10,8 @@
 # alone. Started by anyone else, daemons and jobs all keep that user's id, in a user namespace.
 #
 # These variables are scripts/sandbox's options of the same names: TAUT_SLURM, which is read when
-# this file is sourced, TAUT_PROCTRACK and TAUT_NAMESPACE.
+# this file is sourced, TAUT_PROCTRACK and TAUT_NAMESPACE. With the last, TAUT_PROLOG_FLAGS is
+# Slurm's PrologFlags.
 
 CLUSTER_LIB=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 CLUSTER_PATH=${TAUT_SLURM:+$TAUT_SLURM/bin:$TAUT_SLURM/sbin:}/usr/local/bin:/usr/bin:/usr/sbin:/bin:/sbin
@@ -83,7 +84,8 @@ cluster_write_namespace() {
     local plugin=JobContainerType=job_container
 
     (($(cluster_slurm_release) < 2511)) || plugin=NamespaceType=namespace
-    printf '%s\n' "$plugin/$TAUT_NAMESPACE" PrologFlags=Contain >>"$CLUSTER/etc/slurm.conf"
+    printf '%s\n' "$plugin/$TAUT_NAMESPACE" "PrologFlags=${TAUT_PROLOG_FLAGS:-Contain}" \
+        >>"$CLUSTER/etc/slurm.conf"
     if [[ $TAUT_NAMESPACE == tmpfs ]]; then
         printf '%s\n' AutoBasePath=true BasePath=/run/jobs >"$CLUSTER/etc/job_container.conf"
     else

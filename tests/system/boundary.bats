@@ -33,7 +33,7 @@ before_phases() {
     chmod 755 "$EPILOG"
 }
 
-@test "the plugin needs only libc and spank.h, and exports only what Slurm looks for" {
+@test "the plugin needs only libc and what spank.h declares, and exports only what Slurm looks for" {
     plugin=$PREFIX/lib/slurm/taut.so
     run ! grep -Ev '^lib(c|pthread)\.so' <(objdump -p "$plugin" | awk '$1 == "NEEDED" {print $2}')
     declared=$(cc -E ${TAUT_SLURM:+-isystem "$TAUT_SLURM/include"} -include slurm/spank.h -x c /dev/null)
@@ -174,7 +174,7 @@ before_phases() {
     needs_root
     long=$(printf '%%n%.0s' {1..20000})
     for value in "$GUARDED/file" "output=$GUARDED" "$long"; do
-        run -0 as_user _SLURM_SPANK_OPTION_taut_tau="$value" srun -N2 echo ran
+        run -0 as_user _SLURM_SPANK_OPTION_taut_tau="$value" srun --quiet -N2 echo ran
         [[ $output == $'ran\nran' ]]
     done
     # --export is applied after the plugin's part in srun, so these reach the nodes as they are.
@@ -197,6 +197,19 @@ before_phases() {
     nodes_are_clean
     summary_is tau-*.0 complete 2
     run ! on_node n1 pgrep -f libexec/taut/epilog
+}
+
+@test "a rescue waits for a node phase that is still at work" {
+    as_user mkfifo go
+    # In place of a slow node phase, a process outside the job holds its lock.
+    submit -w n1 <<<'srun --tau uname; wc go'
+    wait_until 30 on_node n1 pgrep -x wc
+    on_node n1 flock --shared "/run/taut/$JOB/live" sh -c ": >$WORK/go; until [ -e $WORK/seen ]; do sleep 0.05; done" &
+    wait_until 30 on_node n1 grep -e '-> FLOCK' /proc/locks || status=$?
+    touch seen
+    wait $!
+    ((${status:-0} == 0))
+    nodes_are_clean
 }
 
 @test "a stopped rescue holds the node only until the deadline" {

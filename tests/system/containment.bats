@@ -10,6 +10,8 @@ setup_file() {
 
     needs_root
     export TAUT_NAMESPACE=${TAUT_NAMESPACE:-tmpfs}
+    # The harder case, where Slurm has it: no plugin's job epilog is run.
+    (($(cluster_slurm_release) < 2405)) || export TAUT_PROLOG_FLAGS=${TAUT_PROLOG_FLAGS:-RunInJob}
     ! cluster_own_cgroup || export TAUT_PROCTRACK=cgroup
     cluster_create
     cluster_install "$prefix"
@@ -35,7 +37,7 @@ END
     nodes_are_clean
 }
 
-@test "its live files reach the epilog when srun and the node phases are gone" {
+@test "its live files are rescued when srun and the node phases are gone" {
     epilog=$PREFIX/libexec/taut/epilog
     sed -i '1a [ "$1" != node ] || exit' "$epilog"
     submit -N2 -n4 --no-requeue <<<"srun --tau $DOOMED hang & wait"

@@ -155,6 +155,7 @@ hang() {
 }
 
 @test "without the plugin or a keeper, short ranks are named, and taut finish on their nodes saves them" {
+    [[ -z ${TAUT_NAMESPACE-} ]] || skip "a job's private /dev/shm goes with the job"
     cluster_plugin_remove
     run ! as_user taut run -o results -- srun -N2 -n4 -K --prolog=/bin/true "$DOOMED" kill
     says results 'rank.*3: the record stops short, since n2 did not save its end'

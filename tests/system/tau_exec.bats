@@ -6,13 +6,13 @@ load measuring
 
 # with_module SCRIPT: in a shell that has loaded taut-tau.
 with_module() {
-    as_user PATH=/usr/bin:/bin PROGRAMS="$PROGRAMS" bash -ec \
+    as_user PATH="$CLUSTER_PATH" PROGRAMS="$PROGRAMS" bash -ec \
         "source /usr/share/lmod/lmod/init/bash; module load taut-tau; $1"
 }
 
 # in_tau [NAME=VALUE]... COMMAND...: with TAU's commands on the path, and no Lmod to wait for.
 in_tau() {
-    as_user PATH="$PREFIX/libexec/taut/tau:$PREFIX/bin:/usr/bin:/bin" "$@"
+    as_user PATH="$PREFIX/libexec/taut/tau:$PREFIX/bin:$CLUSTER_PATH" "$@"
 }
 
 # calls_of REGION PATH: in the profile that Taut reads there, rank by rank.

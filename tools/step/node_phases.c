@@ -1,4 +1,7 @@
 /* The phases that run on a step's nodes. */
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "runtime/record/environment.h"
 #include "runtime/record/trouble.h"
 #include "spank/protocol.h"
@@ -105,10 +108,30 @@ static void forget_done_steps(const char *live)
     }
 }
 
+/*
+ * Under PrologFlags=RunInJob the rescue may begin beside a slow node phase, and one would pack the
+ * file that the other writes. The lock lasts as long as the process.
+ */
+static void take_turn(const char *job_live, int kind)
+{
+    int fd = open(job_live, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (fd >= 0)
+        flock(fd, kind);
+}
+
+static struct note *read_own_note(const char *live)
+{
+    g_autofree char *job_live = g_path_get_dirname(live);
+
+    take_turn(job_live, LOCK_SH);
+    return note_read(live);
+}
+
 /* A step with no note never started here, or its start phase has already told the user why. */
 bool phase_node(const char *live, const GArray *task_ends, GError **error)
 {
-    g_autoptr(Note) note = note_read(live);
+    g_autoptr(Note) note = read_own_note(live);
 
     forget_done_steps(live);
     return !note || save_and_pack(note, task_ends, error);
@@ -116,7 +139,7 @@ bool phase_node(const char *live, const GArray *task_ends, GError **error)
 
 bool phase_batch(const char *live, gint64 deadline, GError **error)
 {
-    g_autoptr(Note) note = note_read(live);
+    g_autoptr(Note) note = read_own_note(live);
 
     return !note || (save_and_pack(note, NULL, error) &&
                      conclude_as_owner(note->dir, note->job_end, deadline, error));
@@ -134,6 +157,8 @@ static void leave_failure(const struct note *note, GError *error)
 
 void phase_rescue(const char *job_live, bool owners_finish, gint64 deadline)
 {
+    take_turn(job_live, LOCK_EX);
+
     g_autoptr(GPtrArray) notes = read_notes(job_live);
     g_autoptr(GPtrArray) undone = g_ptr_array_new();
 
