@@ -248,6 +248,10 @@ END
     start_endless_step
     run -0 as_user taut finish "tau-$JOB.0"
     [[ $output == *"still running"* && -e tau-$JOB.0/record/n1.raw ]]
+    # Where locks are per host, the owner's cannot be seen.
+    as_user sh -c 'rm "$0" && touch "$0"' "tau-$JOB.0/record/owner"
+    as_user taut finish "tau-$JOB.0"
+    [[ -e tau-$JOB.0/record/n1.raw && -e tau-$JOB.0/record/n2.raw ]]
 }
 
 @test "when the batch host is lost, the other node rescues the results" {
