@@ -1,4 +1,4 @@
-/* The sweeping of channels, in a program that makes communicators without end. */
+/* The memory of channels, where communicators are made without end and where traces have gaps. */
 #include "tests/unit/template_fixture.h"
 #include "tools/read/channel_table.h"
 
@@ -11,6 +11,23 @@ struct rig {
     struct channel_table table;
     struct endpoint_pool pool;
 };
+
+static void rig_init(struct rig *rig)
+{
+    *rig = (struct rig){.table = channel_table_new(), .pool.size = sizeof(struct endpoint)};
+    for (guint rank = 0; rank < 2; rank++) {
+        rig->processes[rank] = (struct process){.rank = rank, .uses_mpi = true};
+        rig->parties[rank].is_traced = true;
+        channel_table_join(&rig->table, &rig->caches[rank], &rig->processes[rank],
+                           &rig->parties[rank]);
+    }
+}
+
+static void rig_clear(struct rig *rig)
+{
+    channel_table_clear(&rig->table);
+    endpoint_pool_clear(&rig->pool);
+}
 
 /* Rank 0 sends and rank 1 receives. */
 static struct channel *channel_at(struct rig *rig, enum taut_direction end, guint64 communicator)
@@ -43,14 +60,9 @@ static bool pairs(struct rig *rig, guint64 communicator)
 
 static void only_idle_channels_go_and_none_pairs_wrongly(G_GNUC_UNUSED void **state)
 {
-    static struct rig rig = {.pool.size = sizeof(struct endpoint)};
+    struct rig rig;
 
-    rig.table = channel_table_new();
-    for (guint rank = 0; rank < 2; rank++) {
-        rig.processes[rank] = (struct process){.rank = rank, .uses_mpi = true};
-        rig.parties[rank].is_traced = true;
-        channel_table_join(&rig.table, &rig.caches[rank], &rig.processes[rank], &rig.parties[rank]);
-    }
+    rig_init(&rig);
     assert_true(pairs(&rig, IDLE));
     assert_false(add(&rig, TAUT_SENT, WAITING));
     for (guint64 i = 0; i < COMMUNICATORS; i++)
@@ -67,14 +79,39 @@ static void only_idle_channels_go_and_none_pairs_wrongly(G_GNUC_UNUSED void **st
     assert_false(add(&rig, TAUT_SENT, IDLE));
     assert_false(pairs(&rig, IDLE));
     assert_true(pairs(&rig, BUSY));
-    channel_table_clear(&rig.table);
-    endpoint_pool_clear(&rig.pool);
+    rig_clear(&rig);
+}
+
+/* The sender's trace has resumed, and the receiver's does so only much later. */
+static void histories_are_bounded_and_still_serve(G_GNUC_UNUSED void **state)
+{
+    enum { CHANNELS = 8000, MESSAGES = 260 };
+    struct rig rig;
+
+    rig_init(&rig);
+    rig.parties[0].stretch++;
+    rig.parties[1].is_traced = false;
+    for (guint64 id = 1; id <= CHANNELS; id++) {
+        channel_learn_sum(channel_at(&rig, TAUT_SENT, id), TAUT_SENT, taut_tag_weight(0));
+        for (int i = 0; i < MESSAGES; i++)
+            assert_false(add(&rig, TAUT_SENT, id));
+    }
+    assert_in_range(rig.pool.made, 1, CHANNELS * MESSAGES * 6 / 10);
+    rig.parties[1] = (struct party){1, true};
+    for (guint64 id = 1; id <= CHANNELS; id++) {
+        channel_learn_sum(channel_at(&rig, TAUT_RECEIVED, id), TAUT_RECEIVED,
+                          MESSAGES * taut_tag_weight(0));
+        assert_true(add(&rig, TAUT_RECEIVED, id));
+        assert_false(add(&rig, TAUT_RECEIVED, id));
+    }
+    rig_clear(&rig);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_idle_channels_go_and_none_pairs_wrongly),
+        cmocka_unit_test(histories_are_bounded_and_still_serve),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

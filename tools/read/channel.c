@@ -1,7 +1,9 @@
 #include "tools/read/channel.h"
 
 enum {
-    HISTORY = 256, /* how far apart two ends that are out of step may be, and find each other */
+    HISTORY = 256,     /* how far apart two ends that are out of step may be, and find each other */
+    SHORT_HISTORY = 4, /* the same, once all channels together hold many endpoints */
+    MANY_ENDPOINTS = 1 << 20,
     MADE_AT_ONCE = 256,
 };
 
@@ -102,8 +104,11 @@ struct endpoint *channel_add(struct channel *channel, struct endpoint_pool *pool
         for (struct endpoint *previous = NULL, *at = other->first; at; previous = at, at = at->next)
             if (at->tag == endpoint->tag)
                 return take_after(other, previous);
-    } else if (end->length >= HISTORY) {
-        drop_before(end, pool, end->first->next);
+    } else {
+        guint most = pool->made - pool->spare_count < MANY_ENDPOINTS ? HISTORY : SHORT_HISTORY;
+
+        while (end->length >= most)
+            drop_before(end, pool, end->first->next);
     }
     /* Out of step, the other end may be about to resume at a point that this one has passed. */
     if (G_UNLIKELY(!other->party->is_traced) && channel->in_step)

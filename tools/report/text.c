@@ -12,8 +12,8 @@ static void append_size(GString *text, const struct summary *summary, const char
     guint ranks = summary->coverage->ranks;
     guint nodes = MAX(summary->run->nodes->len, summary->plan ? summary->plan->nodes : 0);
 
-    g_string_append_printf(text, "%s rank%s on %u node%s, %s, %s", units_count(ranks).text,
-                           units_plural(ranks), nodes, units_plural(nodes),
+    g_string_append_printf(text, "%s rank%s on %s node%s, %s, %s", units_count(ranks).text,
+                           units_plural(ranks), units_count(nodes).text, units_plural(nodes),
                            units_time(summary->run->elapsed).text, state);
 }
 
