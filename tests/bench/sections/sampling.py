@@ -7,6 +7,7 @@ from statistics import median
 from typing import NamedTuple, Optional
 
 from harness import markdown
+from harness.mpirun import OPEN_MPI, Mpi
 from harness.process import Command, Failure, run
 from harness.programs import FLAGS, SOURCES
 from harness.rig import Rig, interleave
@@ -17,6 +18,7 @@ from tools.tool import Tool
 SUBJECT = "samples"
 PERIOD_MS = 4
 STOLEN = re.compile(r"^stolen (\d+)", re.MULTILINE)
+OWN_SAMPLES = re.compile(r"^samples (\d+)", re.MULTILINE)
 TAU_SAMPLES = re.compile(r'^"\[SAMPLE\][^"]*" (\d+) ', re.MULTILINE)
 
 
@@ -26,6 +28,17 @@ class SamplingTau(TauProfile):
     def launcher(self) -> Command:
         return ["env", f"TAU_EBS_PERIOD={PERIOD_MS * 1000}",
                 *super().launcher(), "-ebs"]
+
+
+class BareEvent(Tool):
+    """The floor: the program opens a perf event, and nothing reads it."""
+
+    name = "kernel-alone"
+
+    def job(self, ranks: int, program: Command, before: Command = (),
+            mpi: Mpi = OPEN_MPI) -> Command:
+        return super().job(ranks, [*program, str(PERIOD_MS * 10**6)], before,
+                           mpi)
 
 
 class Run(NamedTuple):
@@ -39,7 +52,8 @@ def measure(rig: Rig) -> None:
         f"One rank reads the clock, with a sample every {PERIOD_MS} ms, and "
         "adds up its interruptions. A sample's cost is what sampling adds "
         "to the same tool without it, the kernel's part included. The "
-        "samples must be at least half of those due.")
+        "samples must be at least half of those due. `kernel-alone` is a "
+        "perf event with no tool at all.")
     program = rig.programs.directory / "stolen"
     run(["mpicc", *FLAGS, "-o", program, SOURCES / "stolen.c"], program.parent)
     baselines = choose_tools(rig)
@@ -52,7 +66,7 @@ def measure(rig: Rig) -> None:
     costs = {tool: cost_us(runs[tool], runs[baseline])
              for tool, baseline in baselines.items()}
     peer = min((cost for tool, cost in costs.items()
-                if cost and not isinstance(tool, Taut)), default=None)
+                if cost and isinstance(tool, SamplingTau)), default=None)
     markdown.table(
         ["tool", "µs a sample", "target"],
         [[tool.name, markdown.number(cost) + rig.mark(tool, SUBJECT),
@@ -70,7 +84,7 @@ def taut_with(prefix: Path, name: str, keys: str) -> Taut:
 
 def choose_tools(rig: Rig) -> dict[Tool, Tool]:
     """Each sampling tool, and the same without sampling."""
-    baselines: dict[Tool, Tool] = {}
+    baselines: dict[Tool, Tool] = {BareEvent(): rig.bare}
     for tool in rig.tools:
         if isinstance(tool, TauProfile):
             baselines[SamplingTau(tool.prefix)] = tool
@@ -89,14 +103,16 @@ def run_once(rig: Rig, tool: Tool, is_sampling: bool, program: Path,
     stolen = STOLEN.search(job.output)
     if not stolen:
         raise Failure("the program printed no result")
-    samples = count_samples(tool, directory) if is_sampling else 0
+    samples = count_samples(tool, job.output, directory) if is_sampling else 0
     due = seconds * 1000 // PERIOD_MS
     if is_sampling and samples < due / 2:
         raise Failure(f"{samples} samples of {due}")
     return Run(int(stolen[1]), samples)
 
 
-def count_samples(tool: Tool, directory: Path) -> int:
+def count_samples(tool: Tool, output: str, directory: Path) -> int:
+    if isinstance(tool, BareEvent):
+        return sum(map(int, OWN_SAMPLES.findall(output)))
     if not isinstance(tool, Taut):
         return sum(int(count) for profile in directory.glob("profile.*")
                    for count in TAU_SAMPLES.findall(profile.read_text()))
