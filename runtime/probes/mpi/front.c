@@ -168,7 +168,7 @@ static taut_mpi_code choose(enum taut_mpi_level level, enum taut_mpi_function fu
     return mpi.backend->wrappers[function];
 }
 
-taut_mpi_code taut_mpi_bind(enum taut_mpi_level level, enum taut_mpi_function function)
+static taut_mpi_code bind_function(enum taut_mpi_level level, enum taut_mpi_function function)
 {
     TAUT_AS_GUEST;
 
@@ -185,4 +185,9 @@ taut_mpi_code taut_mpi_bind(enum taut_mpi_level level, enum taut_mpi_function fu
     return function == TAUT_MPI_Initialized || function == TAUT_MPI_Finalized
                ? (taut_mpi_code)answer_no
                : (taut_mpi_code)refuse;
+}
+
+taut_mpi_code taut_mpi_bind(enum taut_mpi_level level, enum taut_mpi_function function)
+{
+    return TAUT_ON_OWN_STACK(bind_function, level, function);
 }
