@@ -69,6 +69,7 @@ __attribute__((format(printf, 1, 0))) static void put_note(const char *format, v
     TAUT_AS_GUEST;
     char text[PATH_MAX + 200];
 
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the caller has begun it */
     vsnprintf(text, sizeof text, format, *arguments);
     if (life.phase == MEASURED)
         taut_process_define(TAUT_BLOCK_NOTE, text, strlen(text), NULL, 0);

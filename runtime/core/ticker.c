@@ -311,8 +311,9 @@ static void forked(void)
 {
     all.lock = (pthread_mutex_t)TAUT_LOCK_INITIALIZER;
     all.readings = NULL;
-    all.attached = all.pauses = 0;
-    all.hidden.running = all.hidden.id = all.ordinary.running = all.ordinary.id = 0;
+    all.attached = 0;
+    all.pauses = 0;
+    all.hidden = all.ordinary = (struct keeper){0};
     all.has_ended = false;
 }
 

@@ -376,7 +376,8 @@ static void forked(void)
 {
     all.lock = (pthread_mutex_t)TAUT_LOCK_INITIALIZER;
     all.first = own = NULL;
-    all.spare_count = all.brief_lives = 0;
+    all.spare_count = 0;
+    all.brief_lives = 0;
     all.are_waiting = false;
     all.means = OFF;
     sample_timer_forget();
