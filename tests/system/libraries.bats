@@ -64,7 +64,7 @@ needed_by() {
         '(shmem_\w+|start_pes)@TAUT_UNUSED$'
         '(GLIBC|OMP)_[0-9]' TAUT_UNUSED __cyg_profile_func_ '(__longjmp_chk|(_|sig)?longjmp)$'
         'nccl[A-Z]' 'cupti(Subscribe|Activity)'
-        'cl[A-Z]' OPENCL_ 'acc_register_library$' ps_tool_ '(getenv|puts)$')
+        'cl[A-Z]' OPENCL_ 'acc_register_library$' ps_tool_ '(getenv|puts|unshare|setns)$')
     run -1 grep -Evf <(printf '^%s\n' "${hooks[@]}") <<<"$output"
     for backend in "${BACKENDS[@]}"; do
         run -0 symbols "$backend" --defined-only
