@@ -120,9 +120,25 @@ replace_srun() {
     same_results results "$RING/plain"
 }
 
+@test "a node's file that comes in while the job works, and a finish by hand then, do no harm" {
+    take_ring
+    as_user mv results/record/n2.taut .
+    replace_srun "PATH=\${PATH#*:}; mv ../n2.taut record 2>/dev/null; exec srun \"\$@\""
+    wait_for_jobs
+    grep 'changed while it was being read' results/finish.log
+    same_results results "$RING/plain"
+
+    rm -r bin results/record/inputs
+    replace_srun "PATH=\${PATH#*:}; taut finish . && exec srun \"\$@\""
+    wait_for_jobs
+    same_results results "$RING/plain"
+    [[ $(grep -c 'taut: done' results/finish.log) == 2 ]]
+}
+
 @test "where the site allows it, srun and the rescue submit the rest, unless the user declines" {
     grep 'did not fit in the time allowed' "$RING/results/summary.txt"
-    printf 'finishing:\n  submit: true\n  slurm_conf: %s\n' "$CLUSTER/etc/slurm.conf" >"$SITE"
+    printf 'finishing:\n  submit: true\n  slurm_bin: %s\n  slurm_conf: %s\n' \
+        "${TAUT_SLURM:-/usr}/bin" "$CLUSTER/etc/slurm.conf" >"$SITE"
     batch --tau=finish_time=1ns <<<"srun uname; srun --tau=finish_time=1ns,finish_job=no uname" >out
     [[ $(grep -c "$REST" out) == 1 ]]
     grep 'trace.pftrace\|^Taut summary' "tau-$JOB.0/summary.txt"

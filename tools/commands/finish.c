@@ -110,9 +110,18 @@ bool finish_as_job(const char *dir, GError **error)
     if (!submission)
         return false;
     submission_free(submission);
-    for (int round = 0; round < MOST_ROUNDS && !finish_is_whole(dir); round++)
-        if (!finish(dir, &(struct finishing){.crew = &crew}, error))
+    for (int round = 1; round <= MOST_ROUNDS && !finish_is_whole(dir); round++) {
+        g_autofree char *before = finish_describe_inputs(dir, NULL);
+
+        if (finish(dir, &(struct finishing){.crew = &crew}, error))
+            continue;
+
+        g_autofree char *after = finish_describe_inputs(dir, NULL);
+
+        if (round == MOST_ROUNDS || g_strcmp0(before, after) == 0)
             return false;
+        g_clear_error(error);
+    }
     fprintf(stderr, "taut: done; all but the parts took %.2f s of CPU time on %s\n",
             (double)clock() / CLOCKS_PER_SEC, g_get_host_name());
     return true;

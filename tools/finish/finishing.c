@@ -20,8 +20,7 @@ enum {
     LONG_TRACE_EVENTS = 1000 * 1000,
 };
 
-/* The node files' names and sizes. */
-static char *describe_inputs(const char *dir, GError **error)
+char *finish_describe_inputs(const char *dir, GError **error)
 {
     g_autoptr(GPtrArray) names = blocks_list_files(dir, error);
 
@@ -241,7 +240,7 @@ static bool finish_summary(struct summary *summary, const char *inputs, const st
 bool finish_results(const char *dir, const struct finishing *how, GError **error)
 {
     gint64 began = g_get_monotonic_time();
-    g_autofree char *inputs = describe_inputs(dir, error);
+    g_autofree char *inputs = finish_describe_inputs(dir, error);
 
     reserve_remove(dir);
     if (!inputs || (how->if_changed && was_finished(dir, inputs)))
@@ -260,7 +259,7 @@ bool finish_results(const char *dir, const struct finishing *how, GError **error
 
 bool finish_is_whole(const char *dir)
 {
-    g_autofree char *inputs = describe_inputs(dir, NULL);
+    g_autofree char *inputs = finish_describe_inputs(dir, NULL);
 
     return inputs && was_finished_as(dir, inputs, WHOLE_LINE);
 }

@@ -25,6 +25,9 @@ struct finishing {
  */
 bool finish_results(const char *dir, const struct finishing *how, GError **error);
 
+/* The node files' names and sizes. Free it. */
+char *finish_describe_inputs(const char *dir, GError **error);
+
 /* Whether these node files were finished to the end. */
 bool finish_is_whole(const char *dir);
 

@@ -98,9 +98,13 @@ static bool conclude(const char *dir, bool is_owner, gint64 deadline, GError **e
             results_discard(dir);
         if (is_idle && is_owner)
             explain_idle_batch(dir);
-        /* A rescuer that came before the mark was removed has left its node's file to us. */
-        if (!succeeded || is_idle || count_node_files(dir, TAUT_PACKED_SUFFIX) == packed)
+        /*
+         * A rescuer that came before the mark was removed has left its node's file to us. On NFS,
+         * its packing may also have failed our reading of the raw file.
+         */
+        if (is_idle || count_node_files(dir, TAUT_PACKED_SUFFIX) == packed)
             return succeeded;
+        g_clear_error(error);
     }
 }
 
