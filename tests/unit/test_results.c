@@ -70,7 +70,7 @@ static void check_thinning(struct run *run, guint64 limit)
 {
     g_autoptr(GHashTable) starts = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
-    struct shown shown = {{note_start, note_start, NULL, 0}, starts};
+    struct shown shown = {{note_start, note_start, NULL, NULL, 0}, starts};
     struct export export = {run, &(struct export_options){.viewer_calls = limit},
                             .remarks = remarks};
     struct selection *selection = selection_new(&export, true, &shown.sink);
