@@ -88,7 +88,7 @@ static void value(struct sink *sink, G_GNUC_UNUSED const struct thread *thread,
 static struct picture picture_of(struct run *run, const struct export_options *options)
 {
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
-    struct picture picture = {{enter, leave, value, 0},
+    struct picture picture = {{enter, leave, value, NULL, 0},
                               .readings = g_array_new(FALSE, FALSE, sizeof(gint64))};
     struct export export = {run, options, .remarks = remarks};
 

@@ -96,7 +96,7 @@ static struct conversion convert(const struct slog2_limits *limits, struct expor
     g_autoptr(Run) run = open_results();
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
     struct export export = {run, &options, FILE_NAME, ".", g_ptr_array_new(), .outputs = outputs};
-    struct witness witness = {{enter, leave, value, 0},
+    struct witness witness = {{enter, leave, value, NULL, 0},
                               slog2_begin_within(&export, limits, &error),
                               run,
                               .lines = g_ptr_array_new()};
