@@ -60,8 +60,9 @@ setup_file() {
             waits samples threads children unloading files heap openmp signals
         shows 'calls("pthread_barrier_wait") > 40000 and calls("wait_once") == 1'
     done
-    profile "$BUILT/small_stacks" 4 mpi
-    shows 'calls("MPI_Barrier") == 1'
+    build mpicc small_stacks small_stacks.c -fopenmp -Wl,-z,now -finstrument-functions
+    profile "$BUILT/small_stacks" 4 functions mpi
+    shows 'calls("MPI_Barrier") == 1 and calls("left|right") == 4095'
 }
 
 @test "a thread may make events in its last round of destructors" {

@@ -16,6 +16,7 @@
 #include "runtime/core/ticker.h"
 #include "runtime/core/value.h"
 #include "runtime/probes/counters/energy_zones.h"
+#include "runtime/record/apart.h"
 #include "runtime/record/mapping.h"
 
 enum {
@@ -107,7 +108,7 @@ static uint64_t own_standing(void)
                                                        : taut_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-static void tick(struct taut_thread *readings, bool is_last)
+static void take_turn(struct taut_thread *readings, bool is_last)
 {
     uint64_t now = taut_clock_ns(CLOCK_MONOTONIC), least = energy.zones.least_period_ns;
     uint64_t apart = (now - taut_process.block.started.monotonic_ns) / READINGS_APART;
@@ -134,6 +135,24 @@ static void tick(struct taut_thread *readings, bool is_last)
     ledger.members -= is_last;
     if (close_ledger(fd, &ledger) && is_keeper)
         record(readings, rise_uj, span_ns);
+}
+
+struct turn {
+    struct taut_thread *readings;
+    bool is_last;
+};
+
+static bool take_turn_apart(void *data)
+{
+    const struct turn *turn = data;
+
+    take_turn(turn->readings, turn->is_last);
+    return true;
+}
+
+static void tick(struct taut_thread *readings, bool is_last)
+{
+    taut_apart(take_turn_apart, &(struct turn){readings, is_last});
 }
 
 const char *energy_begin(void)

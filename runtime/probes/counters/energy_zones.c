@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/probes/small_file.h"
+#include "runtime/record/small_file.h"
 
 #define CRAY "cray/pm_counters/energy"
 #define MILLISECOND_NS ((uint64_t)1000 * 1000)

@@ -75,7 +75,7 @@ bool taut_function_is_selected(uint64_t address)
     for (int probe = 1; probe < PROBES && known && known >> 16 != address; probe++)
         known = *++slot;
     if (taut_unlikely(known >> 1 != wanted >> 1)) {
-        known = wanted | judge(address);
+        known = wanted | TAUT_ON_OWN_STACK(judge, address);
         *slot = known;
     }
     return known & 1;

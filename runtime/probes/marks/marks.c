@@ -32,7 +32,7 @@ void taut_mark_record(taut_handle counter, double value)
     taut_thread_release(thread);
 }
 
-void taut_mark_metadata(const char *key, size_t key_length, const char *value, size_t value_length)
+static void put_metadata(const char *key, size_t key_length, const char *value, size_t value_length)
 {
     TAUT_AS_GUEST;
     char whole_key[TAUT_MARK_TEXT_BYTES], whole_value[4 * TAUT_MARK_TEXT_BYTES];
@@ -46,6 +46,11 @@ void taut_mark_metadata(const char *key, size_t key_length, const char *value, s
     snprintf(whole_key, sizeof whole_key, "%.*s", (int)key_length, key);
     snprintf(whole_value, sizeof whole_value, "%.*s", (int)value_length, value ? value : "");
     taut_process_attribute(whole_key, whole_value);
+}
+
+void taut_mark_metadata(const char *key, size_t key_length, const char *value, size_t value_length)
+{
+    TAUT_ON_OWN_STACK(put_metadata, key, key_length, value, value_length);
 }
 
 void taut_mark_category(const char *text, size_t length)

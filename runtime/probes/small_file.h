@@ -1,1 +1,0 @@
-#include "runtime/record/small_file.h"
