@@ -76,7 +76,7 @@ static void ignore(G_GNUC_UNUSED struct sink *sink, G_GNUC_UNUSED const struct t
 
 static GArray *work_of(struct run *run)
 {
-    struct collector collector = {{collect, ignore, NULL, 0},
+    struct collector collector = {{collect, ignore, NULL, NULL, 0},
                                   g_array_new(FALSE, FALSE, sizeof(struct call))};
 
     assert_true(replay_run(
