@@ -82,7 +82,8 @@ has_only_the_ranks_own() {
 }
 
 @test "under srun, mpirun and tau_exec, MPI's own I/O and blocks are left out" {
-    PER_NODE=1 measure io,heap=true io/ranks
+    # A plugin of hwloc's loads libstdc++, which under Slurm 26.05 flushes its streams at exit.
+    PER_NODE=1 measure io,heap=true,env.HWLOC_PLUGINS_PATH=/none io/ranks
     has_only_the_ranks_own
     rm -r results
     as_user taut run -e memory,io=true -o results -- \
