@@ -107,6 +107,7 @@ failure|optional $PLUGIN prefix=/opt/none|conf:1: prefix= is wrong: /opt/none/bi
 failure|optional /opt/none/taut.so prefix=$PREFIX|cannot load the plugin: .*/opt/none/taut.so
 failure|$good\r|conf:1 ends in a carriage return
 failure|include $STACK|conf:1: the files include each other
+failure|required /opt/none/other.so\n$good|stops every srun: .*conf:1: the required plugin /opt/none/other.so
 warning|required $PLUGIN prefix=$PREFIX|conf:1: the plugin is .required
 warning|$good timeout=90|timeout=90 is not under Slurm's UnkillableStepTimeout of 60
 END

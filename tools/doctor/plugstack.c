@@ -81,8 +81,11 @@ static void take_plugin(struct reading reading, const char *place, GStrv words)
 {
     g_autofree char *plugin = find_plugin(reading.plugin_dirs, words[1]);
 
-    if (!is_ours(plugin))
+    if (!is_ours(plugin)) {
+        if (g_str_equal(words[0], "required") && *plugin == '/' && access(plugin, R_OK) != 0)
+            fail_errno(&reading.stack->fault, "%s: the required plugin %s", place, plugin);
         return;
+    }
 
     struct plugstack_line *line = g_new(struct plugstack_line, 1);
 
