@@ -1,4 +1,4 @@
 #!/bin/bash -e
-#SBATCH --nodes=2 --ntasks=4 --output=demo.out
+#SBATCH --nodes=2 --ntasks-per-node=2 --output=demo.out
 module load taut
 srun --tau=default,formats=perfetto+paje ./imbalanced

@@ -22,10 +22,10 @@ as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# install_packages PACKAGE...: installs those that are missing. Without dpkg it does nothing, and
-# configure or the sandbox names what is absent.
+# install_packages PACKAGE...: installs those that are missing, and shows apt's output only if it
+# fails. Without dpkg it does nothing, and configure or the sandbox names what is absent.
 install_packages() {
-    local package missing=()
+    local package log='' missing=()
 
     command -v dpkg-query >/dev/null || return 0
     for package; do
@@ -35,8 +35,11 @@ install_packages() {
 
     echo "Installing ${missing[*]}" >&2
     as_root apt-get -qq update >&2 &&
-        as_root env DEBIAN_FRONTEND=noninteractive \
-            apt-get -qq -y --no-install-recommends install "${missing[@]}" >&2
+        log=$(as_root env DEBIAN_FRONTEND=noninteractive \
+            apt-get -qq -y --no-install-recommends install "${missing[@]}" 2>&1) && return
+    [[ -z $log ]] || tail -n 20 <<<"$log" >&2
+    echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+    return 1
 }
 
 # unpack_package PACKAGE DIRECTORY: for one that cannot be installed beside the others.
