@@ -80,7 +80,7 @@ openmpi='no (--without-openmpi)'
 AS_IF([test "$with_openmpi" != no], [
   AC_MSG_CHECKING([for Open MPI])
   AS_CASE([$with_openmpi], [yes|check], [wrappers='mpicc.openmpi mpicc'], [wrappers=$with_openmpi])
-  openmpi='no (mpicc not found)'
+  openmpi='no (no mpicc of Open MPI found)'
   for wrapper in $wrappers; do
     directories=$($wrapper --showme:incdirs 2>/dev/null) || continue
     for directory in $directories; do
@@ -102,7 +102,7 @@ mpich='no (--without-mpich)'
 AS_IF([test "$with_mpich" != no], [
   AC_MSG_CHECKING([for MPICH])
   AS_CASE([$with_mpich], [yes|check], [wrappers='mpicc.mpich mpicc'], [wrappers=$with_mpich])
-  mpich='no (mpicc not found)'
+  mpich='no (no mpicc of MPICH found)'
   for wrapper in $wrappers; do
     printf '#include <mpi.h>\n#ifndef MPICH_VERSION\n#error\n#endif\n' >conftest.c
     header=$($wrapper -E conftest.c 2>/dev/null >conftest.i &&
