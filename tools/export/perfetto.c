@@ -44,7 +44,6 @@ enum {
     EVENT_LOCATION_ID = 34,
     EVENT_VALUE = 44,
     EVENT_FLOW = 47,
-    EVENT_FLOW_END = 48,
 };
 enum { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_COUNTER = 4 };
 enum { ANNOTATION_NAME_ID = 1, ANNOTATION_SIGNED = 4, ANNOTATION_TEXT = 6, ANNOTATION_NAME = 10 };
@@ -224,7 +223,10 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     close_packet(perfetto, packet, pb_close(event, out));
 }
 
-/* A receive may begin before its send, so the flow ends on its end. */
+/*
+ * A receive may begin before its send, so the flow ends on its end. It is not marked as terminating
+ * there: with that, the trace processor takes minutes over a million messages of 1,000 ranks.
+ */
 static void leave(struct sink *sink, const struct thread *thread, const struct call *call,
                   struct message *const *received, guint count)
 {
@@ -235,7 +237,7 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
     guint8 *out = pb_number(pb_number(event, EVENT_TYPE, TYPE_END), EVENT_TRACK, track_of(thread));
 
     for (guint i = 0; i < count; i++)
-        out = pb_fixed(out, EVENT_FLOW_END, received[i]->id);
+        out = pb_fixed(out, EVENT_FLOW, received[i]->id);
     close_packet(perfetto, packet, pb_close(event, out));
 }
 
