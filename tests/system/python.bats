@@ -82,6 +82,13 @@ CSV
     holds '. >= 0.03 and . < 30' <<<"$(seconds_in marked 'solve int (void)')"
 }
 
+@test "time before MPI_Init is in no mean that the critical path is compared with" {
+    as_user srun --tau=python,formats=none,output=early /usr/bin/python3 -c \
+        'import time; time.sleep(0.1); from mpi4py import MPI; time.sleep(0.01)'
+    holds '.critical_path.regions[] | select(.region == "time.sleep") |
+        (.time_s - .mean_s | fabs) < 0.001' early/tau-*/summary.json
+}
+
 @test "mpi4py's calls are under their function, and a kill loses no count" {
     run ! as_user srun --tau=python,formats=none -N2 --kill-on-bad-exit /usr/bin/python3 exchange.py
     mv tau-*.0 killed

@@ -135,7 +135,6 @@ static void follow(struct walk *walk, const struct path_step *step)
     const struct call *call = &follower->decoder.call;
     gint64 time = step->start;
 
-    walk->path->by_process[thread->process->index] += step->end - step->start;
     for (; follower->has_call; pass_call(follower)) {
         gint64 begins = call->type == CALL_LEAF ? call->start : call->end;
 
@@ -148,6 +147,30 @@ static void follow(struct walk *walk, const struct path_step *step)
             return;
     }
     add_time(walk, thread, follower->scope, time, step->end);
+}
+
+static void follower_clear(struct follower *follower)
+{
+    decoder_clear(&follower->decoder);
+    g_clear_pointer(&follower->scopes, g_array_unref);
+    *follower = (struct follower){0};
+}
+
+/* Adds up what the processes did until MPI_Init returned, with one trace open at a time. */
+static void follow_beginnings(struct walk *walk)
+{
+    for (guint i = 0; i < walk->run->processes->len; i++) {
+        const struct process *process = walk->run->processes->pdata[i];
+        const struct thread *thread = process->main_thread;
+
+        if (!thread->event_count || process->work_start <= process->start)
+            continue;
+        follow(walk, &(struct path_step){process->start, process->work_start, thread->index});
+        follower_clear(&walk->followers[thread->index]);
+        for (const struct thread *lane = thread->first_lane; lane; lane = lane->next_lane)
+            if (lane->lane == TAUT_LANE_SAMPLES)
+                follower_clear(&walk->followers[lane->index]);
+    }
 }
 
 static void finish_drawn(struct walk *walk)
@@ -182,21 +205,72 @@ static int by_falling_time(gconstpointer a, gconstpointer b)
     return COMPARE(((const struct path_share *)b)->time, ((const struct path_share *)a)->time);
 }
 
-/* Frees `times`. */
-static GArray *shares_of(const struct run *run, gint64 *times)
+/* The path has no part in a rank's time before MPI_Init and after MPI_Finalize. */
+static gint64 mean_time_beyond_work(const struct run *run, const struct profile *profile)
+{
+    const GArray *regions = profile->splits[BY_REGION];
+    double time = 0;
+
+    for (guint i = 0; i < profile->rank_times->len; i++) {
+        const struct process *process =
+            g_array_index(profile->rank_times, struct rank_time, i).process;
+
+        time += (double)(process->work_start - process->start + process->end - process->work_end) /
+                profile->ranks;
+    }
+    for (guint i = 0; i < regions->len; i++)
+        if (run_region(run, g_array_index(regions, struct spread, i).region)->role ==
+            REGION_MPI_LIFETIME)
+            time -= (double)g_array_index(regions, struct spread, i).mean;
+    return (gint64)CLAMP(time, 0, (double)run->elapsed);
+}
+
+/*
+ * A rank's mean time by region, less the `early` times of all ranks. What else lies beyond the work
+ * is taken to be outside every region. Free it.
+ */
+static gint64 *mean_times(const struct run *run, const struct profile *profile, enum split split,
+                          const gint64 *early)
+{
+    const GArray *spreads = profile->splits[split];
+    gint64 *means = g_new0(gint64, run->regions->len);
+    gint64 unplaced = mean_time_beyond_work(run, profile);
+
+    for (guint i = 0; i < spreads->len; i++) {
+        const struct spread *spread = &g_array_index(spreads, struct spread, i);
+
+        means[spread->region] = add_times(means[spread->region], spread->mean);
+    }
+    for (guint32 region = REGION_NOT_TRACED + 1; region < run->regions->len; region++) {
+        gint64 time = MIN(early[region] / MAX(profile->ranks, 1), means[region]);
+
+        means[region] -= time;
+        if (run_region(run, region)->role != REGION_MPI_LIFETIME)
+            unplaced -= MIN(time, unplaced);
+    }
+    means[REGION_APPLICATION] -= MIN(unplaced, means[REGION_APPLICATION]);
+    return means;
+}
+
+/* Frees `times` and `early`. */
+static GArray *shares_of(const struct run *run, const struct profile *profile, enum split split,
+                         gint64 *times, gint64 *early)
 {
     GArray *shares = g_array_new(FALSE, FALSE, sizeof(struct path_share));
+    gint64 *means = mean_times(run, profile, split, early);
 
     for (guint32 region = 0; region < run->regions->len; region++)
         if (times[region])
-            g_array_append_val(shares, ((struct path_share){region, times[region]}));
+            g_array_append_val(shares, ((struct path_share){region, times[region], means[region]}));
     g_array_sort(shares, by_falling_time);
     g_free(times);
+    g_free(early);
+    g_free(means);
     return shares;
 }
 
-struct critical_path *critical_path_find(const struct run *run, struct pile *handovers,
-                                         GError **error)
+struct critical_path *critical_path_find(const struct run *run, const struct profile *profile,
+                                         struct pile *handovers, GError **error)
 {
     const struct thread *last = last_to_end(run);
     struct critical_path *path = g_new0(struct critical_path, 1);
@@ -207,24 +281,31 @@ struct critical_path *critical_path_find(const struct run *run, struct pile *han
                         g_new0(gint64, run->regions->len),
                         g_new0(gint64, run->regions->len),
                         .longest = 0};
+    struct walk early = {run,
+                         NULL,
+                         walk.followers,
+                         g_new0(gint64, run->regions->len),
+                         g_new0(gint64, run->regions->len),
+                         .longest = 0};
 
+    follow_beginnings(&early);
     path->steps = g_array_new(FALSE, FALSE, sizeof(struct path_step));
     path->by_process = g_new0(gint64, run->processes->len);
     if (last)
         walk_back(run, last, handovers, &steps, path);
     walk.drawn = (struct path_step){path->start, path->start, 0};
     for (const struct path_step *step; (step = pile_pop(&steps));) {
+        path->by_process[line_at(run, step->line)->process->index] += step->end - step->start;
         follow(&walk, step);
         draw(&walk, step);
     }
     finish_drawn(&walk);
-    for (guint i = 0; i < run->lines->len; i++) {
-        decoder_clear(&walk.followers[i].decoder);
-        g_clear_pointer(&walk.followers[i].scopes, g_array_unref);
-    }
+    for (guint i = 0; i < run->lines->len; i++)
+        follower_clear(&walk.followers[i]);
     g_free(walk.followers);
-    path->regions = shares_of(run, walk.region_times);
-    path->functions = shares_of(run, walk.function_times);
+    path->regions = shares_of(run, profile, BY_REGION, walk.region_times, early.region_times);
+    path->functions =
+        shares_of(run, profile, BY_HOT_FUNCTION, walk.function_times, early.function_times);
     if (!pile_clear(&steps, error))
         g_clear_pointer(&path, critical_path_free);
     return path;

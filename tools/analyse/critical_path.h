@@ -5,6 +5,7 @@
 #ifndef TAUT_ANALYSE_CRITICAL_PATH_H
 #define TAUT_ANALYSE_CRITICAL_PATH_H
 
+#include "tools/analyse/profile.h"
 #include "tools/pile.h"
 #include "tools/read/run.h"
 
@@ -22,6 +23,7 @@ struct path_step {
 struct path_share {
     guint32 region;
     gint64 time;
+    gint64 mean; /* a rank's time in the region, from MPI_Init to MPI_Finalize */
 };
 
 struct critical_path {
@@ -33,8 +35,8 @@ struct critical_path {
 };
 
 /* Takes the handovers, which are in the order in which the waits ended. NULL on an error. */
-struct critical_path *critical_path_find(const struct run *run, struct pile *handovers,
-                                         GError **error);
+struct critical_path *critical_path_find(const struct run *run, const struct profile *profile,
+                                         struct pile *handovers, GError **error);
 void critical_path_free(struct critical_path *path);
 
 #endif

@@ -528,7 +528,7 @@ struct waits *waits_end(struct wait_search *search, bool is_abandoned, GError **
     waits->coverage = traced_time_finish(&search->traced, search->run, &waits->share);
     charges_sort(&waits->charges);
     if (!is_abandoned)
-        waits->path = critical_path_find(search->run, &search->handovers, error);
+        waits->path = critical_path_find(search->run, search->profile, &search->handovers, error);
     if (pile_clear(&search->handovers, waits->path ? error : NULL) && waits->path) {
         gint64 *gains = g_new(gint64, search->run->processes->len);
 

@@ -5,7 +5,6 @@
 #include "tools/report/grid.h"
 #include "tools/report/summary.h"
 #include "tools/units.h"
-#include "tools/zeroed.h"
 
 enum { LINE_WIDTH = 100, INDENT = 5 };
 
@@ -183,55 +182,18 @@ static void append_waits(GString *text, const struct summary *summary, guint row
     grid_append_titled(grid, text, "Waiting, summed over ranks", charges->len);
 }
 
-/* The path has no part in a rank's time before MPI_Init and after MPI_Finalize. */
-static gint64 mean_time_beyond_work(const struct run *run, const struct profile *profile)
-{
-    const GArray *regions = profile->splits[BY_REGION];
-    double time = 0;
-
-    for (guint i = 0; i < profile->rank_times->len; i++) {
-        const struct process *process =
-            g_array_index(profile->rank_times, struct rank_time, i).process;
-
-        time += (double)(process->work_start - process->start + process->end - process->work_end) /
-                profile->ranks;
-    }
-    for (guint i = 0; i < regions->len; i++)
-        if (run_region(run, g_array_index(regions, struct spread, i).region)->role ==
-            REGION_MPI_LIFETIME)
-            time -= (double)g_array_index(regions, struct spread, i).mean;
-    return (gint64)CLAMP(time, 0, (double)run->elapsed);
-}
-
-/* A rank's mean time, by region. Free it. */
-static gint64 *mean_times(const struct run *run, const struct profile *profile, enum split split)
-{
-    const GArray *spreads = profile->splits[split];
-    gint64 *times = zeroed(run->regions->len, sizeof *times);
-
-    for (guint i = 0; i < spreads->len; i++) {
-        const struct spread *spread = &g_array_index(spreads, struct spread, i);
-
-        times[spread->region] = add_times(times[spread->region], spread->mean);
-    }
-    times[REGION_APPLICATION] -=
-        MIN(mean_time_beyond_work(run, profile), times[REGION_APPLICATION]);
-    return times;
-}
-
 static void append_shares(GString *text, const struct summary *summary, enum split split,
                           guint rows)
 {
     const struct critical_path *path = summary->waits->path;
     const GArray *shares = split == BY_REGION ? path->regions : path->functions;
-    g_autofree gint64 *means = mean_times(summary->run, summary->profile, split);
     struct grid *grid =
         grid_new(split == BY_REGION ? "<region\ton the path\tshare\tabove the mean"
                                     : "<function\ton the path\tshare\tabove the mean");
 
     for (guint i = 0; i < MIN(shares->len, rows); i++) {
         const struct path_share *share = &g_array_index(shares, struct path_share, i);
-        gint64 excess = share->time - means[share->region];
+        gint64 excess = share->time - share->mean;
 
         grid_add(grid, "%s\t%s\t%.1f%%\t%s", run_region(summary->run, share->region)->name,
                  units_time(share->time).text,

@@ -109,8 +109,9 @@ static json_t *shares_json(const struct run *run, const GArray *shares, const ch
     for (guint i = 0; i < MIN(shares->len, MAX_ROWS); i++) {
         const struct path_share *share = &g_array_index(shares, struct path_share, i);
 
-        json_array_append_new(list, json_pack("{ss sf}", key, run_region(run, share->region)->name,
-                                              "time_s", seconds(share->time)));
+        json_array_append_new(
+            list, json_pack("{ss sf sf}", key, run_region(run, share->region)->name, "time_s",
+                            seconds(share->time), "mean_s", seconds(share->mean)));
     }
     return list;
 }

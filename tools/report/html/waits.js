@@ -44,17 +44,17 @@ function waitsSection() {
       traceCoverage('Waits'));
 }
 
-/** @param {Row[]} shares @param {string} title @param {Row[]} profile */
-function pathTable(shares, title, profile) {
-  const key = title.toLowerCase(), means = new Map(), length = report.critical_path?.length_s || 1;
+/** @param {Row[]} shares @param {string} title */
+function pathTable(shares, title) {
+  const key = title.toLowerCase(), length = report.critical_path?.length_s || 1;
 
-  for (const row of profile) means.set(row[key], (means.get(row[key]) ?? 0) + row.mean_s);
   return table(shares, [
     regionColumn(title, key),
     member('Time', 'time_s', asSeconds),
     {title: 'Share', value: row => row.time_s / length, format: asPercent},
     {title: 'Above mean', format: asSeconds,
-      value: row => row.time_s > means.get(row[key]) ? row.time_s - means.get(row[key]) : null},
+      value: row => row.time_s > row.mean_s && row[key] !== '(not traced)'
+        ? row.time_s - row.mean_s : null},
   ], {first: report.critical_path?.functions.length ? 5 : 10});
 }
 
@@ -63,10 +63,10 @@ function pathSection() {
 
   return path && report.waits.length > 0 && section('path', 'Critical path',
       `the ${asSeconds(path.length_s)} of work that set the run's length`,
-      pathTable(path.regions, 'Region', report.regions),
+      pathTable(path.regions, 'Region'),
       path.functions.length > 0 && el('div', {},
           el('h3', {}, 'Outside MPI', faint(' · estimated from samples')),
-          pathTable(path.functions, 'Function', report.hot_functions)),
+          pathTable(path.functions, 'Function')),
       note('Time above a rank\'s mean is what better balance could gain.'));
 }
 
