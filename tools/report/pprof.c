@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tools/report/pprof_table.h"
+#include "tools/text_hash.h"
 
 struct entry {
     struct pprof_name name;
@@ -35,8 +36,8 @@ static void entry_free(void *data)
 
 static struct names names_new(void)
 {
-    return (struct names){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          g_hash_table_new(g_str_hash, g_str_equal),
+    return (struct names){g_hash_table_new_full(text_hash, g_str_equal, g_free, NULL),
+                          g_hash_table_new(text_hash, g_str_equal),
                           g_ptr_array_new_with_free_func(entry_free)};
 }
 

@@ -10,6 +10,7 @@
 
 #include "tools/read/import.h"
 #include "tools/read/tau/timer_names.h"
+#include "tools/text_hash.h"
 
 #define NONE G_MAXUINT32
 
@@ -473,7 +474,7 @@ void tau_sheet_figures(struct tau_meanings *meanings, const struct tau_sheet *sh
                        struct figures *figures)
 {
     struct line *lines = g_new0(struct line, sheet->timers->len + 1);
-    g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_key = g_hash_table_new(text_hash, g_str_equal);
     g_autoptr(GHashTable) region_rows = g_hash_table_new(NULL, NULL);
     struct reading reading = {meanings,           sheet,  figures,    lines,
                               sheet->timers->len, by_key, region_rows};

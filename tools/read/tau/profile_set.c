@@ -6,6 +6,7 @@
 
 #include "tools/read/tau/profile_text.h"
 #include "tools/read/tau/profile_xml.h"
+#include "tools/text_hash.h"
 #include "tools/tree.h"
 
 enum { MAX_NOTES = 8, SNIFFED_BYTES = 256 };
@@ -416,7 +417,7 @@ static bool read_text(struct tau_set *set, const struct tau_member *member, guin
 /* TAU lists the timers in the same order for every metric, but other writers need not. */
 static void take_metric(struct tau_sheet *sheet, const struct tau_sheet *other, guint metric)
 {
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(text_hash, g_str_equal);
 
     for (guint i = 0; i < other->timers->len; i++) {
         const char *name = tau_sheet_timer(other, i)->name;
