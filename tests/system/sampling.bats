@@ -64,6 +64,8 @@ line_of() {
             length == 2 and all(. > 64 and . < 128)' \
         'map(select(.quantity == "resident memory")) |
             length == 2 and all(.unit == "bytes" and .readings > 3 and .min < 50e6)'
+    holds '.readings[] | select(.quantity == "peak resident memory") | .mean == null and .max > 0' \
+        results/summary.json
     shows metadata 'map(select(.rank == 1)) | from_entries | .mesh == "fine grid" and .run == 7 and
         .slurm_cpus_per_task == 1 and .slurm_cpus_on_node >= 1 and .cpu_time_ns > 3e8 and
         .involuntary_switches >= 0 and (.cpus_allowed | tostring | test("^[0-9][0-9,-]*$"))'

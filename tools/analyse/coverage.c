@@ -169,8 +169,9 @@ static bool assess_ranks(const struct survey *survey, guint ranks, bool has_trou
     if (survey->linkage == LINKAGE_STATIC)
         describe_static(missing, survey);
     else if (!has_troubles)
-        g_string_append(missing, " (a lost node or file, a container without Taut's installation, "
-                                 "a cleared LD_PRELOAD, or a static program)");
+        g_string_append(missing,
+                        " (a command that did not start, a lost node or file, a container "
+                        "without Taut's installation, a cleared LD_PRELOAD, or a static program)");
     for (guint i = 0; i <= processes->len; i++) {
         const struct process *process = i < processes->len ? processes->pdata[i] : NULL;
         guint rank = process ? process->rank : ranks;

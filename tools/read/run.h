@@ -42,6 +42,13 @@ struct counter {
     bool is_total;     /* its readings in the trace are running totals */
 };
 
+/* A high-water mark is read as it rises, so only its greatest reading means anything. */
+static inline bool counter_is_peak(const struct counter *counter)
+{
+    return g_str_equal(counter->name, "peak resident memory") ||
+           g_str_equal(counter->name, "peak heap");
+}
+
 struct attribute {
     char *key, *value;
 };

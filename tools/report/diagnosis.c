@@ -51,7 +51,7 @@ static void append_findings(GString *text, const struct summary *summary)
             text, "  None: %snothing that Taut looks for costs %d%% of the run and %d ms.\n",
             summary->coverage->is_complete ? "" : "in the work that was recorded, ",
             FINDING_LEAST_PERCENT, FINDING_LEAST_NS / 1000000);
-    if (!summary->run->is_imported)
+    if (!summary->run->is_imported && summary->run->processes->len)
         g_string_append_printf(text, "  Taut's own overhead is about %s a rank (%.2g%%).\n",
                                units_time(summary->overhead).text,
                                100 * (double)summary->overhead /

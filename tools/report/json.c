@@ -69,12 +69,14 @@ static json_t *readings_json(const struct run *run, const GArray *readings)
         const struct reading *reading = &g_array_index(readings, struct reading, i);
         const struct value *value = &reading->value;
         const struct counter *counter = run_counter(run, value->counter);
+        bool is_peak = counter_is_peak(counter);
 
         json_array_append_new(
             list, json_pack("{ss ss sI so so so si}", "quantity", counter->name, "unit",
                             counter->unit, "readings", (json_int_t)value->count, "mean",
-                            number(value->sum / (double)value->count), "min", number(value->least),
-                            "max", number(value->most), "max_rank", (int)reading->most_rank));
+                            is_peak ? json_null() : number(value->sum / (double)value->count),
+                            "min", is_peak ? json_null() : number(value->least), "max",
+                            number(value->most), "max_rank", (int)reading->most_rank));
     }
     return list;
 }

@@ -149,8 +149,12 @@ static void append_readings(GString *text, const struct run *run, const GArray *
         const struct counter *counter = run_counter(run, value->counter);
 
         grid_add(grid, "%s\t%s", counter->name, units_count(value->count).text);
-        add_quantity(grid, counter, value->sum / (double)value->count);
-        add_quantity(grid, counter, value->least);
+        if (counter_is_peak(counter)) {
+            grid_add(grid, "\t");
+        } else {
+            add_quantity(grid, counter, value->sum / (double)value->count);
+            add_quantity(grid, counter, value->least);
+        }
         add_quantity(grid, counter, value->most);
         grid_add(grid, "%u", reading->most_rank);
     }
