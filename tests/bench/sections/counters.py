@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Optional
+from typing import Callable, Optional
 
 from harness import markdown
 from harness.markdown import at_most, number
@@ -108,7 +108,8 @@ def compare(rig: Rig, event: str, visits: int) -> list[list[str]]:
              and any(can_read(tool, counter) for counter in COUNTERS)]
     runs = [(tool, counter) for tool in tools for counter in COUNTERS
             if can_read(tool, counter)]
-    timer = partial(time_call, event) if event in CALLS else time_region
+    timer: Callable[[Rig, Marked, str, int, Path], float] = (
+        partial(time_call, event) if event in CALLS else time_region)
     samples: dict[tuple[Marked, str], list[float]] = defaultdict(list)
     for tool, counter in interleave(runs, min(rig.options.repetitions, 3)):
         with rig.attempt(tool, event) as directory:
