@@ -2,6 +2,7 @@
 
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum { OPEN_DIRECTORIES = 16 };
 
@@ -25,4 +26,19 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
 void tree_remove(const char *path)
 {
     nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+char *tree_absolute(const char *path)
+{
+    g_autofree char *here = g_get_current_dir();
+
+    return g_build_filename(g_path_is_absolute(path) ? "/" : here, path, NULL);
+}
+
+bool tree_is_same(const char *one, const char *other)
+{
+    struct stat first, second;
+
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }

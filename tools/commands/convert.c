@@ -95,7 +95,7 @@ static bool spares_profiles(const struct run *run, char *const *formats, const c
 {
     g_autofree char *folder = g_build_filename(into, "profile", NULL);
     g_autofree char *parent = g_build_filename(run->dir, "..", NULL);
-    bool is_read = converting_same_file(folder, run->dir) || converting_same_file(folder, parent);
+    bool is_read = tree_is_same(folder, run->dir) || tree_is_same(folder, parent);
 
     return !is_read || !g_strv_contains((const char **)formats, "profile") ||
            fail(error, "%s would be replaced; name another folder with -o", run->dir);
@@ -105,7 +105,7 @@ static bool convert(struct run *run, char *const *formats, const struct export_o
                     const char *label, GError **error)
 {
     struct export_options options = options_of(run, window);
-    bool is_in_place = !destination || converting_same_file(destination, run->dir);
+    bool is_in_place = !destination || tree_is_same(destination, run->dir);
     g_autofree char *into = is_in_place && *label ? g_build_filename(run->dir, label + 1, NULL)
                                                   : g_strdup(destination ? destination : run->dir);
 

@@ -1,7 +1,6 @@
 #include "tools/commands/converting.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "tools/finish/progress.h"
 
@@ -49,12 +48,4 @@ bool converting_run(struct run *run, char *const *formats, const char *into,
         fprintf(stderr, "taut: %s\n", line);
     }
     return files;
-}
-
-bool converting_same_file(const char *one, const char *other)
-{
-    struct stat first, second;
-
-    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }

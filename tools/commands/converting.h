@@ -11,6 +11,4 @@
 bool converting_run(struct run *run, char *const *formats, const char *into,
                     const struct export_options *options, GError **error);
 
-bool converting_same_file(const char *one, const char *other);
-
 #endif

@@ -9,6 +9,7 @@
 #include "tools/experiment/spec.h"
 #include "tools/export/export.h"
 #include "tools/installation.h"
+#include "tools/tree.h"
 
 /* A check that is only ON_NODES comes after `job`, and is made here if that reached no node. */
 enum { HERE = 1, ON_NODES = 2 };
@@ -95,11 +96,8 @@ static bool choose(char *const *names, bool chosen[CHECK_COUNT], GError **error)
 static char *results_place(const char *typed, const char *prefix)
 {
     g_autoptr(Draft) draft = typed ? NULL : spec_resolve(NULL, prefix, export_names(), NULL);
-    g_autofree char *here = g_get_current_dir();
 
-    if (typed)
-        return g_build_filename(g_path_is_absolute(typed) ? "" : here, typed, NULL);
-    return g_strdup(draft && *draft->experiment->output ? draft->experiment->output : here);
+    return tree_absolute(typed ?: draft ? draft->experiment->output : "");
 }
 
 static bool is_due(const struct examination *exam, const struct check *check)

@@ -8,6 +8,7 @@
 #include "tools/commands/command.h"
 #include "tools/commands/tau/compile_options.h"
 #include "tools/installation.h"
+#include "tools/tree.h"
 
 /* Set for the compiler: an MPI wrapper that has been told to use this one calls it again. */
 #define NESTING_VARIABLE "TAUT_COMPILING"
@@ -82,12 +83,9 @@ static enum family family_of(const char *compiler)
 
 static bool keeps_any_source(const struct taut_selection *selection, const GPtrArray *sources)
 {
-    g_autofree char *folder = g_get_current_dir();
 
     for (guint i = 0; i < sources->len; i++) {
-        const char *source = sources->pdata[i];
-        g_autofree char *path =
-            g_build_filename(g_path_is_absolute(source) ? "/" : folder, source, NULL);
+        g_autofree char *path = tree_absolute(sources->pdata[i]);
 
         if (taut_selection_keeps_file(selection, path))
             return true;
@@ -138,9 +136,7 @@ static bool add_select_note(GPtrArray *command, const char *text, GError **error
                      NULL, NULL, NULL, NULL, &status, error) &&
         (status != 0 || (fd = open(object, O_RDONLY)) < 0))
         fail(error, "`as` could not make an object of the select file");
-    unlink(input);
-    unlink(object);
-    rmdir(folder);
+    tree_remove(folder);
     g_ptr_array_add(command, g_strdup_printf("-Wl,/proc/%d/fd/%d", getpid(), fd));
     return fd >= 0;
 }

@@ -5,6 +5,7 @@
 #include "tools/commands/command.h"
 #include "tools/commands/converting.h"
 #include "tools/read/import.h"
+#include "tools/tree.h"
 
 /* Lists of flags have a space around each. */
 struct converter {
@@ -101,7 +102,7 @@ static int convert(const struct converter *converter, char **words, GError **err
     g_autofree char *path = output_path(converter, &line);
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
 
-    if (converting_same_file(path, line.paths[0]) || converting_same_file(path, line.paths[1]))
+    if (tree_is_same(path, line.paths[0]) || tree_is_same(path, line.paths[1]))
         return !fail(error, "%s is an input, and cannot be the output too", path);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return !fail(error, "%s is not a regular file", path);

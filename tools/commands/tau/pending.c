@@ -76,10 +76,7 @@ static GPtrArray *list_own_folders(const char *dir, const char *prefix)
 /* Absolute, since the program may change its directory. */
 static char *chosen_folder(const char *variable)
 {
-    const char *value = g_getenv(variable) ?: "";
-    g_autofree char *here = g_get_current_dir();
-
-    return g_build_filename(g_path_is_absolute(value) ? "/" : here, value, NULL);
+    return tree_absolute(g_getenv(variable) ?: "");
 }
 
 static void supersede_others(const char *dir, const char *own_name)
