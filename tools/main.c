@@ -38,11 +38,6 @@ static void print_help(FILE *out)
           out);
 }
 
-static bool asks_for_help(const char *word)
-{
-    return g_strcmp0(word, "--help") == 0 || g_strcmp0(word, "-h") == 0;
-}
-
 /* GLib's help has an ellipsis, which an ASCII locale would show as a question mark. */
 static void print_in_ascii(const char *text)
 {
@@ -84,7 +79,7 @@ static int parse_and_run(const struct command *command, char **argv, GError **er
 
 static int run_with_own_parser(const struct command *command, char **argv, GError **error)
 {
-    bool is_help = asks_for_help(argv[1]);
+    bool is_help = command_is_help(argv[1]);
     int status = command->run(argv + 1, error);
 
     if (is_help && command->details)
@@ -146,7 +141,7 @@ static int run_subcommand(char **argv)
 
 static int help_with(char *name)
 {
-    if (!name || asks_for_help(name) || strcmp(name, "help") == 0) {
+    if (!name || command_is_help(name) || strcmp(name, "help") == 0) {
         print_help(stdout);
         return 0;
     }
@@ -171,7 +166,7 @@ int main(int argc, char **argv)
         print_help(stderr);
         return EXIT_USAGE;
     }
-    if (asks_for_help(argv[1]) || strcmp(argv[1], "help") == 0)
+    if (command_is_help(argv[1]) || strcmp(argv[1], "help") == 0)
         return help_with(argv[2]);
     if (strcmp(argv[1], "--version") == 0)
         return puts("taut " PACKAGE_VERSION) < 0;

@@ -25,6 +25,12 @@ struct command {
     int (*run)(char **arguments, GError **error);
 };
 
+/* Whether `word`, which may be NULL, is -h or --help. */
+bool command_is_help(const char *word);
+
+/* Prints each line on stderr, as Taut's. */
+void command_tell(const GPtrArray *lines);
+
 extern const struct command command_run, command_report, command_convert, command_finish,
     command_status, command_templates, command_resolve, command_hook, command_diff, command_scaling,
     command_history, command_doctor;

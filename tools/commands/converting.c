@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "tools/commands/command.h"
 #include "tools/finish/progress.h"
 
 static bool check_formats(const struct run *run, char *const *formats,
@@ -40,8 +41,7 @@ bool converting_run(struct run *run, char *const *formats, const char *into,
     g_autoptr(GArray) files = export_run(run, formats, into, options, &replay, error);
 
     progress_end(&progress);
-    for (guint i = 0; i < run->notes->len; i++)
-        fprintf(stderr, "taut: %s\n", (const char *)run->notes->pdata[i]);
+    command_tell(run->notes);
     for (guint i = 0; files && i < files->len; i++) {
         g_autofree char *line = exported_describe(&g_array_index(files, struct exported, i), into);
 

@@ -142,7 +142,7 @@ static int run(char **arguments, GError **error)
             g_strv_length(arguments + 2) >= phases[i].min_arguments)
             return phases[i].run(arguments + 2, deadline, error) ? 0 : 1;
     fail(error, "no phase '%s' takes these arguments; see `taut hook --help`", arguments[0]);
-    return 2;
+    return EXIT_USAGE;
 }
 
 const struct command command_hook = {

@@ -9,6 +9,7 @@
 #include "spank/preload.h"
 #include "spank/protocol.h"
 #include "spank/responder.h"
+#include "tools/commands/command.h"
 #include "tools/export/export.h"
 #include "tools/installation.h"
 #include "tools/pack/node.h"
@@ -35,8 +36,8 @@ struct experiment *measuring_resolve(struct spec_request request, bool is_quiet,
 
     struct experiment *experiment = spec_resolve_request(&request, export_names(), error);
 
-    for (guint i = 0; i < remarks->len && !is_quiet; i++)
-        fprintf(stderr, "taut: %s\n", (const char *)remarks->pdata[i]);
+    if (!is_quiet)
+        command_tell(remarks);
     return experiment;
 }
 

@@ -78,8 +78,7 @@ static int run(char **arguments, GError **error)
             report_listing(measured, listing, stdout);
         else
             report_csv(measured, split, stdout);
-        for (guint i = 0; i < measured->notes->len; i++)
-            fprintf(stderr, "taut: %s\n", (const char *)measured->notes->pdata[i]);
+        command_tell(measured->notes);
         return 0;
     }
 

@@ -43,8 +43,7 @@ static int run(char **arguments, GError **error)
         return fputs(text->str, stdout) < 0;
     }
     (as_regions ? scaling_write_regions : scaling_write_csv)(scaling, stdout);
-    for (guint i = 0; i < scaling->notes->len; i++)
-        fprintf(stderr, "taut: %s\n", (const char *)scaling->notes->pdata[i]);
+    command_tell(scaling->notes);
     return 0;
 }
 

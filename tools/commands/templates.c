@@ -99,7 +99,7 @@ static int run(char **arguments, GError **error)
 
     if (wants_keys && arguments[0]) {
         fail(error, "give either --keys or a SPEC");
-        return 2;
+        return EXIT_USAGE;
     }
     if (arguments[0])
         return explain(arguments[0], prefix, error) ? 0 : 1;

@@ -75,8 +75,8 @@ static struct experiment *resolve(const struct flags *flags, bool is_quiet, GErr
 
     if (traces && !*(g_getenv("TAU_PROFILE") ?: ""))
         g_setenv("TAU_PROFILE", "0", TRUE);
-    for (guint i = 0; i < flags->remarks->len && !is_quiet; i++)
-        fprintf(stderr, "taut: %s\n", (const char *)flags->remarks->pdata[i]);
+    if (!is_quiet)
+        command_tell(flags->remarks);
     return measuring_resolve(
         (struct spec_request){.spec = spec, .frozen = frozen, .defaults = defaults}, is_quiet,
         error);

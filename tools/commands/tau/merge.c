@@ -102,15 +102,6 @@ static bool spares_inputs(const GArray *files, const char *path, GError **error)
     return trace_files_spare(files, path, error);
 }
 
-static bool asks_for_help(char **words, const char *usage)
-{
-    bool asks = *words && (strcmp(*words, "-h") == 0 || strcmp(*words, "--help") == 0);
-
-    if (asks)
-        puts(usage);
-    return asks;
-}
-
 static int refuse(const char *usage, GError **error)
 {
     fail(error, "%s", usage);
@@ -125,8 +116,8 @@ static int run_merge(char **words, GError **error)
     int count = (int)g_strv_length(words) + 1, option;
     char **argv = words - 1;
 
-    if (asks_for_help(words, MERGE_USAGE))
-        return 0;
+    if (command_is_help(*words))
+        return puts(MERGE_USAGE) < 0;
     opterr = 0;
     /* The leading '-' keeps the words in order, and gives those that are no option as 1. */
     while ((option = getopt(count, argv, "-awnre:m:")) != -1) {
@@ -159,8 +150,8 @@ static int run_treemerge(char **words, GError **error)
 {
     struct trace_merge_options options = {0};
 
-    if (asks_for_help(words, TREEMERGE_USAGE))
-        return 0;
+    if (command_is_help(*words))
+        return puts(TREEMERGE_USAGE) < 0;
     for (; *words; words++) {
         if (strcmp(*words, "-w") == 0)
             options.renumbers_nodes = true;

@@ -109,7 +109,7 @@ static int run(char **arguments, GError **error)
     const char *prefix = usual;
     struct pprof_options options = {.most_rows = G_MAXUINT};
 
-    if (arguments[0] && (strcmp(arguments[0], "--help") == 0 || strcmp(arguments[0], "-h") == 0))
+    if (command_is_help(arguments[0]))
         return puts(USAGE) < 0;
 
     char **nodes = read_options(arguments, &options, &prefix, error);
