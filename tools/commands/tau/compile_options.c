@@ -48,7 +48,9 @@ static void replace(char **field, const char *value)
 static bool take_option(CompileOptions *options, char *word, const char *compiler_option,
                         GError **error)
 {
-    g_autofree char *name = g_strndup(g_strstrip(word), strcspn(word, "="));
+    g_strstrip(word);
+
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
     const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : "";
 
     if (is(name, "-optTauSelectFile") && !strchr(word, '='))
