@@ -33,10 +33,8 @@ struct taut_point *point_add(struct taut_thread *thread, uint64_t site,
         return taut_point_add(thread, site, 0, shape, TAUT_NO_PEER, NULL);
 
     struct peer *peer = communicator_peer(communicator, rank);
-    int32_t otherwise = rank == MPI_ANY_SOURCE ? TAUT_ANY : TAUT_NO_PEER;
 
-    return taut_point_add(thread, site, communicator->id, shape,
-                          peer ? peer->world_rank : otherwise,
+    return taut_point_add(thread, site, communicator->id, shape, world_peer(peer, rank),
                           sum_of(communicator, peer, taut_shape_kind(shape)));
 }
 

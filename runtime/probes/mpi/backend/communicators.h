@@ -86,4 +86,10 @@ TAUT_INLINE struct peer *communicator_peer(struct communicator *communicator, in
     return latest && latest->rank == rank ? latest : communicator_find_peer(communicator, rank);
 }
 
+/* How the record names `rank`, whose `peer` is NULL if it is a wildcard or no rank at all. */
+TAUT_INLINE int32_t world_peer(const struct peer *peer, int rank)
+{
+    return peer ? peer->world_rank : rank == MPI_ANY_SOURCE ? TAUT_ANY : TAUT_NO_PEER;
+}
+
 #endif

@@ -2,9 +2,7 @@
 
 static int32_t world_peer_of(struct communicator *communicator, int rank)
 {
-    const struct peer *peer = communicator_peer(communicator, rank);
-
-    return peer ? peer->world_rank : rank == MPI_ANY_SOURCE ? TAUT_ANY : TAUT_NO_PEER;
+    return world_peer(communicator_peer(communicator, rank), rank);
 }
 
 /* The probe is where the message takes its place in the order; MPI_Mrecv only completes it. */
