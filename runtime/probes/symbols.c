@@ -112,16 +112,39 @@ void *taut_library_of(const void *address)
     return TAUT_ON_OWN_STACK(open_holder, address);
 }
 
-static void *open_module(const char *name, bool is_apart)
+void *taut_symbol_for(const void *caller, const char *name)
 {
-    char path[PATH_MAX];
+    void *library = taut_library_of(caller);
+    void *symbol = library ? taut_dlsym(library, name) : NULL;
+
+    return symbol && !taut_is_ours(symbol) ? symbol : NULL;
+}
+
+void *taut_symbol_meant_by(const void *caller, const char *name)
+{
+    void *symbol = taut_dlsym(RTLD_NEXT, name) ?: taut_symbol_for(caller, name) ?: taut_symbol_elsewhere(name);
+
+    taut_library_of(symbol);
+    dlerror();
+    return symbol;
+}
+
+void taut_path_beside(const char *name, char path[PATH_MAX])
+{
     Dl_info info;
 
     dladdr(&here, &info);
     const char *slash = strrchr(info.dli_fname, '/');
 
-    snprintf(path, sizeof path, "%.*s%s", slash ? (int)(slash + 1 - info.dli_fname) : 0,
+    snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - info.dli_fname) : 0,
              info.dli_fname, name);
+}
+
+static void *open_module(const char *name, bool is_apart)
+{
+    char path[PATH_MAX];
+
+    taut_path_beside(name, path);
     return is_apart ? dlmopen(LM_ID_NEWLM, path, RTLD_NOW | RTLD_LOCAL)
                     : dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }

@@ -2,6 +2,7 @@
 #ifndef TAUT_PROBES_SYMBOLS_H
 #define TAUT_PROBES_SYMBOLS_H
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "runtime/record/export.h"
@@ -18,13 +19,25 @@ void *taut_symbol_of_ours(const char *name);
 /* The next definition after ours, even in a library opened with RTLD_LOCAL; or NULL. */
 TAUT_EXPORT void *taut_symbol_elsewhere(const char *name);
 
+/* As the library that holds `caller` and those that it needs define it; NULL if that is ours. */
+void *taut_symbol_for(const void *caller, const char *name);
+
+/*
+ * What `caller` would have reached without us, where plug-ins may each have a library of their
+ * own for it; or NULL. That library then stays loaded. Clears dlerror.
+ */
+void *taut_symbol_meant_by(const void *caller, const char *name);
+
 /* A handle to the library that holds `address`, which then stays loaded; or NULL. */
 TAUT_EXPORT void *taut_library_of(const void *address);
 
 TAUT_EXPORT bool taut_same_object(const void *address, const void *other);
 bool taut_is_ours(const void *address);
 
-/* Opens a module that is installed beside this library. On failure, see dlerror. */
+/* Where `name` is, if it is installed beside this library. */
+void taut_path_beside(const char *name, char path[PATH_MAX]);
+
+/* Opens a module that is installed there. On failure, see dlerror. */
 TAUT_EXPORT void *taut_module_open(const char *name);
 
 /* The same, with copies of its own of every library that it needs. It must not need this one. */

@@ -36,8 +36,4 @@ static inline uint64_t taut_cuda_call_end(void)
     return taut_cuda_call.correlation ? taut_launch_from(taut_cuda_call.correlation) : 0;
 }
 
-/* `name` as the library that holds `caller` and those that it needs define it, unless it is ours.
- */
-void *taut_cuda_symbol_for(const void *caller, const char *name);
-
 #endif

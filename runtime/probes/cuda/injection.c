@@ -20,19 +20,12 @@ __thread struct taut_cuda_call taut_cuda_call;
 static _Atomic bool has_other_tool;
 static void (*_Atomic withdraw_module)(void);
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash ? slash + 1 : path;
-}
-
 static bool is_in_driver(const void *address)
 {
     Dl_info info;
 
     return dladdr(address, &info) &&
-           strncmp(file_name(info.dli_fname), "libcuda.so", strlen("libcuda.so")) == 0;
+           strncmp(basename(info.dli_fname), "libcuda.so", strlen("libcuda.so")) == 0;
 }
 
 static bool is_our_turn(void)
@@ -75,14 +68,6 @@ bool taut_cuda_claim(void (*withdraw)(void))
     return true;
 }
 
-void *taut_cuda_symbol_for(const void *caller, const char *name)
-{
-    void *library = taut_library_of(caller);
-    void *symbol = library ? taut_dlsym(library, name) : NULL;
-
-    return symbol && !taut_is_ours(symbol) ? symbol : NULL;
-}
-
 /* A process may have the CUPTIs of two toolkits. The caller's is known by a name that we lack. */
 static void *give_way(const void *caller, const char *name)
 {
@@ -98,7 +83,7 @@ static void *give_way(const void *caller, const char *name)
             withdraw();
     }
 
-    void *real = taut_cuda_symbol_for(taut_cuda_symbol_for(caller, "cuptiGetVersion"), name)
+    void *real = taut_symbol_for(taut_symbol_for(caller, "cuptiGetVersion"), name)
                      ?: taut_symbol_elsewhere(name);
 
     dlerror();
@@ -124,7 +109,7 @@ static void process_begins(void)
 {
     const char *tool = secure_getenv(TAUT_CUDA_VARIABLE);
 
-    if (tool && strcmp(file_name(tool), MODULE) != 0 && taut_device_is_wanted(false))
+    if (tool && strcmp(basename(tool), MODULE) != 0 && taut_device_is_wanted(false))
         taut_process_note("CUDA is not recorded: " TAUT_CUDA_VARIABLE " names another tool");
 }
 

@@ -58,13 +58,7 @@ static nccl_function real_function(int number, const void *caller)
 
     if (!is_known)
         latest = (__typeof__(latest)){.library = taut_modules_range_of(caller)};
-
-    void *real = taut_dlsym(RTLD_NEXT, name)
-                     ?: taut_cuda_symbol_for(caller, name) ?: taut_symbol_elsewhere(name);
-
-    taut_library_of(real);
-    dlerror();
-    return latest.functions[number] = (nccl_function)real;
+    return latest.functions[number] = (nccl_function)taut_symbol_meant_by(caller, name);
 }
 
 static uint64_t bytes_of(int number, const word *arguments)

@@ -12,6 +12,7 @@
 #include "runtime/core/modules.h"
 #include "runtime/probes/cuda/front.h"
 #include "runtime/probes/marks/marks.h"
+#include "runtime/probes/symbols.h"
 
 #define KOKKOS_VARIABLE "KOKKOS_TOOLS_LIBS"
 #define OLD_KOKKOS_VARIABLE "KOKKOS_PROFILE_LIBRARY"
@@ -20,14 +21,7 @@ static char module[PATH_MAX];
 
 static void find_module(void)
 {
-    Dl_info ours;
-
-    dladdr(module, &ours);
-
-    const char *slash = strrchr(ours.dli_fname, '/');
-
-    snprintf(module, sizeof module, "%.*smarks.so", slash ? (int)(slash + 1 - ours.dli_fname) : 0,
-             ours.dli_fname);
+    taut_path_beside("marks.so", module);
     if (access(module, R_OK) != 0)
         *module = '\0';
 }

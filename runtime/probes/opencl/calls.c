@@ -51,12 +51,8 @@ static bool is_wanted(void)
 static void *find_real(const char *name, const void *caller)
 {
     TAUT_AS_GUEST;
-    void *real = taut_dlsym(RTLD_NEXT, name), *library = real ? NULL : taut_library_of(caller);
 
-    real = real ?: (library ? taut_dlsym(library, name) : NULL) ?: taut_symbol_elsewhere(name);
-    taut_library_of(real);
-    dlerror();
-    return real;
+    return taut_symbol_meant_by(caller, name);
 }
 
 static uint32_t kernel_region(word kernel)

@@ -11,6 +11,7 @@
 #include "runtime/core/listeners.h"
 #include "runtime/probes/python/calls.h"
 #include "runtime/probes/python/early_hook.h"
+#include "runtime/probes/symbols.h"
 
 /* The profiler is among a thread state's first members, at a place that varies with the version. */
 enum { SEARCHED_WORDS = 16 };
@@ -139,17 +140,11 @@ void taut_python_before_thread(void)
 static void on_import(struct py_object *name)
 {
     char folder[PATH_MAX];
-    Dl_info ours;
 
     if (taut_py.PyUnicode_CompareWithASCIIString(name, "pytau") != 0 &&
         taut_py.PyUnicode_CompareWithASCIIString(name, "tau") != 0)
         return;
-    dladdr(&python, &ours);
-
-    const char *slash = strrchr(ours.dli_fname, '/');
-
-    snprintf(folder, sizeof folder, "%.*spython", slash ? (int)(slash + 1 - ours.dli_fname) : 0,
-             ours.dli_fname);
+    taut_path_beside("python", folder);
 
     struct py_object *path = taut_py.PySys_GetObject("path");
     PY_OWNED item = taut_py.PyUnicode_DecodeFSDefault(folder);

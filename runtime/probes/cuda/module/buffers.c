@@ -33,11 +33,7 @@ static uint64_t dropped, untimed;
  */
 static unsigned next_capacity(void)
 {
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-
-    uint64_t now = (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+    uint64_t now = taut_clock_ns(CLOCK_MONOTONIC);
     uint64_t lasted = now - atomic_exchange(&lent.latest_ns, now);
     unsigned records = lent.records;
 
