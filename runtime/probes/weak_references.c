@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/core/modules.h"
+#include "runtime/probes/dynamic.h"
 #include "runtime/record/own_stack.h"
 
 #if defined(__x86_64__)
@@ -30,26 +31,10 @@ struct search {
     int count;
 };
 
-static const ElfW(Phdr) * segment_of(const struct dl_phdr_info *object, uint32_t type)
-{
-    for (int i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == type)
-            return &object->dlpi_phdr[i];
-    return NULL;
-}
-
-/* The loader has already added the object's base to those that are addresses. */
-static uint64_t dynamic_value(const ElfW(Dyn) * entry, int64_t tag)
-{
-    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
-        entry++;
-    return entry->d_tag == tag ? entry->d_un.d_val : 0;
-}
-
 /* The loader protects only the whole pages of the segment. */
 static bool is_read_only(const struct dl_phdr_info *object, uint64_t address)
 {
-    const ElfW(Phdr) *fixed = segment_of(object, PT_GNU_RELRO);
+    const ElfW(Phdr) *fixed = taut_segment_of(object, PT_GNU_RELRO);
     uint64_t page_mask = -(uint64_t)getpagesize();
 
     return fixed && address >= ((object->dlpi_addr + fixed->p_vaddr) & page_mask) &&
@@ -59,20 +44,15 @@ static bool is_read_only(const struct dl_phdr_info *object, uint64_t address)
 static int collect(struct dl_phdr_info *object, size_t size, void *data)
 {
     struct search *search = data;
-    const ElfW(Phdr) *segment = segment_of(object, PT_DYNAMIC);
+    const ElfW(Dyn) *dynamic = taut_dynamic_of(object);
+    const ElfW(Rela) *relocations = (const void *)taut_dynamic_value(dynamic, DT_RELA);
+    const ElfW(Sym) *symbols = (const void *)taut_dynamic_value(dynamic, DT_SYMTAB);
+    const char *names = (const char *)taut_dynamic_value(dynamic, DT_STRTAB);
+    uint64_t count =
+        relocations && symbols ? taut_dynamic_value(dynamic, DT_RELASZ) / sizeof *relocations : 0;
 
     (void)size;
-    if (!segment || !(segment->p_flags & PF_W))
-        return 0;
-
-    const ElfW(Dyn) *dynamic = (const void *)(object->dlpi_addr + segment->p_vaddr);
-    const ElfW(Rela) *relocations = (const void *)dynamic_value(dynamic, DT_RELA);
-    const ElfW(Sym) *symbols = (const void *)dynamic_value(dynamic, DT_SYMTAB);
-    const char *names = (const char *)dynamic_value(dynamic, DT_STRTAB);
-    uint64_t count =
-        relocations && symbols ? dynamic_value(dynamic, DT_RELASZ) / sizeof *relocations : 0;
-
-    for (uint64_t i = dynamic_value(dynamic, DT_RELACOUNT); i < count; i++) {
+    for (uint64_t i = taut_dynamic_value(dynamic, DT_RELACOUNT); i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
         uint64_t *slot = (uint64_t *)(object->dlpi_addr + relocations[i].r_offset);
 

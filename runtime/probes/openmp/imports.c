@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/probes/dynamic.h"
 #include "runtime/probes/threads/libraries.h"
 
 struct search {
@@ -11,33 +12,15 @@ struct search {
     const char *path;
 };
 
-/* NULL unless the loader has added the object's base to the addresses in it. */
-static const ElfW(Dyn) * dynamic_of(const struct dl_phdr_info *object)
-{
-    for (const ElfW(Phdr) *at = object->dlpi_phdr; at < object->dlpi_phdr + object->dlpi_phnum;
-         at++)
-        if (at->p_type == PT_DYNAMIC && at->p_flags & PF_W)
-            return (const void *)(object->dlpi_addr + at->p_vaddr);
-    return NULL;
-}
-
-static uint64_t value_of(const ElfW(Dyn) * entry, int64_t tag)
-{
-    for (; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag)
-            return entry->d_un.d_val;
-    return 0;
-}
-
 /* A slot that is not yet bound leads into the object itself. */
 static void scan(struct search *search, const struct dl_phdr_info *object, int64_t table_tag,
                  int64_t size_tag)
 {
-    const ElfW(Dyn) *dynamic = dynamic_of(object);
-    const ElfW(Rela) *table = (const void *)value_of(dynamic, table_tag);
-    const ElfW(Sym) *symbols = (const void *)value_of(dynamic, DT_SYMTAB);
-    const char *names = (const char *)value_of(dynamic, DT_STRTAB);
-    uint64_t count = table && symbols ? value_of(dynamic, size_tag) / sizeof *table : 0;
+    const ElfW(Dyn) *dynamic = taut_dynamic_of(object);
+    const ElfW(Rela) *table = (const void *)taut_dynamic_value(dynamic, table_tag);
+    const ElfW(Sym) *symbols = (const void *)taut_dynamic_value(dynamic, DT_SYMTAB);
+    const char *names = (const char *)taut_dynamic_value(dynamic, DT_STRTAB);
+    uint64_t count = table && symbols ? taut_dynamic_value(dynamic, size_tag) / sizeof *table : 0;
 
     for (uint64_t i = 0; i < count && !search->bound; i++) {
         const char *name = names + symbols[ELF64_R_SYM(table[i].r_info)].st_name;
@@ -89,8 +72,8 @@ static int find_path(struct dl_phdr_info *object, size_t size, void *data)
 static int find_loader(struct dl_phdr_info *object, size_t size, void *data)
 {
     struct search *search = data;
-    const ElfW(Dyn) *entry = dynamic_of(object);
-    const char *names = (const char *)value_of(entry, DT_STRTAB);
+    const ElfW(Dyn) *entry = taut_dynamic_of(object);
+    const char *names = (const char *)taut_dynamic_value(entry, DT_STRTAB);
 
     (void)size;
     if (object->dlpi_name == search->path)
