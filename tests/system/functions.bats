@@ -81,6 +81,7 @@ PATHS
     nm nested.o | grep __cyg_profile_func_enter
     run -0 tau_cc.sh -tau:show -optTauSelectFile=select.tau -c "$SOURCES/helper.c"
     [[ $output != *instrument* ]]
+    [[ $(TAU_OPTIONS='" -optAppCC=gcc"' tau_cc.sh -tau:showcompiler) == gcc ]]
 }
 
 @test "another tool's hooks are not displaced" {
