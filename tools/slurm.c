@@ -1,14 +1,21 @@
 #include "tools/slurm.h"
 
-GSubprocessLauncher *slurm_launcher(void)
+#include "tools/texts.h"
+
+void slurm_hide_variables(GSubprocessLauncher *launcher, const char *pattern)
 {
-    GSubprocessLauncher *launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE);
     g_auto(GStrv) names = g_listenv();
 
     for (char **name = names; *name; name++)
-        if (g_regex_match_simple("^(_?SLURM_(?!CONF)|SRUN_|SQUEUE_|TAUT_|LD_PRELOAD$)", *name, 0,
-                                 0))
+        if (g_regex_match_simple(pattern, *name, G_REGEX_RAW, 0))
             g_subprocess_launcher_unsetenv(launcher, *name);
+}
+
+GSubprocessLauncher *slurm_launcher(void)
+{
+    GSubprocessLauncher *launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE);
+
+    slurm_hide_variables(launcher, "^(_?SLURM_(?!CONF)|SRUN_|SQUEUE_|TAUT_|LD_PRELOAD$)");
     return launcher;
 }
 
@@ -21,8 +28,7 @@ GStrv slurm_ask(const char *const *command, GError **error)
     if (!child || !g_subprocess_communicate(child, NULL, NULL, &output, NULL, error))
         return NULL;
 
-    g_autofree char *text = g_strndup(
-        g_bytes_get_size(output) ? g_bytes_get_data(output, NULL) : "", g_bytes_get_size(output));
+    g_autofree char *text = texts_of_bytes(output);
 
     return g_strsplit(g_strchomp(text), "\n", -1);
 }

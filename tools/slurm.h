@@ -12,6 +12,9 @@
 /* Its commands have a pipe for stdout, and do not pass for a part of the job that we are in. */
 GSubprocessLauncher *slurm_launcher(void);
 
+/* Keeps from its commands those of our variables whose names match a regular expression. */
+void slurm_hide_variables(GSubprocessLauncher *launcher, const char *pattern);
+
 /* The lines that such a command prints. */
 GStrv slurm_ask(const char *const *command, GError **error);
 

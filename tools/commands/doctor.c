@@ -2,6 +2,7 @@
 #include "tools/doctor/doctor.h"
 
 #include "tools/commands/command.h"
+#include "tools/texts.h"
 
 enum { EXIT_UNCHECKED = 3 };
 
@@ -21,8 +22,7 @@ static GStrv srun_options(void)
 
     pass_on(options, "--partition=", partition);
     pass_on(options, "--account=", account);
-    for (char **word = srun_words; word && *word; word++)
-        pass_on(options, "", *word);
+    texts_add_all(options, (const char *const *)srun_words);
     g_ptr_array_add(options, NULL);
     return (GStrv)g_ptr_array_free(options, FALSE);
 }

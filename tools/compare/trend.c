@@ -4,6 +4,7 @@
 
 #include "tools/compare/baseline.h"
 #include "tools/report/grid.h"
+#include "tools/texts.h"
 
 #define RUN_HEADINGS "run\t<started\t<program\tranks\tcores\t"
 
@@ -19,21 +20,12 @@ static struct short_text spell_start(const struct digest *digest, bool is_for_pe
     return cell;
 }
 
-static char *join_labels(const struct kept_run *run)
-{
-    GString *text = g_string_new(NULL);
-
-    for (guint i = 0; i < run->labels->len; i++)
-        g_string_append_printf(text, "%s%s", i ? " " : "", (const char *)run->labels->pdata[i]);
-    return g_string_free(text, FALSE);
-}
-
 /* Begins the run's line and its row, which takes the members of `more`. */
 static json_t *begin_row(const struct trend *trend, struct grid *grid, const struct kept_run *run,
                          json_t *more)
 {
     const struct digest *digest = run->digest;
-    g_autofree char *labels = join_labels(run);
+    g_autofree char *labels = texts_join(run->labels, " ");
     json_t *row =
         json_pack("{sI ss ss si si ss ss ss}", "run", (json_int_t)run->id, "started",
                   spell_start(digest, false).text, "program", digest->program, "ranks",
@@ -66,7 +58,7 @@ void trend_list(const struct trend *trend)
         if (!history_matches(&trend->filter, run))
             continue;
 
-        g_autofree char *labels = join_labels(run);
+        g_autofree char *labels = texts_join(run->labels, " ");
         json_t *row = begin_row(trend, grid, run,
                                 json_pack("{si sf ss ss}", "nodes", (int)digest->nodes, "elapsed_s",
                                           seconds(digest->elapsed), "command", digest->command,
@@ -119,7 +111,7 @@ static void show_run(const struct trend *trend, struct grid *grid, const struct 
     g_autoptr(Digest) baseline =
         digest_flaw(run->digest) ? NULL : baseline_of(trend, run->digest, earlier);
     const struct entry *usual = baseline ? digest_find(baseline, entry->kind, entry->name) : NULL;
-    g_autofree char *labels = join_labels(run);
+    g_autofree char *labels = texts_join(run->labels, " ");
     bool is_slower = false;
 
     for (guint i = 0; usual && i < trend->limits->len; i++) {

@@ -42,11 +42,8 @@ int attempt_interruption(void)
 GSubprocessLauncher *attempt_launcher(void)
 {
     GSubprocessLauncher *launcher = slurm_launcher();
-    g_auto(GStrv) names = g_listenv();
 
-    for (char **name = names; *name; name++)
-        if (g_regex_match_simple("^(TAU|PMIX?)_", *name, G_REGEX_RAW, 0))
-            g_subprocess_launcher_unsetenv(launcher, *name);
+    slurm_hide_variables(launcher, "^(TAU|PMIX?)_");
     return launcher;
 }
 

@@ -7,6 +7,7 @@
 #include "tools/doctor/cluster.h"
 #include "tools/doctor/trial.h"
 #include "tools/slurm.h"
+#include "tools/texts.h"
 #include "tools/tree.h"
 #include "tools/units.h"
 
@@ -30,12 +31,6 @@ G_GNUC_PRINTF(2, 3) static void add(GPtrArray *command, const char *format, ...)
     va_end(arguments);
 }
 
-static void add_all(GPtrArray *command, const char *const *words)
-{
-    for (; *words; words++)
-        add(command, "%s", *words);
-}
-
 static GPtrArray *compose(const struct examination *exam, const struct job_trial *trial)
 {
     const struct doctor_request *request = exam->request;
@@ -44,20 +39,20 @@ static GPtrArray *compose(const struct examination *exam, const struct job_trial
     const char *allocation = g_getenv("SLURM_JOB_ID");
 
     if (!trial->has_plugin)
-        add_all(command, (const char *[]){taut, "run", "-e", (SPEC), "--", NULL});
+        texts_add_all(command, (const char *[]){taut, "run", "-e", (SPEC), "--", NULL});
     add(command, "srun");
     if (trial->has_plugin)
         add(command, "--tau=" SPEC);
-    add_all(command, (const char *[]){SLURM_SIDE_STEP, "--job-name=taut-doctor", NULL});
+    texts_add_all(command, (const char *[]){SLURM_SIDE_STEP, "--job-name=taut-doctor", NULL});
     /* Never a range: within an allocation, that crashes the controller of Slurm 22.05. */
     add(command, "--nodes=%u", trial->nodes);
     add(command, "--time=%d", JOB_MINUTES);
     add(command, "--immediate=%u", trial->wait_s);
     if (allocation)
         add(command, "--jobid=%s", allocation);
-    add_all(command, (const char *const *)request->srun_options);
-    add_all(command,
-            (const char *[]){taut, "doctor", "--node", "--json", "--dir", exam->dir, NULL});
+    texts_add_all(command, (const char *const *)request->srun_options);
+    texts_add_all(command,
+                  (const char *[]){taut, "doctor", "--node", "--json", "--dir", exam->dir, NULL});
     add(command, "--timeout=%u", request->timeout_s);
     add(command, "job");
     for (guint i = 0; i < exam->node_checks->len; i++)

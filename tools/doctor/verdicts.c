@@ -5,6 +5,7 @@
 
 #include "tools/experiment/names.h"
 #include "tools/read/run.h"
+#include "tools/texts.h"
 #include "tools/units.h"
 
 enum { MOST_HOSTS_SHOWN = 4 };
@@ -74,16 +75,11 @@ static void print_each(const GPtrArray *verdicts, FILE *out,
                 print(verdicts->pdata[i], out);
 }
 
-static gint compare_hosts(gconstpointer a, gconstpointer b)
-{
-    return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
 static char *list_hosts(GPtrArray *hosts)
 {
     GString *list = g_string_new(NULL);
 
-    g_ptr_array_sort(hosts, compare_hosts);
+    texts_sort(hosts);
     for (guint i = 0; i < MIN(hosts->len, MOST_HOSTS_SHOWN); i++)
         g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)hosts->pdata[i]);
     if (hosts->len > MOST_HOSTS_SHOWN)

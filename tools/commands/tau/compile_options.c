@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "tools/texts.h"
+
 #define IS_AMONG(word, ...) g_strv_contains((const char *[]){__VA_ARGS__, NULL}, word)
 
 /* How those start that concern source instrumentation or TAU's libraries, and so do nothing. */
@@ -21,8 +23,7 @@ static bool add_words(GPtrArray *words, const char *text, GError **error)
         return true;
     if (!g_shell_parse_argv(text, NULL, &parts, error))
         return false;
-    for (char **part = parts; *part; part++)
-        g_ptr_array_add(words, g_strdup(*part));
+    texts_add_all(words, (const char *const *)parts);
     return true;
 }
 

@@ -14,6 +14,7 @@
 #include "tools/experiment/files.h"
 #include "tools/experiment/keys.h"
 #include "tools/experiment/tau_variables.h"
+#include "tools/texts.h"
 
 /* TAU's defaults. Inside a measured step, what that step measures stays on. */
 #define FILE_DEFAULTS "name=tau_exec,formats=profile,tau_callpath=1,tau_matrix=false,"
@@ -47,9 +48,8 @@ static void read_configuration(GPtrArray *remarks)
     g_autofree char *text = path == named || access(path, F_OK) == 0
                                 ? files_read(path, CONFIGURATION_MAX, &(size_t){0}, &trouble)
                                 : NULL;
-    const char *mark = "\xef\xbb\xbf";
-    g_auto(GStrv) lines = g_strsplit_set(
-        !text ? "" : text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0), "\r\n", -1);
+
+    g_auto(GStrv) lines = g_strsplit_set(text ? text + texts_mark_length(text) : "", "\r\n", -1);
 
     if (trouble)
         g_ptr_array_add(remarks, g_strdup(trouble->message));

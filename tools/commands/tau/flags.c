@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "tools/texts.h"
+
 enum { EXEC = DIALECT_EXEC | DIALECT_PYTHON, TAUEX = DIALECT_TAUEX, ALL = EXEC | TAUEX };
 
 #define UNSUPPORTED "is not supported, and is ignored"
@@ -218,8 +220,7 @@ static bool add_interpreter(struct parser *parser, GError **error)
     g_ptr_array_add(parser->flags->command, g_strdup(parser->interpreter));
     if (*text && !g_shell_parse_argv(text, NULL, &arguments, error))
         return false;
-    for (char **argument = arguments; argument && *argument; argument++)
-        g_ptr_array_add(parser->flags->command, g_strdup(*argument));
+    texts_add_all(parser->flags->command, (const char *const *)arguments);
     return true;
 }
 
@@ -238,8 +239,7 @@ bool flags_parse(struct flags *flags, enum dialect dialect, char **words, GError
         taken = take_flag(&parser, words, error);
     if (*error || (dialect == DIALECT_PYTHON && !add_interpreter(&parser, error)))
         return false;
-    for (words += *words && g_str_equal(*words, "--"); *words; words++)
-        g_ptr_array_add(flags->command, g_strdup(*words));
+    texts_add_all(flags->command, (const char *const *)words + (g_strcmp0(*words, "--") == 0));
     g_ptr_array_add(flags->command, NULL);
     return flags->command->len > 1 || flags->wants_help ||
            fail(error, "name a program to run; -h lists the options");
