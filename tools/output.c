@@ -44,16 +44,24 @@ bool output_create(struct output *output, const char *path, GError **error)
     return true;
 }
 
-static void write_at(struct output *output, const guint8 *bytes, gsize size, guint64 offset)
+int output_pwrite(int fd, const void *bytes, gsize size, guint64 offset)
 {
-    for (gsize done = 0; done < size && !output->cause;) {
-        ssize_t written = pwrite(output->fd, bytes + done, size - done, (off_t)(offset + done));
+    for (gsize done = 0; done < size;) {
+        ssize_t written =
+            pwrite(fd, (const guint8 *)bytes + done, size - done, (off_t)(offset + done));
 
         if (written >= 0)
             done += (gsize)written;
         else if (errno != EINTR)
-            output->cause = errno;
+            return errno;
     }
+    return 0;
+}
+
+static void write_at(struct output *output, const void *bytes, gsize size, guint64 offset)
+{
+    if (!output->cause)
+        output->cause = output_pwrite(output->fd, bytes, size, offset);
 }
 
 static void resize(struct output *output, gsize room)

@@ -23,6 +23,9 @@ bool output_close(struct output *output, GError **error);
 bool output_publish(struct output *output, GError **error);
 void output_discard(struct output *output);
 
+/* Writes all of it to any file. Returns 0, or the errno. */
+int output_pwrite(int fd, const void *bytes, gsize size, guint64 offset);
+
 void output_make_room(struct output *output, gsize size);
 
 /* Where to write up to `size` bytes; then set `at` to their end. */

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/output.h"
+
 enum {
     ALL_BUFFERS = 32 << 20,
     FIRST_BUFFER = 256,
@@ -73,15 +75,8 @@ static void write_at(struct spill *spill, const void *bytes, gsize size, guint64
 {
     if (spill->fd < 0 && !spill->cause)
         make_file(spill);
-    for (gsize done = 0; done < size && !spill->cause;) {
-        ssize_t written =
-            pwrite(spill->fd, (const guint8 *)bytes + done, size - done, (off_t)(offset + done));
-
-        if (written >= 0)
-            done += (gsize)written;
-        else if (errno != EINTR)
-            spill->cause = errno;
-    }
+    if (!spill->cause)
+        spill->cause = output_pwrite(spill->fd, bytes, size, offset);
 }
 
 static guint64 reserve(struct spill *spill, gsize size)

@@ -16,6 +16,16 @@ GPtrArray *tree_list(const char *dir)
     return paths;
 }
 
+guint tree_count(const char *dir, const char *suffix)
+{
+    g_autoptr(GPtrArray) paths = tree_list(dir);
+    guint count = 0;
+
+    for (guint i = 0; i < paths->len; i++)
+        count += g_str_has_suffix(paths->pdata[i], suffix);
+    return count;
+}
+
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
                         G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *position)
 {

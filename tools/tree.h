@@ -8,6 +8,9 @@
 /* The paths of a directory's entries; none if it cannot be read. */
 GPtrArray *tree_list(const char *dir);
 
+/* How many of them have names that end in `suffix`. */
+guint tree_count(const char *dir, const char *suffix);
+
 /* Removes what it can, following no link and entering no other file system. */
 void tree_remove(const char *path);
 

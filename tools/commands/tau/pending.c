@@ -262,12 +262,8 @@ static void convert_rank(const char *dir, int marker, const struct occasion *occ
 static guint count_ended(const char *launch)
 {
     g_autofree char *record = g_build_filename(launch, "record", NULL);
-    g_autoptr(GPtrArray) paths = tree_list(record);
-    guint count = 0;
 
-    for (guint i = 0; i < paths->len; i++)
-        count += g_str_has_suffix(paths->pdata[i], ENDED_SUFFIX);
-    return count;
+    return tree_count(record, ENDED_SUFFIX);
 }
 
 /* Only file by file, since a late rank may be making its folder just now. */
