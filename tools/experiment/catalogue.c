@@ -1,10 +1,10 @@
 #include "tools/experiment/catalogue.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "tools/experiment/files.h"
 #include "tools/experiment/names.h"
+#include "tools/tree.h"
 
 static bool has_yaml_suffix(const char *path)
 {
@@ -18,14 +18,6 @@ char *catalogue_name_of(const char *path)
     g_autofree char *file = g_path_get_basename(path);
 
     return g_utf8_make_valid(file, has_yaml_suffix(file) ? strrchr(file, '.') - file : -1);
-}
-
-bool catalogue_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 static void entry_free(void *data)
@@ -49,7 +41,7 @@ static void add_entry(GPtrArray *catalogue, const char *directory, const char *f
         if (!g_str_equal(earlier->name, entry->name))
             continue;
         /* A directory can be on the path twice. */
-        if (catalogue_same_file(earlier->path, entry->path)) {
+        if (tree_is_same(earlier->path, entry->path)) {
             entry_free(entry);
             return;
         }
@@ -103,7 +95,7 @@ static const struct catalogue_entry *find_hidden(const GPtrArray *catalogue, con
             continue;
         if (passed)
             return entry;
-        passed = catalogue_same_file(entry->path, extending);
+        passed = tree_is_same(entry->path, extending);
     }
     return NULL;
 }

@@ -24,6 +24,4 @@ char *catalogue_find(const GPtrArray *catalogue, const char *reference, const ch
 /* The name of the template in a file. */
 char *catalogue_name_of(const char *path);
 
-bool catalogue_same_file(const char *a, const char *b);
-
 #endif

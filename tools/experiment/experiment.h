@@ -52,12 +52,6 @@ struct experiment {
     GHashTable *env; /* name to value */
 };
 
-/*
- * Applies the built-in values, the site's defaults, the template, then SPEC's keys, and caps them
- * by the site's limits. `spec` may be NULL. `formats` lists the valid names and ends with NULL.
- */
-struct experiment *experiment_resolve(const char *spec, const char *const *formats, GError **error);
-
 /* The flat settings of runtime/record/environment.h, and back. Unknown keys are skipped. */
 char *experiment_to_settings(const struct experiment *experiment);
 struct experiment *experiment_from_settings(const char *settings, GError **error);

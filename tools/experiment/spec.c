@@ -130,9 +130,3 @@ struct experiment *spec_resolve_request(const struct spec_request *request,
 
     return draft ? g_steal_pointer(&draft->experiment) : NULL;
 }
-
-struct experiment *experiment_resolve(const char *spec, const char *const *formats, GError **error)
-{
-    return spec_resolve_request(&(struct spec_request){spec, .environment = environ}, formats,
-                                error);
-}

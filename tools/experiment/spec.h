@@ -18,11 +18,14 @@ struct spec_request {
     GPtrArray *remarks;       /* gets lines about them, for the user; may be NULL */
 };
 
-/* experiment_resolve, with a say in each layer. */
+/*
+ * Applies the built-in values, the site's defaults, the template, TAU's variables, then SPEC's
+ * keys, and caps them by the site's limits. `formats` lists the valid names and ends with NULL.
+ */
 struct experiment *spec_resolve_request(const struct spec_request *request,
                                         const char *const *formats, GError **error);
 
-/* experiment_resolve for the installation under `prefix`, keeping each value's origin. */
+/* The same for a SPEC alone and the installation under `prefix`, keeping each value's origin. */
 struct draft *spec_resolve(const char *spec, const char *prefix, const char *const *formats,
                            GError **error);
 

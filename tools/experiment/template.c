@@ -1,6 +1,7 @@
 #include "tools/experiment/template.h"
 
 #include "tools/experiment/catalogue.h"
+#include "tools/tree.h"
 
 static bool check_extension(const GPtrArray *chain, const char *path, GError **error)
 {
@@ -10,7 +11,7 @@ static bool check_extension(const GPtrArray *chain, const char *path, GError **e
     for (guint i = 0; i < chain->len; i++) {
         const struct document *document = chain->pdata[i];
 
-        cycle = cycle || catalogue_same_file(document->path, path);
+        cycle = cycle || tree_is_same(document->path, path);
         if (cycle)
             g_string_append_printf(route, "%s -> ", document->path);
     }

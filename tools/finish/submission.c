@@ -11,6 +11,7 @@
 #include "tools/finish/queue.h"
 #include "tools/installation.h"
 #include "tools/slurm.h"
+#include "tools/texts.h"
 
 #define JOB_FILE "record/job"
 #define PATIENCE_SECONDS "10"
@@ -66,13 +67,10 @@ struct submission *submission_claim(const char *dir, GError **error)
 static GSubprocessLauncher *new_launcher(const struct site_finishing *site)
 {
     GSubprocessLauncher *launcher = slurm_launcher();
-    g_auto(GStrv) names = g_listenv();
 
     g_subprocess_launcher_set_flags(launcher, G_SUBPROCESS_FLAGS_STDOUT_PIPE |
                                                   G_SUBPROCESS_FLAGS_STDERR_PIPE);
-    for (char **name = names; *name; name++)
-        if (g_regex_match_simple("^(SBATCH_(?!(ACCOUNT|PARTITION|QOS)$)|SINFO_)", *name, 0, 0))
-            g_subprocess_launcher_unsetenv(launcher, *name);
+    slurm_hide_variables(launcher, "^(SBATCH_(?!(ACCOUNT|PARTITION|QOS)$)|SINFO_)");
     if (site->slurm_bin) {
         g_autofree char *path = g_strjoin(":", site->slurm_bin, g_getenv("PATH"), NULL);
 
@@ -87,29 +85,14 @@ static GPtrArray *new_command(const char *program)
 {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
 
-    g_ptr_array_add(words, g_strdup("timeout"));
-    g_ptr_array_add(words, g_strdup(PATIENCE_SECONDS));
-    g_ptr_array_add(words, g_strdup(program));
+    texts_add_all(words, (const char *[]){"timeout", PATIENCE_SECONDS, program, NULL});
     return words;
-}
-
-static void add_words(GPtrArray *words, const char *const *more)
-{
-    for (; more && *more; more++)
-        g_ptr_array_add(words, g_strdup(*more));
 }
 
 static void add_option(GPtrArray *words, const char *name, const char *value)
 {
     if (value && *value)
         g_ptr_array_add(words, g_strconcat("--", name, "=", value, NULL));
-}
-
-static char *text_of(GBytes *bytes)
-{
-    gsize size = bytes ? g_bytes_get_size(bytes) : 0;
-
-    return g_strndup(size ? g_bytes_get_data(bytes, NULL) : "", size);
 }
 
 /* What the command prints; or NULL, with its complaint as the error. */
@@ -125,9 +108,9 @@ static char *ask(GSubprocessLauncher *launcher, GPtrArray *words, GError **error
     if (!child || !g_subprocess_communicate(child, NULL, NULL, &output, &complaint, error))
         return NULL;
     if (g_subprocess_get_successful(child))
-        return text_of(output);
+        return texts_of_bytes(output);
 
-    g_autofree char *cause = g_strstrip(text_of(complaint));
+    g_autofree char *cause = g_strstrip(texts_of_bytes(complaint));
 
     if (g_subprocess_get_if_exited(child) && g_subprocess_get_exit_status(child) == EXIT_TIMED_OUT)
         fail(error, "%s gave no answer in " PATIENCE_SECONDS " s", (char *)words->pdata[2]);
@@ -149,8 +132,8 @@ bool submission_is_queued(const struct submission *submission)
 
     g_autoptr(GSubprocessLauncher) launcher = new_launcher(&site);
 
-    add_words(words, (const char *[]){"--noheader", "--format=%Z",
-                                      "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED", NULL});
+    texts_add_all(words, (const char *[]){"--noheader", "--format=%Z",
+                                          "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED", NULL});
     add_option(words, "jobs", submission->job);
     add_option(words, "clusters", submission->cluster);
 
@@ -166,7 +149,7 @@ static guint longest_minutes(const struct site_finishing *site, const char *part
     g_autoptr(GSubprocessLauncher) launcher = new_launcher(site);
     g_autoptr(GPtrArray) words = new_command("sinfo");
 
-    add_words(words, (const char *[]){"--noheader", "--format=%l", NULL});
+    texts_add_all(words, (const char *[]){"--noheader", "--format=%l", NULL});
     add_option(words, "partition", partition);
 
     g_autofree char *answer = *partition ? ask(launcher, words, NULL) : NULL;
@@ -181,7 +164,7 @@ static void add_defaults(GPtrArray *words, const struct site_finishing *site, co
     const char *partition = site->partition ? site->partition : queue[QUEUE_PARTITION];
     guint longest = longest_minutes(site, partition);
 
-    add_words(words, (const char *[]){"--job-name=taut-finish", NULL});
+    texts_add_all(words, (const char *[]){"--job-name=taut-finish", NULL});
     add_option(words, "partition", partition);
     add_option(words, "account", queue[QUEUE_ACCOUNT]);
     add_option(words, "qos", site->partition ? NULL : queue[QUEUE_QOS]);
@@ -210,13 +193,13 @@ bool submission_send(struct submission *submission, const struct run *run,
     if (!site_read_finishing(&site, error))
         return false;
     add_defaults(words, &site, submission->dir, job_size_for(run, experiment));
-    add_words(words, (const char *const *)options);
+    texts_add_all(words, (const char *const *)options);
     add_option(words, "chdir", submission->dir);
     /* Slurm would take these for a pattern, in some releases even in the directory. */
     add_option(words, "output", strpbrk(submission->dir, "%\\") ? "/dev/null" : SUBMISSION_LOG);
     /* The limits of a login node or an epilog are not the job's. */
-    add_words(words, (const char *[]){"--parsable", "--export=ALL", "--propagate=NONE",
-                                      "--open-mode=append", "--wrap", SCRIPT, NULL});
+    texts_add_all(words, (const char *[]){"--parsable", "--export=ALL", "--propagate=NONE",
+                                          "--open-mode=append", "--wrap", SCRIPT, NULL});
 
     g_autoptr(GSubprocessLauncher) launcher = new_launcher(&site);
 
