@@ -19,6 +19,20 @@ void taut_put_sum(struct taut_thread *thread, struct taut_sum *sum, uint64_t com
     taut_tokens_commit(thread->live, state, taut_put_varint(out, sum->value));
 }
 
+void taut_work_begins(const struct taut_call *init, uint64_t end)
+{
+    struct taut_process_block *process = &taut_process.block;
+
+    process->flags |= TAUT_PROCESS_MPI;
+    process->init_start = init->start;
+    process->init_end = end;
+    process->init_thread = init->thread->live->thread;
+    taut_process_save();
+
+    /* The rank may differ from the launcher's, and decides whether to trace. */
+    init->thread->service_ticks = 0;
+}
+
 void taut_lose_order(struct taut_thread *thread, const char *reason)
 {
     if (taut_process.settings.trace)

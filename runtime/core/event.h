@@ -38,6 +38,12 @@ TAUT_EXPORT void taut_put_sum(struct taut_thread *thread, struct taut_sum *sum,
 TAUT_EXPORT void taut_put_poll(struct taut_thread *thread, struct taut_point *point, uint64_t start,
                                uint64_t end);
 
+/*
+ * For MPI_Init and its like, once the process's block has its rank: the efficiencies count from
+ * `end`, which is where `init` ends.
+ */
+TAUT_EXPORT void taut_work_begins(const struct taut_call *init, uint64_t end);
+
 /* Something was sent or received that the record does not show, so order no longer pairs. */
 TAUT_EXPORT void taut_lose_order(struct taut_thread *thread, const char *reason);
 

@@ -358,6 +358,11 @@ bool taut_process_has_begun(void)
     return life.phase == MEASURED;
 }
 
+uint64_t taut_process_setting(const char *key)
+{
+    return taut_setting_number(taut_process.settings.flat ?: getenv(TAUT_ENV_SETTINGS), key);
+}
+
 bool taut_process_is_copy(void)
 {
     return life.has_place && !(taut_process.era & ERA_IS_OWN);

@@ -43,6 +43,9 @@ TAUT_EXPORT bool taut_process_start(void);
 
 bool taut_process_has_begun(void);
 
+/* A template key's number, for a probe that may be asked before the record has begun. */
+uint64_t taut_process_setting(const char *key);
+
 /*
  * Whether this is a child that no handler of pthread_atfork has seen, as after _Fork or clone. It
  * shares its parent's live files and lacks its sample buffers, so it must touch neither.
@@ -67,9 +70,7 @@ TAUT_EXPORT void taut_process_attribute(const char *key, const char *value);
 TAUT_EXPORT void taut_process_define(enum taut_block_type type, const void *fixed, size_t size,
                                      const char *text, size_t text_size);
 
-/*
- * Names the regions from number `first` on; `names` holds "group\0name\0" for each.
- */
+/* Names the regions from number `first` on; `names` holds "group\0name\0" for each. */
 void taut_process_name_regions(uint32_t first, const char *names, size_t size);
 
 /* Says, once for each format, why something is not measured: in the record, for the summary, or

@@ -1,5 +1,6 @@
 #include "runtime/core/value.h"
 
+#include "runtime/core/names.h"
 #include "runtime/core/profile.h"
 
 void taut_value_put(struct taut_thread *thread, uint32_t counter, double value, uint64_t when)
@@ -30,6 +31,12 @@ void taut_value_put(struct taut_thread *thread, uint32_t counter, double value, 
 
     taut_live_commit(live, state);
     taut_service_if_due(thread, state, now);
+}
+
+void taut_value_put_bytes(struct taut_thread *thread, const char *name, double bytes)
+{
+    taut_value_put(thread, taut_name_at(TAUT_GROUP_VALUE, name, strlen(name), "bytes", 0), bytes,
+                   TAUT_NOW);
 }
 
 struct taut_counters *taut_tally_entry(struct taut_thread *thread, enum taut_kind kind,

@@ -11,6 +11,9 @@
 TAUT_EXPORT void taut_value_put(struct taut_thread *thread, uint32_t counter, double value,
                                 uint64_t when);
 
+/* The same, now, for the counter of that name and the unit "bytes". */
+TAUT_EXPORT void taut_value_put_bytes(struct taut_thread *thread, const char *name, double bytes);
+
 /*
  * The counters to add to, for TAUT_KIND_METER or TAUT_KIND_HEAP; valid until the next event. NULL
  * if the profile is full. `parent` is one more than an entry's index, or 0.

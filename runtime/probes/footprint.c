@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/core/names.h"
 #include "runtime/core/ticker.h"
 #include "runtime/core/value.h"
 #include "runtime/record/small_file.h"
@@ -27,12 +26,6 @@ static double bytes_of(const char *status, const char *label)
     return line ? 1024 * (double)strtoull(line + strlen(label), NULL, 10) : 0;
 }
 
-static void put(struct taut_thread *readings, const char *name, double bytes)
-{
-    taut_value_put(readings, taut_name_at(TAUT_GROUP_VALUE, name, strlen(name), "bytes", 0), bytes,
-                   TAUT_NOW);
-}
-
 static void tick(struct taut_thread *readings, bool is_last)
 {
     static char status[TAUT_STATUS_BYTES];
@@ -49,11 +42,11 @@ static void tick(struct taut_thread *readings, bool is_last)
     double resident = bytes_of(status, "\nVmRSS:"), peak = bytes_of(status, "\nVmHWM:");
 
     if (resident > 0 && (is_last || elapsed >= footprint.due_ns)) {
-        put(readings, "resident memory", resident);
+        taut_value_put_bytes(readings, "resident memory", resident);
         footprint.due_ns = elapsed + apart;
     }
     if (peak > footprint.peak) {
-        put(readings, "peak resident memory", peak);
+        taut_value_put_bytes(readings, "peak resident memory", peak);
         footprint.peak = peak;
     }
 }

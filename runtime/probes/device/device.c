@@ -42,8 +42,7 @@ static bool has_gpus_allocated(void)
 
 bool taut_device_is_wanted(bool is_proven)
 {
-    uint64_t setting =
-        taut_setting_number(taut_process.settings.flat ?: getenv(TAUT_ENV_SETTINGS), "gpu");
+    uint64_t setting = taut_process_setting("gpu");
 
     return (setting == TAUT_SETTING_AUTO ? is_proven && has_gpus_allocated() : setting != 0) &&
            taut_process_start();

@@ -10,7 +10,6 @@
 #include "runtime/probes/functions/selection.h"
 #include "runtime/probes/marks/mark_names.h"
 #include "runtime/probes/symbols.h"
-#include "runtime/record/environment.h"
 
 typedef void hook(void *function, void *call_site);
 
@@ -37,11 +36,10 @@ static void decide(void)
         return;
 
     TAUT_AS_GUEST;
-    const char *flat = taut_process.settings.flat ?: getenv(TAUT_ENV_SETTINGS);
 
     other_exit = other_hook("__cyg_profile_func_exit");
     other_enter = other_hook("__cyg_profile_func_enter");
-    if (taut_setting_number(flat, "functions") && taut_process_start()) {
+    if (taut_process_setting("functions") && taut_process_start()) {
         if (other_enter)
             taut_process_note("functions are not recorded: the program has another tool for them");
         else

@@ -5,7 +5,6 @@
 
 #include "runtime/core/value.h"
 #include "runtime/probes/marks/mark_names.h"
-#include "runtime/record/environment.h"
 
 void taut_mark_record_on(struct taut_thread *thread, taut_handle counter, double value)
 {
@@ -93,7 +92,6 @@ const struct taut_marks *taut_marks_connect(void)
         .category = taut_mark_category,
         .pause = taut_mark_pause,
     };
-    const char *flat = taut_process.settings.flat ?: getenv(TAUT_ENV_SETTINGS);
 
-    return taut_setting_number(flat, "marks") ? &marks : NULL;
+    return taut_process_setting("marks") ? &marks : NULL;
 }

@@ -109,8 +109,7 @@ static void on_start(const struct prof_info *info, const struct event_info *even
     if (info->event == UPLOAD || info->event == DOWNLOAD) {
         const char *name = info->event == UPLOAD ? "OpenACC upload" : "OpenACC download";
 
-        taut_value_put(thread, taut_name_at(TAUT_GROUP_VALUE, name, strlen(name), "bytes", 0),
-                       (double)event->bytes, TAUT_NOW);
+        taut_value_put_bytes(thread, name, (double)event->bytes);
     }
     scope->start = taut_clock_ticks();
     taut_thread_release(thread);

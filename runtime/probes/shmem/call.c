@@ -66,15 +66,9 @@ static void begin_work(const struct taut_call *init)
     taut_active_sets_begin(my_pe(), n_pes());
     if (process->flags & TAUT_PROCESS_MPI)
         return;
-    process->flags |= TAUT_PROCESS_MPI;
     process->rank = my_pe();
     process->ranks = n_pes();
-    process->init_start = init->start;
-    process->init_end = taut_clock_ticks();
-    process->init_thread = init->thread->live->thread;
-    taut_process_save();
-    /* The rank may differ from the launcher's, and decides whether to trace. */
-    init->thread->service_ticks = 0;
+    taut_work_begins(init, taut_clock_ticks());
 }
 
 /* Open MPI's shmem_finalize ends MPI too. A later MPI_Finalize moves the end. */

@@ -1,6 +1,5 @@
 #include "runtime/probes/heap/module/usage.h"
 
-#include "runtime/core/names.h"
 #include "runtime/core/ticker.h"
 #include "runtime/core/value.h"
 #include "runtime/probes/heap/module/blocks.h"
@@ -42,12 +41,6 @@ void usage_add(int64_t bytes)
         raise_peak(atomic_load_explicit(&usage.published, memory_order_relaxed) + unpublished);
 }
 
-static void put(struct taut_thread *readings, const char *name, int64_t bytes)
-{
-    taut_value_put(readings, taut_name_at(TAUT_GROUP_VALUE, name, strlen(name), "bytes", 0),
-                   (double)bytes, TAUT_NOW);
-}
-
 static void tick(struct taut_thread *readings, bool is_last);
 
 /* Without a thread, what a program holds while it only computes would never be read. */
@@ -61,10 +54,10 @@ static void tick(struct taut_thread *readings, bool is_last)
 
     (void)is_last;
     ticker.period_ns = apart < SHORTEST_NS ? SHORTEST_NS : apart < LONGEST_NS ? apart : LONGEST_NS;
-    put(readings, "heap in use", in_use);
+    taut_value_put_bytes(readings, "heap in use", (double)in_use);
     raise_peak(in_use);
     if (usage.peak > usage.shown_peak)
-        put(readings, "peak heap", usage.shown_peak = usage.peak);
+        taut_value_put_bytes(readings, "peak heap", (double)(usage.shown_peak = usage.peak));
 }
 
 void usage_begin(void)

@@ -12,13 +12,7 @@ void leave_init(const struct mpi_call *call)
         REAL(Comm_size)(library.handles.world, &process->ranks);
         /* Our own start-up is part of MPI_Init, not of the program's work. */
         taut_call_stop(&init.event);
-        process->flags |= TAUT_PROCESS_MPI;
-        process->init_start = init.event.start;
-        process->init_end = init.event.end;
-        process->init_thread = init.event.thread->live->thread;
-        taut_process_save();
-        /* The rank may differ from the launcher's, and decides whether to trace. */
-        init.event.thread->service_ticks = 0;
+        taut_work_begins(&init.event, init.event.end);
     }
     leave_plain(&init);
 }
