@@ -120,13 +120,18 @@ void pack_results(void)
     assert_no_error(error);
 }
 
-struct run *open_results(void)
+struct run *open_run(const char *path)
 {
     g_autoptr(GError) error = NULL;
-    struct run *run = run_open(RESULTS, &error);
+    struct run *run = run_open(path, &error);
 
     assert_no_error(error);
     return run;
+}
+
+struct run *open_results(void)
+{
+    return open_run(RESULTS);
 }
 
 struct summary *open_summary(const char *dir)

@@ -34,6 +34,7 @@ int record(const struct recording *recording);
 void pack_results(void);
 
 /* These fail the test on an error. */
+struct run *open_run(const char *path);
 struct run *open_results(void);
 struct summary *open_summary(const char *dir); /* after writing every format into "." */
 char *read_text(const char *path);

@@ -4,15 +4,6 @@
 
 #include <string.h>
 
-struct run *open_tau(const char *path)
-{
-    g_autoptr(GError) error = NULL;
-    struct run *run = run_open(path, &error);
-
-    assert_no_error(error);
-    return run;
-}
-
 void write_tau(struct run *run, const char *format, const char *dir, struct export_options options)
 {
     g_autoptr(GError) error = NULL;

@@ -8,8 +8,6 @@
 
 #define TAU_SAMPLES SOURCE_DIR "/tests/samples/tau/"
 
-struct run *open_tau(const char *path);
-
 /* Replaces the folder `dir`. */
 void write_tau(struct run *run, const char *format, const char *dir, struct export_options options);
 

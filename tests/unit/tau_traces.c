@@ -79,15 +79,6 @@ void copy_sample(void)
     }
 }
 
-struct run *open_trace(const char *path)
-{
-    g_autoptr(GError) error = NULL;
-    struct run *run = run_open(path, &error);
-
-    assert_no_error(error);
-    return run;
-}
-
 struct trace_merge_totals merge_trace(const char *dir)
 {
     g_autoptr(GArray) files = trace_files_in(dir);

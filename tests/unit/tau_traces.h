@@ -48,7 +48,7 @@ void copy_sample(void);
 GBytes *read_bytes(const char *path);
 
 /* These fail the test on an error. */
-struct run *open_trace(const char *path);
+
 struct trace_merge_totals merge_trace(const char *dir); /* into its tau.trc and tau.edf */
 
 /* Into the folder of the format's name. Returns the remark, or "". Free it. */

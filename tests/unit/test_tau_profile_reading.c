@@ -13,7 +13,7 @@ static struct run *open_text(const char *text)
 {
     tree_remove("in");
     put_file("in/profile.0.0.0", text);
-    return open_tau("in");
+    return open_run("in");
 }
 
 static struct row total(const struct run *run, const char *name)
@@ -43,7 +43,7 @@ static void in_every_sample_the_exclusive_times_make_up_each_life(G_GNUC_UNUSED 
 
     for (gsize i = 0; i < G_N_ELEMENTS(samples); i++) {
         g_autofree char *path = g_strconcat(TAU_SAMPLES "profile-", samples[i], NULL);
-        g_autoptr(Run) run = open_tau(path);
+        g_autoptr(Run) run = open_run(path);
 
         assert_int_equal(run->threads->len, 8);
         assert_int_equal(total(run, "MPI_Send").calls, 3);
@@ -63,7 +63,7 @@ static void in_every_sample_the_exclusive_times_make_up_each_life(G_GNUC_UNUSED 
 
 static void whole_call_paths_become_a_tree(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Run) run = open_tau(TAU_SAMPLES "profile-callpath");
+    g_autoptr(Run) run = open_run(TAU_SAMPLES "profile-callpath");
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
     g_autoptr(GString) callers = g_string_new(NULL);
 
@@ -80,8 +80,8 @@ static void whole_call_paths_become_a_tree(G_GNUC_UNUSED void **state)
 
 static void the_matrix_the_efficiency_and_the_meters_come_out(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Run) run = open_tau(TAU_SAMPLES "profile-comm-matrix");
-    g_autoptr(Run) multi = open_tau(TAU_SAMPLES "profile-multi");
+    g_autoptr(Run) run = open_run(TAU_SAMPLES "profile-comm-matrix");
+    g_autoptr(Run) multi = open_run(TAU_SAMPLES "profile-multi");
     const struct process *first = run->processes->pdata[0];
     struct profile *profile = profile_reduce(run);
     struct figures figures = figures_new();
@@ -164,7 +164,7 @@ static void gaps_are_kept_and_a_dump_stands_in(G_GNUC_UNUSED void **state)
     put_file("in/dump.10.0.0", ONE_TIMER);
     put_file("in/profile.11.0.0", "");
 
-    g_autoptr(Run) run = open_tau("in");
+    g_autoptr(Run) run = open_run("in");
     struct thread *const *threads = (struct thread *const *)run->threads->pdata;
 
     assert_int_equal(run->threads->len, 2);
@@ -183,7 +183,7 @@ static void check_cuts(const char *sample, const char *path, gsize step)
     tree_remove("in");
     put_bytes(path, text, length);
 
-    g_autoptr(Run) whole = open_tau("in");
+    g_autoptr(Run) whole = open_run("in");
 
     for (gsize cut = 0; cut < length; cut += step) {
         g_autoptr(GError) error = NULL;

@@ -31,11 +31,11 @@ static void the_samples_lose_nothing_through_both_formats(G_GNUC_UNUSED void **s
     for (gsize i = 0; i < G_N_ELEMENTS(samples); i++) {
         g_autofree char *path = g_strconcat(TAU_SAMPLES "profile-", samples[i], NULL);
         g_autofree char *before = spell_profiles(path);
-        g_autoptr(Run) run = open_tau(path);
+        g_autoptr(Run) run = open_run(path);
 
         write_tau(run, "tauxml", "xml", (struct export_options){0});
 
-        g_autoptr(Run) again = open_tau("xml/tauprofile.xml");
+        g_autoptr(Run) again = open_run("xml/tauprofile.xml");
         g_autofree char *after = written(again, (struct export_options){.callpath_depth = 1});
 
         assert_string_equal(after, before);
@@ -45,7 +45,7 @@ static void the_samples_lose_nothing_through_both_formats(G_GNUC_UNUSED void **s
 /* The numbers are those of MPI_Send in the statistics that TAU itself gave the sample. */
 static void the_xml_ends_with_statistics_over_threads(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Run) run = open_tau(TAU_SAMPLES "profile-merged");
+    g_autoptr(Run) run = open_run(TAU_SAMPLES "profile-merged");
 
     write_tau(run, "tauxml", "xml", (struct export_options){0});
 
@@ -128,7 +128,7 @@ static void random_trees_keep_their_totals_at_every_depth(G_GNUC_UNUSED void **s
             write_tau(run, is_xml ? "tauxml" : "profile", "out",
                       (struct export_options){.callpath_depth = depth});
 
-            g_autoptr(Run) again = open_tau(is_xml ? "out" : "out/profile");
+            g_autoptr(Run) again = open_run(is_xml ? "out" : "out/profile");
 
             assert_same_totals(run, again, depth == 0);
         }
@@ -212,7 +212,7 @@ static void invent_figures(void *data, const struct thread *thread, struct figur
 static void samples_meters_files_and_the_heap_have_taus_names(G_GNUC_UNUSED void **state)
 {
     static const struct importer inventor = {.figures = invent_figures};
-    g_autoptr(Run) run = open_tau(TAU_SAMPLES "profile-flat");
+    g_autoptr(Run) run = open_run(TAU_SAMPLES "profile-flat");
     struct imported real = run->source->profile;
 
     g_ptr_array_add(run->files, g_strdup("/data"));
@@ -234,14 +234,14 @@ static void samples_meters_files_and_the_heap_have_taus_names(G_GNUC_UNUSED void
     assert_holds(text, "event 'MEMORY LEAK! Heap Allocate : ' 6 10 10 10 600\n");
     assert_holds(text, "Taut Estimates=");
 
-    g_autoptr(Run) again = open_tau("out/profile");
+    g_autoptr(Run) again = open_run("out/profile");
 
     assert_int_equal(total_of(again, again->threads->pdata[0], "write").exclusive, 4000);
 }
 
 static void a_conversion_replaces_the_last_unless_the_folder_is_shared(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Run) run = open_tau(TAU_SAMPLES "profile-flat");
+    g_autoptr(Run) run = open_run(TAU_SAMPLES "profile-flat");
     char *const formats[] = {"profile", NULL};
 
     assert_true(run_keep_ranks(run, "1", NULL));

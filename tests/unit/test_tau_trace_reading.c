@@ -59,7 +59,7 @@ static char *timers_in_run(const struct run *run, const struct thread *thread, g
 
 static void the_sample_has_the_timers_of_taus_dump(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Run) run = open_trace(TRACE_SAMPLE), merged = open_trace(MERGED_SAMPLE);
+    g_autoptr(Run) run = open_run(TRACE_SAMPLE), merged = open_run(MERGED_SAMPLE);
     g_autofree char *dump = read_text(MERGED_SAMPLE "/tau_convert-dump.txt");
     g_auto(GStrv) lines = g_strsplit(dump, "\n", -1);
     guint count = run->threads->len;
@@ -77,7 +77,7 @@ static void the_sample_has_the_timers_of_taus_dump(G_GNUC_UNUSED void **state)
 
 static void the_sample_has_its_programs_messages_and_values(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Run) run = open_trace(TRACE_SAMPLE);
+    g_autoptr(Run) run = open_run(TRACE_SAMPLE);
     g_autoptr(Listing) listing = listing_of(run);
     const struct thread *thread = run->threads->pdata[SAMPLE_MAIN];
     const struct process *process = thread->process;
@@ -136,7 +136,7 @@ static void every_layout_reads_alike(G_GNUC_UNUSED void **state)
                                    {0}});
         rewrite(TRACE_DIR "/tautrace.3.0.0.trc", layout & 1, layout & 2);
 
-        g_autoptr(Run) run = open_trace(TRACE_DIR);
+        g_autoptr(Run) run = open_run(TRACE_DIR);
 
         assert_lists(run, 0, "1-3 MPI_Waitall >40000:50000:33554432\n4 residual=-5\n");
     }
@@ -144,13 +144,13 @@ static void every_layout_reads_alike(G_GNUC_UNUSED void **state)
 
 static void files_are_found_under_any_name(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Run) sample = open_trace(TRACE_SAMPLE);
+    g_autoptr(Run) sample = open_run(TRACE_SAMPLE);
 
     copy_sample();
     merge_trace(TRACE_DIR);
     assert_int_equal(rename(TRACE_DIR "/tau.trc", TRACE_DIR "/app.trc"), 0);
 
-    g_autoptr(Run) lone = open_trace(TRACE_DIR "/app.trc"), one = open_trace(MAIN_FILE);
+    g_autoptr(Run) lone = open_run(TRACE_DIR "/app.trc"), one = open_run(MAIN_FILE);
 
     assert_same_runs(sample, lone);
     assert_int_equal(one->threads->len + one->notes->len, 1);
@@ -172,7 +172,7 @@ static void definitions_may_be_saved_as_on_windows(G_GNUC_UNUSED void **state)
 
     put_file(MAIN_EDF, saved);
 
-    g_autoptr(Run) run = open_trace(TRACE_DIR), sample = open_trace(TRACE_SAMPLE);
+    g_autoptr(Run) run = open_run(TRACE_DIR), sample = open_run(TRACE_SAMPLE);
 
     assert_same_runs(run, sample);
 }
@@ -200,7 +200,7 @@ static void values_fold_and_keep_their_times(G_GNUC_UNUSED void **state)
                                EXIT(15, INNER),
                                {0}});
 
-    g_autoptr(Run) run = open_trace(TRACE_DIR);
+    g_autoptr(Run) run = open_run(TRACE_DIR);
 
     assert_lists(run, 0,
                  "1 residual=0\n2 residual=7\n3 residual=8\n4 residual=0\n5 residual=9\n"
@@ -224,7 +224,7 @@ static void a_metric_rises_in_the_timer_that_ran(G_GNUC_UNUSED void **state)
                                {4, CYCLES, 1131},
                                {0}});
 
-    g_autoptr(Run) run = open_trace(TRACE_DIR);
+    g_autoptr(Run) run = open_run(TRACE_DIR);
     struct figures figures = figures_new();
     const double rises[] = {1, 30, 100}; /* of the application, outer and inner */
 
@@ -259,10 +259,10 @@ static void messages_pair_from_scopes_and_from_one_call(G_GNUC_UNUSED void **sta
                                EXIT(9, MPI_CALL),
                                {0}});
 
-    g_autoptr(Run) run = open_trace(TRACE_DIR);
+    g_autoptr(Run) run = open_run(TRACE_DIR);
     g_autoptr(Listing) listing = listing_of(run);
     g_autofree char *remark = convert_to(run, "tau", (struct export_options){0});
-    g_autoptr(Run) again = open_trace("tau");
+    g_autoptr(Run) again = open_run("tau");
     struct row outer = total_of(run, run->threads->pdata[0], "outer");
 
     assert_lists(run, 0,
@@ -289,7 +289,7 @@ static void bad_nesting_and_clocks_are_mended_with_a_note(G_GNUC_UNUSED void **s
                    ENTER(100, OUTER), ENTER(50, INNER), EXIT(103, OUTER), EXIT(104, INNER), {0}});
     put_thread(0, 1, recursion);
 
-    g_autoptr(Run) run = open_trace(TRACE_DIR);
+    g_autoptr(Run) run = open_run(TRACE_DIR);
 
     assert_lists(run, 0, "100 outer {\n100-103 inner\n} 103\n");
     assert_int_equal(total_of(run, run->threads->pdata[1], "outer").calls, TAUT_MAX_DEPTH);
@@ -301,14 +301,14 @@ static void bad_nesting_and_clocks_are_mended_with_a_note(G_GNUC_UNUSED void **s
 static void a_trace_cut_anywhere_gives_its_beginning(G_GNUC_UNUSED void **state)
 {
     enum { LAST_TIMER = 91 * sizeof(struct trace_record), STRIDE = 29 };
-    g_autoptr(Run) sample = open_trace(TRACE_SAMPLE);
+    g_autoptr(Run) sample = open_run(TRACE_SAMPLE);
     g_autofree char *whole = list_thread(sample, sample->threads->pdata[SAMPLE_MAIN]);
 
     copy_sample();
     for (off_t size = LAST_TIMER; size >= 0; size -= size > 1500 ? STRIDE : 5 * STRIDE) {
         assert_int_equal(truncate(MAIN_FILE, size), 0);
 
-        g_autoptr(Run) run = open_trace(TRACE_DIR);
+        g_autoptr(Run) run = open_run(TRACE_DIR);
         g_autoptr(Listing) listing = listing_of(run);
         const struct thread *thread = run->threads->pdata[SAMPLE_MAIN];
         g_autofree char *text = list_thread(run, thread);
@@ -330,7 +330,7 @@ static void lost_definitions_leave_numbered_events(G_GNUC_UNUSED void **state)
         copy_sample();
         assert_int_equal(is_missing ? unlink(MAIN_EDF) : truncate(MAIN_EDF, 230), 0);
 
-        g_autoptr(Run) run = open_trace(TRACE_DIR);
+        g_autoptr(Run) run = open_run(TRACE_DIR);
         g_autoptr(Listing) listing = listing_of(run);
         const struct thread *thread = run->threads->pdata[SAMPLE_MAIN];
 
@@ -340,7 +340,7 @@ static void lost_definitions_leave_numbered_events(G_GNUC_UNUSED void **state)
         assert_noted(run, is_missing ? "events.1.edf is missing" : "events.1.edf lacks");
         assert_int_equal(merge_trace(TRACE_DIR).nameless_files, 1);
 
-        g_autoptr(Run) merged = open_trace(TRACE_DIR "/tau.trc");
+        g_autoptr(Run) merged = open_run(TRACE_DIR "/tau.trc");
 
         thread = merged->threads->pdata[SAMPLE_MAIN];
         assert_int_equal(total_of(merged, thread, "(event 10 of node 1)").calls, 2);
@@ -431,10 +431,10 @@ static void many_threads_need_few_descriptors(G_GNUC_UNUSED void **state)
     }
     merge_trace(TRACE_DIR);
 
-    g_autoptr(Run) run = open_trace(TRACE_DIR), merged = open_trace(TRACE_DIR "/tau.trc");
+    g_autoptr(Run) run = open_run(TRACE_DIR), merged = open_run(TRACE_DIR "/tau.trc");
     g_autoptr(GArray) events = events_in(TRACE_DIR);
     g_autofree char *remark = convert_to(merged, "tautrace", (struct export_options){0});
-    g_autoptr(Run) again = open_trace("tautrace");
+    g_autoptr(Run) again = open_run("tautrace");
 
     setrlimit(RLIMIT_NOFILE, &limit);
     assert_string_equal(remark, "");

@@ -8,12 +8,12 @@ static const char *const formats[] = {"tau", "tautrace"};
 
 static void the_sample_survives_a_round_trip(G_GNUC_UNUSED void **state)
 {
-    g_autoptr(Run) sample = open_trace(TRACE_SAMPLE);
+    g_autoptr(Run) sample = open_run(TRACE_SAMPLE);
 
     put_file("tautrace/tautrace.9.0.0.trc", "an earlier conversion's");
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
         g_autofree char *remark = convert_to(sample, formats[i], (struct export_options){0});
-        g_autoptr(Run) again = open_trace(formats[i]);
+        g_autoptr(Run) again = open_run(formats[i]);
 
         assert_string_equal(remark, "");
         assert_int_equal(again->notes->len, 0);
@@ -26,7 +26,7 @@ static void the_source_is_never_replaced(G_GNUC_UNUSED void **state)
     copy_sample();
     merge_trace(TRACE_DIR);
 
-    g_autoptr(Run) run = open_trace(TRACE_DIR "/tau.trc");
+    g_autoptr(Run) run = open_run(TRACE_DIR "/tau.trc");
 
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
         g_autoptr(GError) error = NULL;
@@ -67,7 +67,7 @@ static void what_does_not_fit_is_told(G_GNUC_UNUSED void **state)
 
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
         g_autofree char *remark = convert_to(run, formats[i], (struct export_options){0});
-        g_autoptr(Run) again = open_trace(formats[i]);
+        g_autoptr(Run) again = open_run(formats[i]);
         g_autofree char *text = list_thread(again, again->threads->pdata[1]);
 
         assert_holds(text, "1 a 'quoted' name {\n2-4 MPI_Recv <0:65535:67108863\n"
@@ -111,7 +111,7 @@ static void pairing_by_order_stays_true_across_gaps(G_GNUC_UNUSED void **state)
     assert_true(((const struct thread *)run->threads->pdata[0])->gap_count);
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
         g_autofree char *remark = convert_to(run, formats[i], (struct export_options){0});
-        g_autoptr(Run) again = open_trace(formats[i]);
+        g_autoptr(Run) again = open_run(formats[i]);
         g_autoptr(Listing) listing = listing_of(again);
 
         assert_int_equal(total_of(again, again->threads->pdata[0], "(not traced)").calls, 1);
@@ -131,11 +131,11 @@ static void pairing_by_order_stays_true_across_gaps(G_GNUC_UNUSED void **state)
 static void a_window_cuts_lives_and_keeps_only_true_messages(G_GNUC_UNUSED void **state)
 {
     struct export_options window = {.from = US(203000), .until = US(205760)};
-    g_autoptr(Run) sample = open_trace(TRACE_SAMPLE);
+    g_autoptr(Run) sample = open_run(TRACE_SAMPLE);
 
     for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
         g_autofree char *remark = convert_to(sample, formats[i], window);
-        g_autoptr(Run) again = open_trace(formats[i]);
+        g_autoptr(Run) again = open_run(formats[i]);
         g_autoptr(Listing) listing = listing_of(again);
 
         assert_holds(remark, i == 0 ? "only from" : "messages are left out");
@@ -167,9 +167,9 @@ static void a_delayed_thread_outlives_its_calls(G_GNUC_UNUSED void **state)
                                EXIT(10, INNER),
                                {0}});
 
-    g_autoptr(Run) run = open_trace(TRACE_DIR);
+    g_autoptr(Run) run = open_run(TRACE_DIR);
     g_autofree char *remark = convert_to(run, "tau", (struct export_options){0});
-    g_autoptr(Run) again = open_trace("tau");
+    g_autoptr(Run) again = open_run("tau");
 
     assert_string_equal(remark, "");
     assert_lists(again, 1, "1-500 MPI_Waitall <0:0:8\n501-501 inner\n");
