@@ -38,10 +38,6 @@ counts() {
     done
 }
 
-says() {
-    grep -F "$1" <(tr -s ' \n' ' ' <results/summary.txt) >/dev/null || { cat results/summary.txt && return 1; }
-}
-
 # pretend SPEC COMMAND...: with few descriptors, on a processor whose events are all page faults.
 pretend() {
     [[ $(uname -m) == x86_64 ]] || skip "PAPI is told that the processor is Intel's"

@@ -39,10 +39,6 @@ setup() {
 }
 
 # says TEXT: the summary of ./results has it, however its lines are broken.
-says() {
-    tr -s ' \n' ' ' <results/summary.txt | grep -qF "$1" || { cat results/summary.txt && false; }
-}
-
 query() {
     node "$CHECKOUT/tests/system/readers/tp-query.js" "$TAUT_TRACE_PROCESSOR" ranks/trace.pftrace "$1"
 }

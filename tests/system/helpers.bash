@@ -84,6 +84,14 @@ summary_is() {
         { cat "$1/summary.txt" && return 1; }
 }
 
+# report_rows OPTION: what `taut report OPTION results` prints, as JSON with numbers for numbers.
+report_rows() {
+    as_user taut report "$1" results 2>/dev/null | python3 -c '
+import csv, json, re, sys
+json.dump([{key: float(value) if re.fullmatch(r"\d+\.\d+", value) else int(value) if value.isdigit() else value
+            for key, value in row.items()} for row in csv.DictReader(sys.stdin)], sys.stdout)'
+}
+
 needs_root() {
     ((EUID == 0)) || skip "needs a cluster that root has started"
 }

@@ -33,10 +33,7 @@ lists() {
         def made: [total(.allocations), total(.bytes)];
         def left: [total(.allocations - .frees), total(.bytes - .freed_bytes)];'
 
-    as_user taut report "$1" results 2>/dev/null | python3 -c '
-import csv, json, sys
-json.dump([{key: int(value) if value.isdigit() else value for key, value in row.items()}
-           for row in csv.DictReader(sys.stdin)], sys.stdout)' >rows.json
+    report_rows "$1" >rows.json
     for filter in "${@:2}"; do
         [[ $(jq "$terms $filter" rows.json) == true ]] ||
             { echo "not ($filter) in" && jq -c '.[:80][]' rows.json && return 1; }

@@ -32,6 +32,11 @@ holds() {
     [[ $(jq "$1" <<<"$json") == true ]] || { echo "not ($1) in $json" && return 1; }
 }
 
+# says TEXT: the summary of ./results has it, wherever its lines are broken.
+says() {
+    grep -F "$1" <(tr -s ' \n' ' ' <results/summary.txt) >/dev/null || { cat results/summary.txt && return 1; }
+}
+
 profile_is_exact() {
     as_user taut report --sites results >sites.csv && verify profile <sites.csv
 }

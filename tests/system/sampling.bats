@@ -33,9 +33,7 @@ sample() {
 shows() {
     local filter
 
-    as_user taut report "--$1" results | python3 -c 'import csv, json, sys
-print(json.dumps(list(csv.DictReader(sys.stdin))))' |
-        jq 'map(with_entries(.value |= if test("^[0-9]+([.][0-9]+)?$") then tonumber else . end))' >rows.json
+    report_rows "--$1" >rows.json
     for filter in "${@:2}"; do
         # shellcheck disable=SC2016
         holds 'def of($name): map(select(.region == $name));
@@ -43,10 +41,6 @@ print(json.dumps(list(csv.DictReader(sys.stdin))))' |
             def near($truth): seconds | . > 0.5 * $truth and . < 1.5 * $truth;
             '"$filter" rows.json || return
     done
-}
-
-says() {
-    grep -F "$1" <(tr -s ' \n' ' ' <results/summary.txt) >/dev/null || { cat results/summary.txt && return 1; }
 }
 
 line_of() {

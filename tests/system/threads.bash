@@ -12,11 +12,7 @@ build() {
 }
 
 read_profile() {
-    as_user taut report --csv results 2>/dev/null | python3 -c '
-import csv, json, sys
-json.dump([{key: value if key == "region" else float(value or 0) for key, value in row.items()
-            if key in ("rank", "thread", "region", "calls") or key.endswith("clusive_s")}
-           for row in csv.DictReader(sys.stdin)], sys.stdout)' >profile.json
+    report_rows --csv >profile.json
 }
 
 # [SPEC=...] profile [NAME=VALUE]... PROGRAM [ARGUMENT]...: it must end well, by printing "done".

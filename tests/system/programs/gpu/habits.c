@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../habit.h"
 #include "device.h"
 
 static struct device device;
@@ -136,20 +137,12 @@ static void killed(void)
 
 int main(int argc, char **argv)
 {
-#define HABIT(name)                                                                                \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } habits[] = {HABIT(looks),     HABIT(shapes), HABIT(disorder), HABIT(threads),
-                  HABIT(unawaited), HABIT(idle),   HABIT(killed)};
+    static const struct habit habits[] = {
+        HABIT(looks),     HABIT(shapes), HABIT(disorder), HABIT(threads),
+        HABIT(unawaited), HABIT(idle),   HABIT(killed),   {0}};
 
     device = open_device();
     for (int i = 1; i < argc; i++)
-        for (size_t k = 0; k < sizeof habits / sizeof *habits; k++)
-            if (strcmp(argv[i], habits[k].name) == 0)
-                habits[k].run();
+        habit_named(habits, argv[i])->run();
     return 0;
 }

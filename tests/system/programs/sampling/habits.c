@@ -21,6 +21,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include "../habit.h"
 #include "burn.h"
 
 static atomic_int signals_seen, is_over;
@@ -305,40 +306,29 @@ static void main_leaves(void)
 
 int main(int argc, char **argv)
 {
-#define HABIT(name)                                                                                \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-    static const struct {
-        const char *name;
-        void (*act)(void);
-    } habits[] = {HABIT(alone),
-                  HABIT(stays_serial),
-                  HABIT(unshares),
-                  HABIT(grows),
-                  HABIT(dies),
-                  HABIT(ends_thread_only),
-                  HABIT(brief_then_long),
-                  HABIT(lowest_descriptor),
-                  HABIT(no_free_descriptor),
-                  HABIT(keeps_plug_in),
-                  HABIT(waits),
-                  HABIT(signals),
-                  HABIT(takes_sigurg),
-                  HABIT(descriptors),
-                  HABIT(plug_ins),
-                  HABIT(loader),
-                  HABIT(holds_loader),
-                  HABIT(forks),
-                  HABIT(crowd),
-                  HABIT(main_leaves)};
+    static const struct habit habits[] = {HABIT(alone),
+                                          HABIT(stays_serial),
+                                          HABIT(unshares),
+                                          HABIT(grows),
+                                          HABIT(dies),
+                                          HABIT(ends_thread_only),
+                                          HABIT(brief_then_long),
+                                          HABIT(lowest_descriptor),
+                                          HABIT(no_free_descriptor),
+                                          HABIT(keeps_plug_in),
+                                          HABIT(waits),
+                                          HABIT(signals),
+                                          HABIT(takes_sigurg),
+                                          HABIT(descriptors),
+                                          HABIT(plug_ins),
+                                          HABIT(loader),
+                                          HABIT(holds_loader),
+                                          HABIT(forks),
+                                          HABIT(crowd),
+                                          HABIT(main_leaves),
+                                          {0}};
 
-    for (int i = 1; i < argc; i++) {
-        size_t found = 0;
-
-        while (strcmp(habits[found].name, argv[i]) != 0)
-            assert(++found < sizeof habits / sizeof *habits);
-        habits[found].act();
-    }
+    for (int i = 1; i < argc; i++)
+        habit_named(habits, argv[i])->run();
     return 0;
 }

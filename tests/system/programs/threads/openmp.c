@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "../habit.h"
 #include "planted.h"
 
 enum { THREADS = 3, UNIT_MS = 40, IDLE_MS = 200, ROUNDS = 5000, ITEMS = 1000 };
@@ -253,17 +254,18 @@ static void killed(void)
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } modes[] = {{"uneven", uneven}, {"tasks", tasks_in_barrier}, {"locks", locks},
-                 {"rounds", rounds}, {"recursion", recursion},    {"killed", killed},
-                 {"untied", untied}, {"constructs", constructs}};
+    static const struct habit habits[] = {HABIT(uneven),
+                                          {"tasks", tasks_in_barrier},
+                                          HABIT(locks),
+                                          HABIT(rounds),
+                                          HABIT(recursion),
+                                          HABIT(killed),
+                                          HABIT(untied),
+                                          HABIT(constructs),
+                                          {0}};
 
-    for (int given = 1; given < argc; given++)
-        for (size_t i = 0; i < sizeof modes / sizeof *modes; i++)
-            if (strcmp(argv[given], modes[i].name) == 0)
-                modes[i].run();
+    for (int i = 1; i < argc; i++)
+        habit_named(habits, argv[i])->run();
     puts("done");
     return 0;
 }
