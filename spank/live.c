@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "spank/config.h"
+#include "spank/live_dir.h"
 
 /* Linux 5.2 is newer than the oldest C library that Taut is built with. */
 #ifndef SYS_open_tree
@@ -30,30 +31,6 @@ void live_name(struct live *live, uint32_t job, uid_t uid)
     snprintf(live->top, sizeof live->top, "%s/%u", config.live_dir, job);
     snprintf(live->own, sizeof live->own, "%s/%u/live", config.live_dir, job);
     snprintf(live->mark, sizeof live->mark, "%s/%u/%u", config.live_dir, job, uid);
-}
-
-/* Whoever could rename a directory above LIVE_DIR could choose where root mounts and unmounts. */
-static bool parents_are_safe(void)
-{
-    char path[LIVE_PATH_SIZE];
-    struct stat name, target;
-
-    snprintf(path, sizeof path, "%s", config.live_dir);
-    for (char *end = path; geteuid() == 0 && (end = strchr(end + 1, '/')); *end = '/') {
-        *end = '\0';
-        if (lstat(path, &name) != 0 || name.st_uid != 0 || stat(path, &target) != 0 ||
-            target.st_uid != 0 || ((target.st_mode & 022) && !(target.st_mode & S_ISVTX)))
-            return false;
-    }
-    return true;
-}
-
-static bool live_dir_is_safe(void)
-{
-    struct stat status;
-
-    return parents_are_safe() && lstat(config.live_dir, &status) == 0 && S_ISDIR(status.st_mode) &&
-           status.st_uid == geteuid() && !(status.st_mode & 022);
 }
 
 /* Whether the node's first process has the same LIVE_DIR, and does not see the mount in it. */
@@ -126,9 +103,10 @@ static const char *await_ready(const struct live *live)
 
 static const char *create(const struct live *live, gid_t gid)
 {
-    if (parents_are_safe() && mkdir(config.live_dir, 0711) != 0 && errno != EEXIST)
+    if (live_dir_parents_are_safe(geteuid()) && mkdir(config.live_dir, 0711) != 0 &&
+        errno != EEXIST)
         return strerror(errno);
-    if (!live_dir_is_safe())
+    if (!live_dir_is_safe(geteuid()))
         return "live_dir, or a directory above it, is not one that only slurmd's user may write to";
     if (mkdir(live->top, 0700) != 0)
         return errno == EEXIST ? await_ready(live) : strerror(errno);
@@ -155,7 +133,7 @@ bool live_exists(const struct live *live, gid_t *gid)
 {
     struct stat status;
 
-    if (!live_dir_is_safe() || lstat(live->top, &status) != 0)
+    if (!live_dir_is_safe(geteuid()) || lstat(live->top, &status) != 0)
         return false;
     if (gid)
         *gid = status.st_gid;
@@ -166,7 +144,7 @@ bool live_is_ready(const struct live *live)
 {
     struct stat status;
 
-    return live_dir_is_safe() && lstat(live->mark, &status) == 0;
+    return live_dir_is_safe(geteuid()) && lstat(live->mark, &status) == 0;
 }
 
 void live_take_from(const struct live *live, int job_namespace)

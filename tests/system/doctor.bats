@@ -179,12 +179,16 @@ END
 @test "a fault of one compute node is found there: a full /dev/shm, the live directory" {
     needs_root
     on_n2_mount -t tmpfs -o size=4k,mode=1777 tmpfs /dev/shm
-    on_node n2 mkdir -m 777 /run/open
-    cluster_plugin_options live_dir=/run/open
+    on_node n1 mkdir -m 775 /run/parent
+    on_node n2 mkdir -m 755 /run/parent
+    on_node n2 mkdir -m 777 /run/parent/open
+    cluster_plugin_options live_dir=/run/parent/open
     run -1 as_user taut doctor scratch job
-    on_node n2 rmdir /run/open
+    on_node n1 rmdir /run/parent
+    on_node n2 rmdir /run/parent/open /run/parent
     found failure scratch '/dev/shm cannot hold .*No space left.* \[n2\]'
-    found failure scratch 'live directory /run/open cannot be used.* \[n2\]'
+    found failure scratch 'live directory /run/parent/open cannot be used: a directory above.* \[n1\]'
+    found failure scratch 'live directory /run/parent/open cannot be used.* \[n2\]'
     found ok scratch '/dev/shm can hold .* \[head, n1\]'
 }
 

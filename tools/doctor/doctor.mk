@@ -1,6 +1,6 @@
-# The plugin's options are judged by the plugin's own parser.
-bin/taut: obj/tools/spank/config.o
-obj/unit/taut.a: obj/unit/spank/config.o
+# The plugin's options are judged by the plugin's own code.
+bin/taut: obj/tools/spank/config.o obj/tools/spank/live_dir.o
+obj/unit/taut.a: obj/unit/spank/config.o obj/unit/spank/live_dir.o
 
 # The trial loads an MPI.
 bin/taut: TOOLS_LIBS += -ldl

@@ -8,6 +8,7 @@
 
 #include "runtime/record/environment.h"
 #include "spank/config.h"
+#include "spank/live_dir.h"
 #include "spank/protocol.h"
 #include "tools/doctor/cluster.h"
 #include "tools/doctor/ownership.h"
@@ -83,17 +84,20 @@ static void check_place(struct examination *exam, const struct place *place, con
 }
 
 /* The plugin makes the directory itself, but not its parent. */
-static bool is_fit_for_mounts(const char *dir, uid_t slurmd_user, GError **error)
+static bool is_fit_for_mounts(uid_t slurmd_user, GError **error)
 {
+    const char *dir = config.live_dir;
     g_autofree char *parent = g_path_get_dirname(dir);
     struct stat status;
 
     if (!g_file_test(parent, G_FILE_TEST_IS_DIR))
         return fail(error, "%s does not exist", parent);
-    if (lstat(dir, &status) == 0 &&
-        (!S_ISDIR(status.st_mode) || status.st_uid != slurmd_user || status.st_mode & 022))
-        return fail(error, "it is not a directory that only slurmd's user may write to");
-    return slurmd_user != 0 || ownership_is_roots(dir, error);
+    if (slurmd_user == 0 && !ownership_is_roots(dir, error))
+        return false;
+    if (!live_dir_parents_are_safe(slurmd_user))
+        return fail(error, "a directory above it is not one that only root may write to");
+    return lstat(dir, &status) != 0 || live_dir_is_safe(slurmd_user) ||
+           fail(error, "it is not a directory that only slurmd's user may write to");
 }
 
 static void check_live_dir(struct examination *exam)
@@ -104,7 +108,7 @@ static void check_live_dir(struct examination *exam)
 
     if (!cluster->line || config.fault[0])
         return;
-    if (!is_fit_for_mounts(config.live_dir, cluster->slurmd_user, &error))
+    if (!is_fit_for_mounts(cluster->slurmd_user, &error))
         say(exam, LEVEL_FAILURE,
             "Remove it, and the plugin makes it anew; or set live_dir in plugstack.conf to a new "
             "name in a directory of root's.",
