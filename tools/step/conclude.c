@@ -18,12 +18,8 @@ enum { NODE_WAIT_S = 10, NODE_POLL_US = 20000, JOB_END_MARGIN_S = 2 };
 static guint count_node_files(const char *dir, const char *suffix)
 {
     g_autofree char *record = g_build_filename(dir, "record", NULL);
-    g_autoptr(GPtrArray) files = tree_list(record);
-    guint count = 0;
 
-    for (guint i = 0; i < files->len; i++)
-        count += g_str_has_suffix(files->pdata[i], suffix);
-    return count;
+    return tree_count(record, suffix);
 }
 
 static bool nodes_can_pack(const char *dir)

@@ -2,6 +2,7 @@
 
 #include "runtime/record/environment.h"
 #include "spank/preload.h"
+#include "tools/texts.h"
 
 /* Open MPI 4 aborts if this list is set, from anywhere, and the command has -x as well. */
 #define LIST "mca_base_env_list"
@@ -66,19 +67,10 @@ static char **find_value(const GPtrArray *options, const char *const *names)
     return NULL;
 }
 
-static char *join(const GPtrArray *names, const char *separator)
-{
-    GString *text = g_string_new(NULL);
-
-    for (guint i = 0; i < names->len; i++)
-        g_string_append_printf(text, "%s%s", i ? separator : "", (const char *)names->pdata[i]);
-    return g_string_free(text, FALSE);
-}
-
 /* A value of srun's --export that has `names` too. */
 static char *widen_export(const char *value, const GPtrArray *names)
 {
-    g_autofree char *ours = join(names, ",");
+    g_autofree char *ours = texts_join(names, ",");
 
     if (g_regex_match_simple("(^|,)ALL(,|$)", value, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return g_strdup(value);
@@ -232,7 +224,7 @@ bool launcher_forward(const GPtrArray *names, const char *library, GStrv *comman
     g_autoptr(GPtrArray) options = find_options(*command);
     const char *exported = g_environ_getenv(*environment, "SLURM_EXPORT_ENV");
     g_autofree char *widened = exported ? widen_export(exported, names) : NULL;
-    g_autofree char *listed = join(names, " ");
+    g_autofree char *listed = texts_join(names, " ");
 
     if (widened)
         *environment = g_environ_setenv(*environment, "SLURM_EXPORT_ENV", widened, TRUE);

@@ -16,13 +16,6 @@
 
 #define EXPERIMENT_FILE "experiment.yaml"
 
-static char *absolute(const char *path)
-{
-    g_autofree char *current = g_get_current_dir();
-
-    return g_build_filename(g_path_is_absolute(path) ? "/" : current, path, NULL);
-}
-
 static char *make_unique(const char *parent, const char *name, mode_t mode, GError **error)
 {
     g_autofree char *first = g_build_filename(parent, name, NULL);
@@ -149,7 +142,7 @@ char *results_create(const char *name, const struct plan *plan, const char *outp
 
 char *results_create_at(const char *dir, const struct plan *plan, GError **error)
 {
-    g_autofree char *path = absolute(dir);
+    g_autofree char *path = tree_absolute(dir);
     g_autoptr(GPtrArray) entries = tree_list(path);
 
     if (entries->len > 0 || g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
