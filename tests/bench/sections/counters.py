@@ -108,8 +108,9 @@ def compare(rig: Rig, event: str, visits: int) -> list[list[str]]:
              and any(can_read(tool, counter) for counter in COUNTERS)]
     runs = [(tool, counter) for tool in tools for counter in COUNTERS
             if can_read(tool, counter)]
-    timer: Callable[[Rig, Marked, str, int, Path], float] = (
-        partial(time_call, event) if event in CALLS else time_region)
+    timer: Callable[[Rig, Marked, str, int, Path], float] = time_region
+    if event in CALLS:
+        timer = partial(time_call, event)
     samples: dict[tuple[Marked, str], list[float]] = defaultdict(list)
     for tool, counter in interleave(runs, min(rig.options.repetitions, 3)):
         with rig.attempt(tool, event) as directory:
