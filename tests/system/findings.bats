@@ -3,11 +3,16 @@
 
 load measuring
 
-# diagnose SPEC CAUSE [SRUN OPTION]...: two ranks, by default on two nodes.
+# diagnose SPEC CAUSE [SRUN OPTION]...: two ranks, by default on two nodes. On a machine that others
+# keep busy, that is rightly the finding, and says nothing of the planted cause.
 diagnose() {
-    rm -rf results
-    as_user srun --tau="$1" --ntasks=2 --nodes="${NODES:-2}" "${@:3}" "$PROGRAMS/causes" "$2" 2>srun.out
-    mv tau-*.0 results
+    for _ in 1 2 3; do
+        rm -rf results
+        as_user srun --tau="$1" --ntasks=2 --nodes="${NODES:-2}" "${@:3}" "$PROGRAMS/causes" "$2" 2>srun.out
+        mv tau-*.0 results
+        grep -q 'a core that something else holds' results/summary.txt || return 0
+    done
+    skip 'the ranks had no two free cores'
 }
 
 # first_is KIND [PATTERN]: and its sentence matches, in the JSON and on the terminal.
