@@ -4,6 +4,7 @@
 #include "tools/export/tau_profile/sheets.h"
 #include "tools/export/tau_profile/spelling.h"
 #include "tools/export/tau_profile/statistics.h"
+#include "tools/text_hash.h"
 
 struct writer {
     struct output *output;
@@ -149,7 +150,7 @@ static bool put_all(struct tau_sheets *sheets, struct writer *writer, GError **e
 
 static bool write_file(struct export *export, GError **error)
 {
-    g_autoptr(GHashTable) timers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) timers = g_hash_table_new_full(text_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) events = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct writer writer = {export_open(export, export->name, error), timers, .events = events};
     struct tau_sheets sheets;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tools/read/tau/profile_import.h"
+#include "tools/text_hash.h"
 
 #define ESTIMATES                                                                                  \
     "in the events for sizes and bandwidths, max, min and sumsqr are estimates from sums in "      \
@@ -53,7 +54,7 @@ void tau_sheets_init(struct tau_sheets *sheets, struct export *export)
         .columns = g_new0(struct tau_column, run->counters->len),
         .names = g_ptr_array_new_with_free_func(g_free),
         .figures = figures_new(),
-        .by_name = g_hash_table_new(g_str_hash, g_str_equal),
+        .by_name = g_hash_table_new(text_hash, g_str_equal),
     };
     for (guint i = 0; export->options->callpath_depth == 1 && i < run->regions->len; i++)
         sheets->is_by_phase |= run_region(run, i)->role == REGION_PHASE;

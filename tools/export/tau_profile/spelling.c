@@ -40,11 +40,28 @@ void tau_put_readings(struct output *output, const struct tau_event *event)
     tau_put_text(output, "\n");
 }
 
+/* The length of the ASCII at the start that XML takes as it is. */
+static gsize plain_length(const char *text)
+{
+    const guchar *at = (const guchar *)text;
+
+    while (*at >= ' ' && *at < 0x80 && *at != '<' && *at != '>' && *at != '&')
+        at++;
+    return (gsize)(at - (const guchar *)text);
+}
+
 static void put_escaped(struct output *output, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
 
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gsize plain = plain_length(at);
+
+        output_write(output, at, plain);
+        at += plain;
+        if (!*at)
+            break;
+
         gunichar character = g_utf8_get_char(at);
 
         if (character == '<' || character == '>' || character == '&')
