@@ -22,3 +22,9 @@ bool fail_errno(GError **error, const char *format, ...)
     va_end(arguments);
     return fail(error, "%s: %s", action, cause);
 }
+
+bool fail_out_of_time(GError **error)
+{
+    g_set_error_literal(error, TAUT_ERROR, TAUT_ERROR_OUT_OF_TIME, "out of time");
+    return false;
+}

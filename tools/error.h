@@ -13,4 +13,7 @@ enum taut_error { TAUT_ERROR_FAILED, TAUT_ERROR_USAGE, TAUT_ERROR_OUT_OF_TIME };
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool fail_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The same, with TAUT_ERROR_OUT_OF_TIME. */
+bool fail_out_of_time(GError **error);
+
 #endif

@@ -106,6 +106,37 @@ static void thinning_keeps_the_start_and_the_longest_within_its_limit(void **sta
     }
 }
 
+/* The replay is given no deadline here, so only the other passes can notice it. */
+static void passes_besides_the_replay_keep_to_the_deadline(void **state)
+{
+    static const struct {
+        char *format;
+        guint64 viewer_calls;
+    } cases[] = {{"perfetto", 100}, {"otf2", G_MAXUINT64}, {"tautrace", G_MAXUINT64}};
+
+    (void)state;
+    assert_int_equal(record(&(struct recording){2, many_calls, .elapsed = 9 * SECOND}), 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Run) run = open_results();
+        g_autoptr(GError) error = NULL;
+        char *formats[] = {cases[i].format, NULL};
+        struct export_options options = {.viewer_calls = cases[i].viewer_calls, .deadline = 1};
+
+        if (export_find(*formats, NULL)->absence)
+            continue;
+        assert_int_equal(g_mkdir_with_parents("late", 0777), 0);
+        assert_null(export_run(run, formats, "late", &options, &(struct replay){0}, &error));
+        assert_true(g_error_matches(error, TAUT_ERROR, TAUT_ERROR_OUT_OF_TIME));
+        assert_int_equal(rmdir("late"), 0);
+        options.deadline = G_MAXINT64;
+
+        g_autoptr(GArray) files =
+            export_run(run, formats, ".", &options, &(struct replay){0}, NULL);
+
+        assert_true(files && files->len == 1);
+    }
+}
+
 static void hostile_call(int rank, void *data)
 {
     (void)rank, (void)data;
@@ -148,6 +179,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(efficiencies_are_exact),
         cmocka_unit_test(thinning_keeps_the_start_and_the_longest_within_its_limit),
+        cmocka_unit_test(passes_besides_the_replay_keep_to_the_deadline),
         cmocka_unit_test(hostile_names_stay_text),
     };
 

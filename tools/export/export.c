@@ -216,7 +216,7 @@ static bool begin(struct task *task, struct run *run, const char *dir,
     task->sink = exporter->begin(export, error);
     if (task->sink)
         task->selection = selection_new(export, exporter->is_thinned, task->sink);
-    return task->sink;
+    return export->has_given_up ? fail_out_of_time(error) : task->sink != NULL;
 }
 
 static void add_exported(GArray *files, const struct task *task)
@@ -240,6 +240,8 @@ static bool end(struct task *task, const char *dir, GArray *files, GError **erro
         selection_end(task->selection);
     if (task->sink)
         is_good &= task->exporter->end(task->sink, !is_good, is_good ? error : NULL);
+    if (is_good && export->has_given_up)
+        is_good = fail_out_of_time(error);
     for (guint i = 0; i < export->outputs->len; i++)
         is_good &= output_close(export->outputs->pdata[i], is_good ? error : NULL);
     g_clear_pointer(&export->parts, parts_free);

@@ -21,6 +21,8 @@ struct export_options {
     bool is_shared;   /* other runs' ranks write into the same folder: remove nothing there */
 
     const struct crew *crew; /* or NULL; only for a whole run, with no choice of calls */
+
+    gint64 deadline; /* for export_gives_up, on g_get_monotonic_time(); 0 for none */
 };
 
 struct export_options export_options_of(const struct experiment *experiment);
@@ -38,7 +40,24 @@ struct export
     GPtrArray *outputs;
     struct replay *replay;
     struct parts *parts; /* NULL unless the format is to be written in parts */
+    bool has_given_up;
 };
+
+/*
+ * For a pass over the trace besides the replay, which must stop if this is true. The format then
+ * fails with TAUT_ERROR_OUT_OF_TIME. The second looks at the clock only now and then.
+ */
+static inline bool export_gives_up(struct export *export)
+{
+    gint64 deadline = export->options->deadline;
+
+    return export->has_given_up |= deadline && g_get_monotonic_time() >= deadline;
+}
+
+static inline bool export_gives_up_at(struct export *export, guint64 events_done)
+{
+    return G_UNLIKELY(events_done % (1 << 16) == 0) && export_gives_up(export);
+}
 
 /* A file in the stage, whose folders are made. It is closed after `end`, which reports failures. */
 struct output *export_open(struct export *export, const char *name, GError **error);

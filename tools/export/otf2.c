@@ -267,9 +267,10 @@ static bool write_archive(struct otf2 *otf2, GError **error)
     g_autofree char *stem = g_strdup(archive.stem);
 
     if (!parts)
-        draft_write_events(&otf2->draft, &archive);
-    remark_on_count(otf2->export, draft_write_definitions(&otf2->draft, &archive),
-                    "names cut short");
+        draft_write_events(&otf2->draft, &archive, otf2->export);
+    if (!otf2->export->has_given_up)
+        remark_on_count(otf2->export, draft_write_definitions(&otf2->draft, &archive),
+                        "names cut short");
     remark_on_losses(otf2);
     return archive_close(&archive, error) && spill_check(otf2->draft.spill, error) &&
            (!parts || shares_deliver(parts, stem, error));

@@ -72,16 +72,17 @@ bool selection_may_exceed(const struct run *run, guint64 limit)
 
 static void plan_thinning(struct selection *selection, guint64 limit)
 {
-    const struct run *run = selection->export->run;
+    struct export *export = selection->export;
+    const struct run *run = export->run;
     guint64 counts[BUCKETS] = {0}, long_calls = 0;
     guint bucket = bucket_of(4 * CLOCK_TIME_LIMIT);
 
-    for (guint i = 0; i < run->lines->len; i++) {
+    for (guint i = 0; i < run->lines->len && !export->has_given_up; i++) {
         struct decoder decoder;
         const struct call *call = &decoder.call;
 
         decoder_init(&decoder, run, run->lines->pdata[i]);
-        while (decoder_next(&decoder))
+        for (guint64 done = 0; !export_gives_up_at(export, done) && decoder_next(&decoder); done++)
             if (call->type != CALL_OPENS && judge(selection, call))
                 counts[bucket_of((guint64)(call->end - call->start))]++;
         decoder_clear(&decoder);
@@ -104,10 +105,11 @@ static GByteArray *judge_scopes(const struct selection *selection, const struct 
     GByteArray *verdicts = g_byte_array_new();
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint64));
     struct decoder decoder;
+    struct export *export = selection->export;
     guint64 count = 0;
 
-    decoder_init(&decoder, selection->export->run, thread);
-    while (decoder_next(&decoder)) {
+    decoder_init(&decoder, export->run, thread);
+    for (guint64 done = 0; !export_gives_up_at(export, done) && decoder_next(&decoder); done++) {
         if (decoder.call.type == CALL_OPENS) {
             if (count % VERDICTS_IN_BYTE == 0)
                 g_byte_array_append(verdicts, (guint8[]){0}, 1);

@@ -101,6 +101,7 @@ static bool convert(struct summary *summary, const struct experiment *experiment
     struct export_options options = export_options_of(experiment);
 
     options.crew = how->crew;
+    options.deadline = progress.deadline;
 
     bool is_done = progress_may_begin(&progress, run->event_count, error) &&
                    summary_replay(summary, experiment->formats, run->dir, &options,

@@ -9,17 +9,11 @@ enum {
     FASTEST_EVENTS_PER_US = 40,
 };
 
-static bool run_out_of_time(GError **error)
-{
-    g_set_error_literal(error, TAUT_ERROR, TAUT_ERROR_OUT_OF_TIME, "out of time");
-    return false;
-}
-
 bool progress_may_begin(const struct progress *progress, guint64 events, GError **error)
 {
     gint64 earliest = g_get_monotonic_time() + (gint64)(events / FASTEST_EVENTS_PER_US);
 
-    return !progress->deadline || earliest < progress->deadline || run_out_of_time(error);
+    return !progress->deadline || earliest < progress->deadline || fail_out_of_time(error);
 }
 
 /* The whole allocation idles meanwhile, so work that is clearly too long is not begun in earnest.
@@ -44,7 +38,7 @@ static bool advance(void *data, double share, GError **error)
         progress->shown_time = now + QUIET_TIME - REDRAW_TIME;
     }
     if (progress->deadline && is_hopeless(progress, now, share))
-        return run_out_of_time(error);
+        return fail_out_of_time(error);
     if (now >= progress->shown_time + REDRAW_TIME && isatty(STDERR_FILENO)) {
         fprintf(stderr, "\rtaut: reading the trace: %3.0f%%", 100 * MIN(share, 1));
         progress->shown_time = now;

@@ -6,6 +6,7 @@
 #define TAUT_EXPORT_OTF2_DRAFT_H
 
 #include "runtime/record/varint.h"
+#include "tools/export/export.h"
 #include "tools/export/otf2/archive.h"
 #include "tools/export/otf2/layout.h"
 #include "tools/export/otf2/number_set.h"
@@ -114,6 +115,7 @@ struct location_source {
     const struct draft_process *process;
     struct number_set *shown_sends;
     struct spill_reader calls, readings;
+    struct export *export; /* which may give up; NULL in a part */
 };
 
 /* The second clears the readers, and returns the number of events. None acts after an error. */
@@ -122,7 +124,7 @@ guint64 events_write(struct archive *archive, const struct location_source *sour
 void events_end(struct archive *archive);
 
 /* Each stops at the archive's first error. The second returns how many texts it had to cut. */
-void draft_write_events(struct otf2_draft *draft, struct archive *archive);
+void draft_write_events(struct otf2_draft *draft, struct archive *archive, struct export *export);
 guint draft_write_definitions(const struct otf2_draft *draft, struct archive *archive);
 
 /* In bytes. */

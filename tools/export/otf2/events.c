@@ -180,7 +180,7 @@ static void merge_tracks(struct location *location, const struct location_source
 
     advance(&calls);
     advance(&readings);
-    for (;;) {
+    for (guint64 done = 0; !source->export || !export_gives_up_at(source->export, done); done++) {
         struct cursor *next = G_LIKELY(calls.time < readings.time) ? &calls : &readings;
 
         if (next->time == G_MAXUINT64 || location->archive->cause)
@@ -236,15 +236,15 @@ void events_end(struct archive *archive)
     OTF2_Archive_CloseEvtFiles(archive->handle);
 }
 
-void draft_write_events(struct otf2_draft *draft, struct archive *archive)
+void draft_write_events(struct otf2_draft *draft, struct archive *archive, struct export *export)
 {
     events_begin(archive);
-    for (guint i = 0; i < draft->run->lines->len; i++) {
+    for (guint i = 0; i < draft->run->lines->len && !export->has_given_up; i++) {
         const struct thread *thread = draft->run->lines->pdata[i];
         struct draft_line *line = &draft->lines[i];
         struct location_source source = {draft->layout.locations[i],
                                          &draft->processes[thread->process->index],
-                                         .shown_sends = line->shown_sends};
+                                         .shown_sends = line->shown_sends, .export = export};
 
         spill_reader_init(&source.calls, line->calls.stream);
         spill_reader_init(&source.readings, line->readings.stream);

@@ -243,9 +243,10 @@ static bool write_line(struct threads *threads, const struct thread *thread, str
     if (!output_create(&output, path, error))
         return false;
     spill_reader_init(&reader, spill_stream(threads->spill, thread->index));
-    for (; spill_reader_has_more(&reader); reader.at = reader.end) {
+    while (!export_gives_up(threads->encoder.export) && spill_reader_has_more(&reader)) {
         note_usage(usage, reader.at, reader.end);
         output_write(&output, reader.at, (gsize)(reader.end - reader.at));
+        reader.at = reader.end;
     }
     spill_reader_clear(&reader);
     return output_close(&output, error);
@@ -285,7 +286,7 @@ static bool write_files(struct threads *threads, GError **error)
 
     for (guint i = 0; i < edf->events->len; i++)
         usage.indexes[edf_at(edf, i)->id] = i + 1;
-    for (guint i = 0; is_good && i < count; i++) {
+    for (guint i = 0; is_good && i < count && !export->has_given_up; i++) {
         guint rank = lines[i]->process->rank;
 
         if (!threads->encoder.lines[i].is_left_out)
