@@ -5,6 +5,9 @@
 const fs = require('fs'), vm = require('vm');
 const [dir, trace, ...queries] = process.argv.slice(2);
 
+// Optimising the processor takes longer than running it on the tests' small traces.
+if (fs.statSync(trace).size < 1 << 21) require('v8').setFlagsFromString('--liftoff-only');
+
 function varint(n) {
   const out = [];
   for (; n > 127; n = Math.floor(n / 128)) out.push(n % 128 + 128);
