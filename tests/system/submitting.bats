@@ -43,7 +43,7 @@ same_results() {
 
 # Puts a script in the place of the srun that starts the parts.
 replace_srun() {
-    mkdir -m 755 bin && printf '#!/bin/sh\n%s\n' "$1" >bin/srun && chmod 755 bin/srun
+    mkdir -m 755 bin && printf '#!/bin/sh\ncd %s\n%s\n' "$PWD/results" "$1" >bin/srun && chmod 755 bin/srun
     # shellcheck disable=SC2016
     as_user sh -c 'PATH=$PWD/bin:$PATH taut finish --submit results -- --nodes=2'
 }
@@ -98,6 +98,46 @@ replace_srun() {
     [[ -z $(find . -name 'tau-*' -o -name x) ]]
     run -0 as_user taut finish --submit "$dir"
     [[ $output == *"finished already"* ]]
+}
+
+@test "of submissions at once, one is made and all print its id" {
+    take_ring
+    # shellcheck disable=SC2016
+    as_user sh -c 'for i in 1 2 3; do taut finish --submit results -- --hold >id$i & done; wait'
+    [[ -s id1 && $(as_user squeue --noheader --format=%i) == "$(<id1)" ]]
+    cmp id1 id2
+    cmp id1 id3
+}
+
+@test "results that came from elsewhere choose no program, and no file for the log" {
+    take_ring
+    as_user sh -c 'echo mine >own && ln -s ../own results/finish.log &&
+        printf "#!/bin/sh\nexit 1\n" >results/srun && chmod +x results/srun'
+    # shellcheck disable=SC2016
+    as_user sh -c 'PATH=.:$PATH taut finish --submit results -- --nodes=2'
+    wait_for_jobs
+    [[ $(<own) == mine ]]
+    grep 'taut: done' results/finish.log
+    same_results results "$RING/plain"
+}
+
+@test "another user's results are refused if read-only, and else finished on one's own account" {
+    needs_root
+    take_ring
+    chmod 755 . && chmod -R go+rX results && on_node head chown -R other "$PWD/results"
+    run -1 as_user taut finish --submit results
+    [[ $output == *"cannot write results/record/job: Permission denied"* ]]
+    queue_is_empty
+
+    chmod a+w results results/record
+    as_user SBATCH_ACCOUNT=dogs taut finish --submit results -- --hold >job
+    [[ $(as_user squeue --noheader --format=%a) == dogs ]]
+    as_user sh -c 'echo mine >own'
+    cluster_as other head "$PWD" ln -sf ../own results/finish.log
+    as_user scontrol release "$(<job)" && wait_for_jobs
+    [[ $(<own) == mine ]]
+    grep 'taut: done' results/finish.log
+    same_results results "$RING/plain"
 }
 
 @test "a job that is refused, fails or is cancelled leaves word, and another does the work" {

@@ -135,8 +135,9 @@ bool finish_supervise(const char *dir, GError **error)
 {
     g_autofree char *taut = installation_path("bin/taut");
     const char *job = phase_getenv("SLURM_JOB_ID");
-    g_autofree char *path = g_build_filename(dir, SUBMISSION_LOG, NULL);
-    int log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666), status = 0;
+    g_autofree char *path = submission_prepare_log(dir);
+    int log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+    int status = 0;
 
     /* Slurm has done the same, unless it could not be told the path. */
     if (log >= 0) {

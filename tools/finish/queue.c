@@ -21,12 +21,23 @@ void queue_keep(const char *dir)
         output_text(record, QUEUE_FILE, text, NULL);
 }
 
+static GStrv split(const char *text)
+{
+    g_autofree char *padded = g_strconcat(text, "\n\n\n", NULL);
+
+    return g_strsplit(padded, "\n", QUEUE_FIELDS + 1);
+}
+
+GStrv queue_unknown(void)
+{
+    return split("");
+}
+
 GStrv queue_recall(const char *dir)
 {
     g_autofree char *path = g_build_filename(dir, "record", QUEUE_FILE, NULL);
     size_t length;
     g_autofree char *text = files_read(path, QUEUE_SIZE_MAX, &length, NULL);
-    g_autofree char *padded = g_strconcat(text ? text : "", "\n\n\n", NULL);
 
-    return g_strsplit(padded, "\n", QUEUE_FIELDS + 1);
+    return split(text ? text : "");
 }

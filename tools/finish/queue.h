@@ -11,5 +11,6 @@ void queue_keep(const char *dir);
 
 /* By enum queue_field; what is not known is "". */
 GStrv queue_recall(const char *dir);
+GStrv queue_unknown(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/experiment/site.h"
@@ -119,7 +120,12 @@ static char *ask(GSubprocessLauncher *launcher, GPtrArray *words, GError **error
     return NULL;
 }
 
-/* The directory tells it from a job of another cluster's, or of the original of copied results. */
+/* The name tells it from a job of another cluster's, or of the original of copied results. */
+static void add_name(GPtrArray *words, const char *option, const char *dir)
+{
+    g_ptr_array_add(words, g_strdup_printf("--%s=taut-finish-%08x", option, g_str_hash(dir)));
+}
+
 bool submission_is_queued(const struct submission *submission)
 {
     if (!submission->job)
@@ -132,13 +138,14 @@ bool submission_is_queued(const struct submission *submission)
 
     g_autoptr(GSubprocessLauncher) launcher = new_launcher(&site);
 
-    texts_add_all(words, (const char *[]){"--noheader", "--format=%Z",
+    texts_add_all(words, (const char *[]){"--noheader", "--format=%i",
                                           "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED", NULL});
     add_option(words, "jobs", submission->job);
     add_option(words, "clusters", submission->cluster);
+    add_name(words, "name", submission->dir);
 
     g_autofree char *answer = ask(launcher, words, NULL);
-    g_autofree char *line = g_strconcat(submission->dir, "\n", NULL);
+    g_autofree char *line = g_strconcat(submission->job, "\n", NULL);
 
     return answer && g_str_has_suffix(answer, line);
 }
@@ -157,19 +164,45 @@ static guint longest_minutes(const struct site_finishing *site, const char *part
     return answer ? MAX(job_size_read_limit(g_strchomp(answer)), 1) : G_MAXUINT;
 }
 
+static bool is_own(const char *dir)
+{
+    struct stat status;
+
+    return stat(dir, &status) == 0 && status.st_uid == getuid();
+}
+
+/* Another user's results do not say where this user's job runs, or who pays. */
 static void add_defaults(GPtrArray *words, const struct site_finishing *site, const char *dir,
                          struct job_size size)
 {
-    g_auto(GStrv) queue = queue_recall(dir);
+    g_auto(GStrv) queue = is_own(dir) ? queue_recall(dir) : queue_unknown();
     const char *partition = site->partition ? site->partition : queue[QUEUE_PARTITION];
     guint longest = longest_minutes(site, partition);
 
-    texts_add_all(words, (const char *[]){"--job-name=taut-finish", NULL});
     add_option(words, "partition", partition);
     add_option(words, "account", queue[QUEUE_ACCOUNT]);
     add_option(words, "qos", site->partition ? NULL : queue[QUEUE_QOS]);
     g_ptr_array_add(words, g_strdup_printf("--nodes=%u", size.nodes));
     g_ptr_array_add(words, g_strdup_printf("--time=%u", MIN(size.minutes, longest)));
+}
+
+char *submission_prepare_log(const char *dir)
+{
+    char *path = g_build_filename(dir, SUBMISSION_LOG, NULL);
+    struct stat status;
+
+    if (lstat(path, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_nlink > 1 || access(path, W_OK) != 0))
+        unlink(path);
+    return path;
+}
+
+/* Slurm would follow a link that the directory's owner has made since, and expand a pattern. */
+static void add_output(GPtrArray *words, const char *dir)
+{
+    g_autofree char *log = submission_prepare_log(dir);
+
+    add_option(words, "output", is_own(dir) && !strpbrk(dir, "%\\") ? log : "/dev/null");
 }
 
 static bool keep_id(const struct submission *submission, GError **error)
@@ -194,9 +227,10 @@ bool submission_send(struct submission *submission, const struct run *run,
         return false;
     add_defaults(words, &site, submission->dir, job_size_for(run, experiment));
     texts_add_all(words, (const char *const *)options);
-    add_option(words, "chdir", submission->dir);
-    /* Slurm would take these for a pattern, in some releases even in the directory. */
-    add_option(words, "output", strpbrk(submission->dir, "%\\") ? "/dev/null" : SUBMISSION_LOG);
+    add_name(words, "job-name", submission->dir);
+    add_output(words, submission->dir);
+    /* An empty item of PATH or LD_LIBRARY_PATH must not find what lies among the results. */
+    add_option(words, "chdir", "/");
     /* The limits of a login node or an epilog are not the job's. */
     texts_add_all(words, (const char *[]){"--parsable", "--export=ALL", "--propagate=NONE",
                                           "--open-mode=append", "--wrap", SCRIPT, NULL});

@@ -22,6 +22,9 @@ struct submission {
 /* Waits for the lock, which is held until it is freed. */
 struct submission *submission_claim(const char *dir, GError **error);
 
+/* The log's path, from which a link or the like has been removed. Free it. */
+char *submission_prepare_log(const char *dir);
+
 /* Whether its job is still in Slurm's queue. */
 bool submission_is_queued(const struct submission *submission);
 
