@@ -456,11 +456,8 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
 
 static gint64 slack_of(const struct run *run)
 {
-    gint64 worst = 0;
 
-    for (guint i = 0; i < run->nodes->len; i++)
-        worst = MAX(worst, ((const struct node *)run->nodes->pdata[i])->clock_error);
-    return run->nodes->len > 1 ? 2 * worst + CLOCK_SLACK_NS : 0;
+    return run->nodes->len > 1 ? 2 * run_clock_error(run) + CLOCK_SLACK_NS : 0;
 }
 
 struct wait_search *waits_begin(const struct run *run, struct profile *profile,

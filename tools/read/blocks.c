@@ -7,12 +7,9 @@
 #include <unistd.h>
 #include <zstd.h>
 
-enum { WINDOW_BYTES = 4096 };
+#include "tools/texts.h"
 
-static int compare_names(gconstpointer a, gconstpointer b)
-{
-    return strverscmp(*(char *const *)a, *(char *const *)b);
-}
+enum { WINDOW_BYTES = 4096 };
 
 GPtrArray *blocks_list_files(const char *dir, GError **error)
 {
@@ -31,7 +28,7 @@ GPtrArray *blocks_list_files(const char *dir, GError **error)
         if (name[0] != '.' &&
             (g_str_has_suffix(name, TAUT_RAW_SUFFIX) || g_str_has_suffix(name, TAUT_PACKED_SUFFIX)))
             g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    texts_sort(names);
     return names;
 }
 

@@ -378,11 +378,8 @@ static bool play(struct merge *merge, GError **error)
 
 static gint64 patience_for(const struct run *run)
 {
-    gint64 worst = 0;
 
-    for (guint i = 0; i < run->nodes->len; i++)
-        worst = MAX(worst, ((const struct node *)run->nodes->pdata[i])->clock_error);
-    return 2 * worst + PATIENCE_BASE + run->elapsed / PATIENCE_SHARE;
+    return 2 * run_clock_error(run) + PATIENCE_BASE + run->elapsed / PATIENCE_SHARE;
 }
 
 /* The threads of a process share its channels, so theirs must keep their order. */

@@ -261,3 +261,12 @@ void run_free(struct run *run)
     g_free(run->dir);
     g_free(run);
 }
+
+gint64 run_clock_error(const struct run *run)
+{
+    gint64 worst = 0;
+
+    for (guint i = 0; i < run->nodes->len; i++)
+        worst = MAX(worst, ((const struct node *)run->nodes->pdata[i])->clock_error);
+    return worst;
+}

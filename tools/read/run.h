@@ -184,6 +184,9 @@ void run_free(struct run *run);
 typedef struct run Run;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
+/* The greatest `clock_error` of its nodes. */
+gint64 run_clock_error(const struct run *run);
+
 static inline const struct region *run_region(const struct run *run, guint32 region)
 {
     return run->regions->pdata[region];

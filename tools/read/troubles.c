@@ -6,6 +6,7 @@
 
 #include "runtime/record/trouble.h"
 #include "tools/read/run.h"
+#include "tools/texts.h"
 
 enum { MAX_NAMED_NODES = 8 };
 
@@ -58,16 +59,11 @@ static int by_cause(gconstpointer a, gconstpointer b)
                                     : one->number - other->number;
 }
 
-static int by_name(gconstpointer a, gconstpointer b)
-{
-    return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
 static char *describe(const struct cause *cause)
 {
     GString *text = g_string_new("data is missing: ");
 
-    g_ptr_array_sort(cause->nodes, by_name);
+    texts_sort(cause->nodes);
     for (guint i = 0; i < MIN(cause->nodes->len, MAX_NAMED_NODES); i++)
         g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)cause->nodes->pdata[i]);
     if (cause->nodes->len > MAX_NAMED_NODES)

@@ -25,7 +25,8 @@ static const struct {
                  "sent\treceived", "", 4},
 };
 
-char *tables_name(const struct run *run, enum split split, const struct spread *spread)
+/* What a line of a split's table is called. Free it. */
+static char *line_name(const struct run *run, enum split split, const struct spread *spread)
 {
     const struct communicator *communicator =
         split == BY_COMMUNICATOR ? run->communicators->pdata[spread->key] : NULL;
@@ -83,7 +84,7 @@ static void append_split(GString *text, const struct run *run, const struct prof
 
     for (guint i = 0; i < MIN(spreads->len, rows); i++) {
         const struct spread *row = &g_array_index(spreads, struct spread, i);
-        g_autofree char *name = tables_name(run, split, row);
+        g_autofree char *name = line_name(run, split, row);
         g_autofree char *aside = aside_of(run, profile, split, row);
         bool is_region = split == BY_REGION && row->region != REGION_APPLICATION;
         bool has_bytes = split != BY_SITE && (row->sent || row->received);

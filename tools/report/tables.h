@@ -6,7 +6,4 @@
 
 void tables_append(GString *text, const struct run *run, const struct profile *profile, guint rows);
 
-/* What a line of a split's table is called. Free it. */
-char *tables_name(const struct run *run, enum split split, const struct spread *spread);
-
 #endif

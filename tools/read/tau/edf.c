@@ -4,12 +4,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "tools/texts.h"
 #include "tools/units.h"
 
 enum { MAX_BYTES = 256 << 20, MAX_GUESSES = 100000, TAG_SEND = -7, TAG_RECEIVE = -8 };
 
 #define HEADER "dynamic_trace_events"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 #define TIMER_KIND "EntryExit"
 #define VALUE_KIND "TriggerValue"
 
@@ -99,8 +100,7 @@ static bool parse(struct edf *edf, char *text, const char *path, GError **error)
 {
     bool has_header = false;
 
-    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    text += texts_mark_length(text);
     for (char *line; (line = strsep(&text, "\r\n"));) {
         struct edf_event event;
 

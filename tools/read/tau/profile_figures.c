@@ -45,7 +45,8 @@ static guint64 whole(double number)
     return number > 0 ? (guint64)(MIN(number, LARGEST) + 0.5) : 0;
 }
 
-gint64 tau_nanoseconds(double microseconds)
+/* Microseconds as a time of the model. */
+static gint64 tau_nanoseconds(double microseconds)
 {
     return (gint64)whole(microseconds * 1000);
 }

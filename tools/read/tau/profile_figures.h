@@ -21,7 +21,4 @@ void tau_meanings_clear(struct tau_meanings *meanings);
 void tau_sheet_figures(struct tau_meanings *meanings, const struct tau_sheet *sheet,
                        struct figures *figures);
 
-/* Microseconds as a time of the model. */
-gint64 tau_nanoseconds(double microseconds);
-
 #endif

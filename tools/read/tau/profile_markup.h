@@ -4,8 +4,6 @@
 
 #include "tools/read/tau/profile_sheet.h"
 
-#define TAU_BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* The first member of a parser's state. */
 struct tau_markup {
     GMarkupParseContext *context;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tools/read/tau/profile_markup.h"
+#include "tools/texts.h"
 
 #define GROUPS_START " GROUP=\""
 
@@ -231,8 +232,7 @@ bool tau_text_read(const char *path, struct tau_sheet *sheet, struct tau_text_fa
 
     struct reader reader = {.sheet = sheet, .facts = facts, .rest = text};
 
-    if (g_str_has_prefix(text, TAU_BYTE_ORDER_MARK))
-        reader.rest += strlen(TAU_BYTE_ORDER_MARK);
+    reader.rest += texts_mark_length(text);
 
     const char *expected = read_file(&reader);
     bool is_profile = facts->heading || !reader.line ||

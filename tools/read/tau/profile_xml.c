@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tools/read/tau/profile_markup.h"
+#include "tools/texts.h"
 
 struct span {
     guint64 start, end;
@@ -210,9 +211,7 @@ static bool find_parts(struct parser *parser, GError **error)
 
     for (ssize_t length;
          is_good && (length = getdelim(&piece, &room, '>', parser->xml->file)) > 0;) {
-        gsize skip = parser->piece.end == 0 && g_str_has_prefix(piece, TAU_BYTE_ORDER_MARK)
-                         ? strlen(TAU_BYTE_ORDER_MARK)
-                         : 0;
+        gsize skip = parser->piece.end == 0 ? texts_mark_length(piece) : 0;
 
         parser->piece = (struct span){parser->piece.end, parser->piece.end + (guint64)length};
         if (piece[length - 1] == '>')

@@ -28,7 +28,11 @@ static bool cut_suffix(char *text, const char *suffix)
     return true;
 }
 
-const char *tau_timer_cut_place(char *name, int *line)
+/*
+ * Cuts a closing " [{file} {line...}]" off `name`. Returns the file, which lies in the same memory,
+ * or "" if there is none.
+ */
+static const char *cut_place(char *name, int *line)
 {
     char *start = g_str_has_suffix(name, "}]") ? g_strrstr(name, " [{") : NULL;
     char *end = start ? g_strrstr(start, "} {") : NULL;
@@ -95,7 +99,7 @@ guint32 tau_timer_region(struct run *run, const char *name, const char *groups)
     if (cut_suffix(text, TAU_THROTTLED))
         run_note(run, TAU_THROTTLED_NOTE);
 
-    const char *file = tau_timer_cut_place(text, &line);
+    const char *file = cut_place(text, &line);
 
     /* A function is one region, wherever in it the samples fall. */
     if (g_str_has_prefix(text, TAU_SAMPLE))

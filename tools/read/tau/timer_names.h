@@ -17,12 +17,6 @@
  */
 guint32 tau_timer_region(struct run *run, const char *name, const char *groups);
 
-/*
- * Cuts a closing " [{file} {line...}]" off `name`. Returns the file, which lies in the same memory,
- * or "" if there is none.
- */
-const char *tau_timer_cut_place(char *name, int *line);
-
 /* TAU's name for a region, in which calls of libraries end in "()" and two blanks. Free it. */
 char *tau_timer_name(const struct region *region);
 

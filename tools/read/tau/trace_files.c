@@ -1,7 +1,6 @@
 #include "tools/read/tau/trace_files.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 #include "tools/read/tau/edf.h"
 #include "tools/tree.h"
@@ -20,11 +19,6 @@ static GArray *no_files(void)
     return files;
 }
 
-static const char *name_in(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static bool has_ending(const char *path, const char *ending)
 {
     return strrchr(path, '.') && g_ascii_strcasecmp(strrchr(path, '.'), ending) == 0;
@@ -32,7 +26,7 @@ static bool has_ending(const char *path, const char *ending)
 
 bool trace_file_is_named(const char *path, struct trace_file *file)
 {
-    g_auto(GStrv) parts = g_strsplit(name_in(path), ".", -1);
+    g_auto(GStrv) parts = g_strsplit(basename(path), ".", -1);
     guint64 numbers[3];
 
     if (g_strv_length(parts) != 5 || strcmp(parts[0], "tautrace") != 0 || !has_ending(path, ".trc"))
@@ -47,7 +41,7 @@ bool trace_file_is_named(const char *path, struct trace_file *file)
 
 static char *beside(const char *path, const char *name)
 {
-    return g_strdup_printf("%.*s%s", (int)(name_in(path) - path), path, name);
+    return g_strdup_printf("%.*s%s", (int)(basename(path) - path), path, name);
 }
 
 static char *node_edf(const char *path, guint node)
@@ -140,7 +134,7 @@ static const char *edf_among(const GPtrArray *edfs, GHashTable *by_name, const G
     g_autofree char *name = node_edf("", file.node);
 
     /* Ids are private to a node, so another node's definitions would give wrong names. */
-    if (edfs->len == 1 && !g_pattern_match_simple("events.*.edf", name_in(edfs->pdata[0])))
+    if (edfs->len == 1 && !g_pattern_match_simple("events.*.edf", basename(edfs->pdata[0])))
         return edfs->pdata[0];
     return g_hash_table_lookup(by_name, name);
 }
@@ -155,7 +149,7 @@ GArray *trace_files_pair(const GPtrArray *traces, const GPtrArray *edfs, GError 
             fail_errno(error, "cannot read %s", (const char *)edfs->pdata[i]);
             return NULL;
         }
-        g_hash_table_insert(by_name, (char *)name_in(edfs->pdata[i]), edfs->pdata[i]);
+        g_hash_table_insert(by_name, basename(edfs->pdata[i]), edfs->pdata[i]);
     }
     for (guint i = 0; i < traces->len; i++) {
         const char *edf = edfs->len ? edf_among(edfs, by_name, traces, i) : NULL;
@@ -190,24 +184,14 @@ GArray *trace_files_find(const char *const *paths, GError **error)
     return is_trace ? trace_files_pair(traces, edfs, error) : no_files();
 }
 
-static bool is_same_file(const struct stat *status, const char *path)
-{
-    struct stat other;
-
-    return stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-           other.st_ino == status->st_ino;
-}
-
 bool trace_files_spare(const GArray *files, const char *path, GError **error)
 {
-    struct stat status;
-
-    if (stat(path, &status) != 0)
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     for (guint i = 0; i < files->len; i++) {
         const struct trace_file *file = &g_array_index(files, struct trace_file, i);
 
-        if (is_same_file(&status, file->path) || is_same_file(&status, file->edf_path))
+        if (tree_is_same(path, file->path) || tree_is_same(path, file->edf_path))
             return fail(error, "will not replace %s, which is also an input; write elsewhere",
                         path);
     }
