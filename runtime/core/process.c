@@ -36,7 +36,7 @@ static struct {
     _Atomic bool has_place; /* and the hooks; a forked child inherits both */
     struct taut_place place;
     struct taut_presence *presence; /* or NULL */
-    _Atomic bool has_ended, has_trouble[TAUT_TROUBLE_KINDS];
+    _Atomic bool has_ended, has_withdrawn, has_trouble[TAUT_TROUBLE_KINDS];
     _Atomic int
         untold[TAUT_TROUBLE_KINDS]; /* causes that Taut's thread, which has no stderr, met */
     _Atomic uint32_t saves, era_at_fork;
@@ -234,7 +234,7 @@ void taut_process_end(int status)
     if (taut_visits)
         return;
     /* A child of vfork shares this memory. */
-    if (taut_process.block.pid != getpid() || taut_process_is_copy())
+    if (taut_process_is_copy() || taut_process.block.pid != getpid())
         return;
     TAUT_ON_OWN_STACK(end_record, status);
 }
@@ -256,7 +256,8 @@ static void note_child(pid_t pid, int wait_status)
 
 void taut_process_note_child(pid_t pid, int wait_status)
 {
-    TAUT_ON_OWN_STACK(note_child, pid, wait_status);
+    if (!life.has_withdrawn)
+        TAUT_ON_OWN_STACK(note_child, pid, wait_status);
 }
 
 static void remember_era(void)
@@ -289,7 +290,8 @@ static void become_child(void)
 
 static void forget_parent(void)
 {
-    TAUT_RUN_ON_OWN_STACK(become_child);
+    if (!life.has_withdrawn)
+        TAUT_RUN_ON_OWN_STACK(become_child);
 }
 
 static bool find_place(void)
@@ -366,6 +368,15 @@ uint64_t taut_process_setting(const char *key)
 bool taut_process_is_copy(void)
 {
     return life.has_place && !(taut_process.era & ERA_IS_OWN);
+}
+
+void taut_process_withdraw(void)
+{
+    /* A child of vfork shares this memory. */
+    if (taut_process_is_copy() || (taut_process.block.pid && taut_process.block.pid != getpid()))
+        return;
+    life.has_withdrawn = true;
+    taut_process.era &= ~ERA_IS_OWN;
 }
 
 /* That a helper ran tells a task with nothing to measure from one that could not be measured. */

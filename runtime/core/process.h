@@ -52,6 +52,9 @@ uint64_t taut_process_setting(const char *key);
  */
 bool taut_process_is_copy(void);
 
+/* From now on this process and its forks count as copies. The epilog saves what was measured. */
+void taut_process_withdraw(void);
+
 /* Ends the record, for a process that is about to exit. */
 void taut_process_end(int status);
 

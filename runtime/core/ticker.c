@@ -3,6 +3,7 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -21,6 +22,7 @@
 #define SHORTEST_SLEEP_NS (SECOND_NS / 1000)
 
 #define LONGEST_WAIT_SECONDS 2
+#define PLENTY_OF_THREADS 256
 
 struct keeper {
     _Atomic pid_t running; /* not 0 from before its start until it has no more to do */
@@ -150,9 +152,17 @@ static void *run_ordinary(void *unused)
     return unused;
 }
 
+/* Under a tight `ulimit -u`, a thread of Taut's could take the place of one of the program's. */
+static bool are_threads_plenty(void)
+{
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_NPROC, &limit) != 0 || limit.rlim_cur >= PLENTY_OF_THREADS;
+}
+
 static bool is_to_start(struct keeper *keeper)
 {
-    return !keeper->running && is_wanted(keeper) &&
+    return !keeper->running && is_wanted(keeper) && are_threads_plenty() &&
            atomic_compare_exchange_strong(&keeper->running, &(pid_t){0}, -1);
 }
 
@@ -234,26 +244,26 @@ static bool has_vanished(const struct keeper *keeper)
     return !keeper->running && !is_in_process(keeper->id);
 }
 
-static bool pause_keepers(void)
+static void pause_keepers(void)
 {
     TAUT_AS_GUEST;
     uint64_t limit = now_ns() + LONGEST_WAIT_SECONDS * SECOND_NS;
 
-    /* A child of vfork or clone has none of these threads. */
-    if (taut_process.block.pid != getpid() || taut_process_is_copy())
-        return false;
     all.pauses++;
     wake_keepers();
     while ((!has_vanished(&all.hidden) || !has_vanished(&all.ordinary) ||
             is_in_process(taut_apart_latest)) &&
            now_ns() < limit)
         nanosleep(&(struct timespec){0, SHORTEST_SLEEP_NS / 10}, NULL);
-    return true;
 }
 
 bool taut_ticker_pause(void)
 {
-    return TAUT_RUN_ON_OWN_STACK(pause_keepers);
+    /* A child of vfork or clone has none of these threads. */
+    if (taut_process_is_copy() || taut_process.block.pid != getpid())
+        return false;
+    TAUT_RUN_ON_OWN_STACK(pause_keepers);
+    return true;
 }
 
 static void resume_keepers(void)
@@ -264,9 +274,10 @@ static void resume_keepers(void)
     start_if_wanted();
 }
 
-void taut_ticker_resume(void)
+void taut_ticker_resume(const bool *has_paused)
 {
-    TAUT_RUN_ON_OWN_STACK(resume_keepers);
+    if (*has_paused)
+        TAUT_RUN_ON_OWN_STACK(resume_keepers);
 }
 
 static void thread_begins(struct taut_thread *thread)

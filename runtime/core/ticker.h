@@ -38,8 +38,12 @@ bool taut_ticker_is_hidden(void);
 /* Asks for one more tick, that soon. */
 void taut_ticker_hasten(struct taut_ticker *ticker, uint64_t delay_ns);
 
-/* Ends Taut's threads, until taut_ticker_resume if it returns true. Both keep errno. */
+/* Ends Taut's threads, until taut_ticker_resume is given the result. Both keep errno. */
 bool taut_ticker_pause(void);
-void taut_ticker_resume(void);
+void taut_ticker_resume(const bool *has_paused);
+
+/* The same until the block ends. */
+#define TAUT_WITHOUT_TICKER                                                                        \
+    __attribute__((cleanup(taut_ticker_resume), unused)) const bool has_paused = taut_ticker_pause()
 
 #endif

@@ -7,12 +7,9 @@
 
 static int call_alone(long number, long first, long second)
 {
-    bool has_paused = taut_ticker_pause();
-    int result = (int)syscall(number, first, second);
+    TAUT_WITHOUT_TICKER;
 
-    if (has_paused)
-        taut_ticker_resume();
-    return result;
+    return (int)syscall(number, first, second);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */

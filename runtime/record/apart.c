@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <sched.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/record/own_stack.h"
+#include "runtime/record/small_file.h"
 
 /* Linux 5.9's close_range, which older headers lack. It has one number on all processors. */
 enum { CLOSE_RANGE_CALL = 436, CLOSE_IN_A_COPY = 2 };
@@ -29,9 +32,39 @@ bool taut_clone_thread(int (*run)(void *), void *data, void *stack_top, void *th
     return plain_clone(run, stack_top, flags, data, id, thread_pointer, id) > 0;
 }
 
+enum table { SHARED, COPIED, EMPTY };
+
+/* An older kernel can only copy the table. */
+static enum table leave_table(void)
+{
+    if (syscall(CLOSE_RANGE_CALL, 0, ~0u, CLOSE_IN_A_COPY) == 0)
+        return EMPTY;
+    return syscall(SYS_unshare, CLONE_FILES) == 0 ? COPIED : SHARED;
+}
+
+/* A copy would keep the program's pipes open, its locks held and its new executables busy. */
+static void close_copies(void)
+{
+    char status[TAUT_STATUS_BYTES];
+
+    /* The table may be full. */
+    close(STDIN_FILENO);
+    taut_small_file_read("/proc/thread-self/status", status, sizeof status);
+
+    const char *line = strstr(status, "\nFDSize:");
+    long size = line ? strtol(line + strlen("\nFDSize:"), NULL, 10) : sysconf(_SC_OPEN_MAX);
+
+    for (int fd = 0; fd < size; fd++)
+        close(fd);
+}
+
 void taut_apart_stay(void)
 {
-    has_own_table = syscall(CLOSE_RANGE_CALL, 0, ~0u, CLOSE_IN_A_COPY) == 0;
+    enum table table = leave_table();
+
+    has_own_table = table != SHARED;
+    if (table == COPIED)
+        close_copies();
 }
 
 struct errand {
@@ -46,11 +79,10 @@ static int run_errand(void *data)
     struct errand *errand = data;
 
     taut_apart_latest = (pid_t)syscall(SYS_gettid);
-    taut_apart_stay();
-    /* An older kernel can only copy the table, which may be full. */
-    if (!has_own_table && syscall(SYS_unshare, CLONE_FILES) == 0) {
-        syscall(SYS_close, STDIN_FILENO);
-        syscall(SYS_close, STDOUT_FILENO);
+    /* This thread is too brief for copies to be worth closing, but for room in a full table. */
+    if (leave_table() == COPIED) {
+        close(STDIN_FILENO);
+        close(STDOUT_FILENO);
     }
     has_own_table = true;
     errand->result = errand->work(errand->data);

@@ -76,14 +76,14 @@ static struct taut_node_state *join(const char *live)
     return NULL;
 }
 
-static int open_to_write(const char *path)
+static int open_to_write(const char *path, int flags)
 {
-    return open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
+    return open(path, flags | O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
 }
 
 static int open_marked(const char *path)
 {
-    int low = open_to_write(path);
+    int low = open_to_write(path, O_CREAT);
     int fd = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, FIRST_PRIVATE_FD);
 
     if (fd >= 0)
@@ -156,8 +156,13 @@ bool taut_node_file_leave(struct taut_node_file *file, const char *live)
     int32_t none = 0;
 
     atomic_fetch_sub(&file->shared->users, 1);
-    return atomic_compare_exchange_strong(&file->shared->users, &none, ABANDONED) &&
-           state_path(path, live) == 0 && unlink(path) == 0;
+    if (!atomic_compare_exchange_strong(&file->shared->users, &none, ABANDONED))
+        return false;
+    if (state_path(path, live) == 0 && unlink(path) == 0)
+        return true;
+    /* The process may have given up the right to, and others would wait for it in vain. */
+    file->shared->users = 0;
+    return false;
 }
 
 struct taut_slot taut_node_file_reserve(struct taut_node_file *file, uint32_t span)
@@ -195,7 +200,8 @@ struct writing {
 static bool open_and_write(void *data)
 {
     const struct writing *writing = data;
-    int fd = open_to_write(writing->path);
+    /* A process that outlives its step finds the file packed, and must not begin another. */
+    int fd = open_to_write(writing->path, 0);
 
     if (fd < 0)
         return false;

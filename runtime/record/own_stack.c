@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stddef.h>
 #include <sys/mman.h>
 
 /* Room for the constructors of a library that Taut loads. Only what is touched takes memory. */

@@ -64,7 +64,8 @@ needed_by() {
         '(shmem_\w+|start_pes)@TAUT_UNUSED$'
         '(GLIBC|OMP)_[0-9]' TAUT_UNUSED __cyg_profile_func_ '(__longjmp_chk|(_|sig)?longjmp)$'
         'nccl[A-Z]' 'cupti(Subscribe|Activity)'
-        'cl[A-Z]' OPENCL_ 'acc_register_library$' ps_tool_ '(getenv|puts|unshare|setns)$')
+        'cl[A-Z]' OPENCL_ 'acc_register_library$' ps_tool_ '(getenv|puts|unshare|setns)$'
+        '(set(|e|re|res)[ug]id|(set|init)groups|prctl|seccomp_load|fopen64)$')
     run -1 grep -Evf <(printf '^%s\n' "${hooks[@]}") <<<"$output"
     for backend in "${BACKENDS[@]}"; do
         run -0 symbols "$backend" --defined-only

@@ -15,6 +15,8 @@ setup_file() {
     objcopy --strip-all --add-gnu-debuglink=planted.debug planted
     cc "${flags[@]}" -o habits "$SOURCES/habits.c" -ldl
     cc -static -o forbid "$SOURCES/forbid.c"
+    cc -static -DCALL=436 -o without_close_range "$SOURCES/forbid.c"
+    cc "${flags[@]}" -o rights "$SOURCES/rights.c"
     cc "${flags[@]}" -shared -fPIC -DNAME=one -o libone.so "$SOURCES/plug_in.c"
     cc "${flags[@]}" -shared -fPIC -DNAME=two -s -o libtwo.so "$SOURCES/plug_in.c"
     gfortran -O1 -fno-inline -g -c "$SOURCES/fluid.f90"
@@ -116,6 +118,33 @@ line_of() {
 
 @test "a process ends with its status if its only thread makes the system call exit" {
     run -7 sample profile timeout -s KILL 60 "$BUILT/habits" ends_thread_only
+}
+
+@test "a program that counts its threads after a fork, as Python does, finds none of Taut's" {
+    for spec in profile sample; do
+        sample $spec "$BUILT/rights" counts_after_fork
+    done
+}
+
+@test "no thread keeps the identity that a program gives up" {
+    needs_root
+    "$PREFIX/bin/taut" run -e profile -o results -- sh -c "$BUILT/rights gives_up_root && uname"
+    run -1 grep busy results/summary.txt
+}
+
+@test "a program that confines itself is measured until then, and not killed for Taut's calls" {
+    sample default "$BUILT/rights" confines_itself
+    says 'measured only until it confined itself'
+    shows csv 'of("pthread_join") | length == 1'
+}
+
+@test "Taut's thread takes no place under a tight ulimit -u, nor descriptors on an old kernel" {
+    sample profile prlimit --nproc=100 "$BUILT/rights" is_alone
+    sample profile timeout 60 "$BUILT/without_close_range" "$BUILT/rights" shares_no_descriptor
+}
+
+@test "a process that outlives its record does not begin another" {
+    sample profile "$BUILT/habits" outlives_record
 }
 
 @test "a thread that lives long after many brief ones is sampled" {

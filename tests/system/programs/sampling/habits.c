@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <link.h>
 #include <poll.h>
 #include <pthread.h>
@@ -296,6 +297,16 @@ static void no_free_descriptor(void)
     run_thread(outlive);
 }
 
+/* The epilog removes the raw file that it has packed. */
+static void outlives_record(void)
+{
+    glob_t raw;
+
+    assert(glob("results/record/*.raw", 0, NULL, &raw) == 0 && unlink(raw.gl_pathv[0]) == 0);
+    early();
+    assert(access(raw.gl_pathv[0], F_OK) != 0);
+}
+
 static void main_leaves(void)
 {
     pthread_t thread;
@@ -325,6 +336,7 @@ int main(int argc, char **argv)
                                           HABIT(holds_loader),
                                           HABIT(forks),
                                           HABIT(crowd),
+                                          HABIT(outlives_record),
                                           HABIT(main_leaves),
                                           {0}};
 
