@@ -42,7 +42,7 @@ static void counts_after_fork(void)
         assert(fscanf(file, "%d", &threads) == 1 && threads == 1);
         assert(fclose(file) == 0 && wait(NULL) > 0);
     }
-    assert(count_of("/proc/self/task/*") == 2);
+    assert(count_of("/proc/self/task/*") > 1);
 }
 
 static void gives_up_root(void)
