@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdbool.h>
+#include <time.h>
 
 #include "runtime/record/export.h"
 #include "runtime/record/own_stack.h"
@@ -35,5 +37,11 @@ static inline void taut_visit_end(const struct taut_visit *visit)
 #define TAUT_AS_GUEST                                                                              \
     __attribute__((cleanup(taut_visit_end), unused)) const struct taut_visit visit =               \
         taut_visit_begin()
+
+/* Gives up after a few seconds: the holder may have been interrupted by a handler that exits. */
+static inline bool taut_lock_if_able(pthread_mutex_t *lock)
+{
+    return pthread_mutex_timedlock(lock, &(struct timespec){.tv_sec = time(NULL) + 3}) == 0;
+}
 
 #endif

@@ -50,7 +50,7 @@ static bool is_in_libc(const void *function)
     Dl_info found;
 
     /* Before glibc 2.34, it has two files. */
-    return (libc.start <= (uintptr_t)function && (uintptr_t)function < libc.end) ||
+    return taut_range_holds(libc, (uintptr_t)function) ||
            (dladdr(function, &found) && strstr(found.dli_fname, "/libpthread"));
 }
 

@@ -132,8 +132,7 @@ bool taut_mapped_object_find(uint64_t address, struct taut_mapped_object *object
     uint64_t now = taut_clock_ns(CLOCK_MONOTONIC);
 
     for (int i = 0; i < REMEMBERED; i++)
-        if (nameless[i].range.start <= address && address < nameless[i].range.end &&
-            now < nameless[i].until_ns)
+        if (taut_range_holds(nameless[i].range, address) && now < nameless[i].until_ns)
             return false;
     *object = (struct taut_mapped_object){0};
     if (taut_apart(find, &search) && address < taut_modules_range(&object->info).end)

@@ -3,6 +3,7 @@
 #define TAUT_CORE_MODULES_H
 
 #include <link.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "runtime/record/export.h"
@@ -10,6 +11,11 @@
 struct taut_address_range {
     uint64_t start, end;
 };
+
+static inline bool taut_range_holds(struct taut_address_range range, uint64_t address)
+{
+    return range.start <= address && address < range.end;
+}
 
 /* dl_iterate_phdr, during which no other thread forks. */
 TAUT_EXPORT int taut_modules_visit(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);

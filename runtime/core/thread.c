@@ -353,10 +353,8 @@ void *taut_thread_grow_scratch(struct taut_thread *thread, size_t size)
 
 void taut_threads_rescue_all(void)
 {
-    /* exit() in a signal handler may find the lock held; the epilog then saves the live files. */
-    struct timespec limit = {.tv_sec = time(NULL) + 3};
-
-    if (pthread_mutex_timedlock(&taut_process.lock, &limit) != 0)
+    /* Otherwise the epilog saves the live files. */
+    if (!taut_lock_if_able(&taut_process.lock))
         return;
     threads.ended = true;
     for (struct taut_thread *thread = threads.first; thread; thread = thread->next)

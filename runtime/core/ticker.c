@@ -309,10 +309,7 @@ static void service(struct taut_thread *thread)
 
 static void process_ends(void)
 {
-    /* exit() in a signal handler may have interrupted a tick. */
-    struct timespec limit = {.tv_sec = time(NULL) + LONGEST_WAIT_SECONDS};
-
-    if (pthread_mutex_timedlock(&all.lock, &limit) != 0)
+    if (!taut_lock_if_able(&all.lock))
         return;
     tick_all(true);
     pthread_mutex_unlock(&all.lock);

@@ -35,6 +35,15 @@ TAUT_EXPORT void taut_ticker_add(struct taut_ticker *ticker);
 /* As a guest, on an attached thread: whether the hidden thread keeps the time. */
 bool taut_ticker_is_hidden(void);
 
+/* For a tick: sets its period to `wanted_ns`, within those bounds. */
+static inline void taut_ticker_pace(struct taut_ticker *ticker, uint64_t wanted_ns,
+                                    uint64_t shortest_ns, uint64_t longest_ns)
+{
+    uint64_t period_ns = wanted_ns < longest_ns ? wanted_ns : longest_ns;
+
+    ticker->period_ns = period_ns < shortest_ns ? shortest_ns : period_ns;
+}
+
 /* Asks for one more tick, that soon. */
 void taut_ticker_hasten(struct taut_ticker *ticker, uint64_t delay_ns);
 

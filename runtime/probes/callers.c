@@ -37,7 +37,7 @@ _Atomic uint64_t taut_frames[(1 << TAUT_FRAME_BITS) + TAUT_FRAME_PROBES];
 static bool is_skipped(uint64_t address)
 {
     for (unsigned i = 0; i < skipped.count; i++)
-        if (skipped.ranges[i].start <= address && address < skipped.ranges[i].end)
+        if (taut_range_holds(skipped.ranges[i], address))
             return true;
     return false;
 }
@@ -134,7 +134,7 @@ static int skip_if_wanted(struct dl_phdr_info *object, size_t size, void *data)
     const struct wanted *wanted = data;
     const char *slash = strrchr(object->dlpi_name, '/');
     struct taut_address_range range = taut_modules_range(object);
-    bool is_wanted = range.start <= wanted->address && wanted->address < range.end;
+    bool is_wanted = taut_range_holds(range, wanted->address);
 
     (void)size;
     for (const char *const *prefix = wanted->prefixes; slash && prefix && *prefix; prefix++)

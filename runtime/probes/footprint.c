@@ -32,7 +32,7 @@ static void tick(struct taut_thread *readings, bool is_last)
     uint64_t elapsed = taut_clock_ns(CLOCK_MONOTONIC) - taut_process.block.started.monotonic_ns;
     uint64_t apart = elapsed / READINGS_APART;
 
-    ticker.period_ns = apart < SHORTEST_NS ? SHORTEST_NS : apart < LONGEST_NS ? apart : LONGEST_NS;
+    taut_ticker_pace(&ticker, apart, SHORTEST_NS, LONGEST_NS);
     /* The process's own file shows no memory once its first thread has ended. */
     if (!taut_small_file_read("/proc/thread-self/status", status, sizeof status)) {
         taut_process_note("memory use is not known: cannot read /proc");

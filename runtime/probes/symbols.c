@@ -44,9 +44,7 @@ static int take_nth(struct dl_phdr_info *object, size_t size, void *data)
 
 bool taut_same_object(const void *address, const void *other)
 {
-    struct taut_address_range range = taut_modules_range_of(address);
-
-    return range.start <= (uintptr_t)other && (uintptr_t)other < range.end;
+    return taut_range_holds(taut_modules_range_of(address), (uintptr_t)other);
 }
 
 bool taut_is_ours(const void *address)

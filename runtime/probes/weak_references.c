@@ -57,8 +57,8 @@ static int collect(struct dl_phdr_info *object, size_t size, void *data)
         uint64_t *slot = (uint64_t *)(object->dlpi_addr + relocations[i].r_offset);
 
         if (ELF64_R_TYPE(relocations[i].r_info) == ADDRESS_RELOCATION &&
-            search->ours.start <= *slot && *slot < search->ours.end &&
-            ELF64_ST_BIND(symbol->st_info) == STB_WEAK && search->count < MAX_REFERENCES)
+            taut_range_holds(search->ours, *slot) && ELF64_ST_BIND(symbol->st_info) == STB_WEAK &&
+            search->count < MAX_REFERENCES)
             search->references[search->count++] = (struct reference){
                 names + symbol->st_name, slot, is_read_only(object, (uintptr_t)slot)};
     }

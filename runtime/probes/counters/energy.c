@@ -116,7 +116,7 @@ static void take_turn(struct taut_thread *readings, bool is_last)
     int fd =
         energy.member == taut_process.id ? open_ledger(&ledger, 0, is_last ? LOCK_TRIES : 1) : -1;
 
-    ticker.period_ns = apart < least ? least : apart < LONGEST_NS ? apart : LONGEST_NS;
+    taut_ticker_pace(&ticker, apart, least, LONGEST_NS);
     if (fd < 0)
         return;
 

@@ -26,10 +26,9 @@ static void tick(struct taut_thread *readings, bool is_last);
 
 static struct taut_ticker ticker = {.tick = tick, .needs_thread = true};
 
-/* Its holder may have been interrupted by a handler that exits. */
 bool onlooker_lock(void)
 {
-    return pthread_mutex_timedlock(&all.lock, &(struct timespec){.tv_sec = time(NULL) + 3}) == 0;
+    return taut_lock_if_able(&all.lock);
 }
 
 void onlooker_unlock(void)

@@ -48,8 +48,7 @@ static nccl_function real_function(int number, const void *caller)
         nccl_function functions[FUNCTION_COUNT];
     } latest;
     const char *name = functions[number].name;
-    bool is_known =
-        latest.library.start <= (uintptr_t)caller && (uintptr_t)caller < latest.library.end;
+    bool is_known = taut_range_holds(latest.library, (uintptr_t)caller);
 
     if (is_known && latest.functions[number])
         return latest.functions[number];

@@ -441,8 +441,7 @@ static void end_parked(struct activity *worker)
 
 static void end_process(void)
 {
-    /* exit() in a signal handler may find the lock held. */
-    if (pthread_mutex_timedlock(&everyone.lock, &(struct timespec){.tv_sec = time(NULL) + 2}) != 0)
+    if (!taut_lock_if_able(&everyone.lock))
         return;
     for (struct activity *worker = everyone.first; worker; worker = worker->next) {
         if (atomic_compare_exchange_strong(&worker->parking, &(enum parking){PARKED},

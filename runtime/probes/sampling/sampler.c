@@ -42,10 +42,10 @@ static struct {
 
 static __thread struct sampler *own __attribute__((tls_model("initial-exec")));
 
-/* Its holder may wait for the loader, or have been interrupted by a handler that exits. */
+/* Its holder may also be waiting for the loader. */
 static bool lock_list(void)
 {
-    return pthread_mutex_timedlock(&all.lock, &(struct timespec){.tv_sec = time(NULL) + 3}) == 0;
+    return taut_lock_if_able(&all.lock);
 }
 
 /* Never waits: whoever else is at it takes the samples too. */

@@ -29,9 +29,4 @@ struct taut_library taut_library_at(uint64_t address);
 /* How many of that kind are loaded. `last`, which may be NULL, gets the range of the last. */
 int taut_libraries_count(enum taut_library_kind kind, struct taut_address_range *last);
 
-static inline bool taut_range_holds(struct taut_address_range range, uint64_t address)
-{
-    return range.start <= address && address < range.end;
-}
-
 #endif

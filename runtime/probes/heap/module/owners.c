@@ -28,7 +28,7 @@ bool owners_is_system(uint64_t site)
     if (site < known.lowest)
         return false;
     for (unsigned i = 0, count = known.count; i < count; i++)
-        if (known.ranges[i].start <= site && site < known.ranges[i].end)
+        if (taut_range_holds(known.ranges[i], site))
             return true;
     return false;
 }

@@ -53,7 +53,7 @@ static void tick(struct taut_thread *readings, bool is_last)
     int64_t in_use = (int64_t)blocks_bytes();
 
     (void)is_last;
-    ticker.period_ns = apart < SHORTEST_NS ? SHORTEST_NS : apart < LONGEST_NS ? apart : LONGEST_NS;
+    taut_ticker_pace(&ticker, apart, SHORTEST_NS, LONGEST_NS);
     taut_value_put_bytes(readings, "heap in use", (double)in_use);
     raise_peak(in_use);
     if (usage.peak > usage.shown_peak)

@@ -11,8 +11,7 @@ static bool is_in_mpi(uint64_t address)
     const struct taut_address_range *own = &taut_mpi_backend.addresses;
     Dl_info info;
 
-    if ((own->start <= address && address < own->end) ||
-        (component.start <= address && address < component.end))
+    if (taut_range_holds(*own, address) || taut_range_holds(component, address))
         return true;
     if (!dladdr((void *)address, &info) ||
         !(strstr(info.dli_fname, "/mca_") || strstr(info.dli_fname, "/libmca_") ||
