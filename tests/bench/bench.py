@@ -32,7 +32,8 @@ SECTIONS: dict[str, Callable[[Rig], None]] = {
 # Option: (default, default with --quick, least value, meaning).
 AMOUNTS = {
     "repetitions": (5, 1, 1, "runs of each tool on each loop"),
-    "pairs": (6, 2, 2, "pairs of LAMMPS runs"),
+    "pairs": (6, 2, 2, "pairs of LAMMPS runs, and of the hybrid code's"),
+    "hybrid_seconds": (15, 1, 1, "length of a run of the hybrid code"),
     "lammps_seconds": (30, 1, 1, "least length of a LAMMPS run"),
 }
 

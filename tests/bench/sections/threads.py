@@ -30,7 +30,6 @@ TARGET_SHARE = 2
 
 HYBRID = "hybrid code"
 TRIAL_STEPS = 200
-HYBRID_SECONDS = 3
 
 
 class Loop(NamedTuple):
@@ -240,8 +239,7 @@ def measure_hybrid(rig: Rig, tool: Taut) -> None:
     step_ns: list[float] = []
     if not run_steps(rig.bare, TRIAL_STEPS):
         return
-    seconds = HYBRID_SECONDS / (QUICK_DIVISOR if rig.options.quick else 1)
-    steps = round(seconds * 1e9 / step_ns[0]) + 1
+    steps = round(rig.options.hybrid_seconds * 1e9 / step_ns[0]) + 1
     order = interleave([rig.bare, tool], rig.options.pairs)
     pairs = []
     for both in zip(order, order):
