@@ -8,10 +8,11 @@ from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Iterator, Sequence, TypeVar
+from typing import Iterator, Optional, Sequence, TypeVar
 
 from harness.process import Failure
 from harness.programs import Programs
+from tools.taut import Taut
 from tools.tool import Tool
 
 Item = TypeVar("Item")
@@ -26,6 +27,10 @@ class Rig:
     # (tool's name, what it was measuring) -> the first thing that went wrong
     problems: dict[tuple[str, str], str] = field(default_factory=dict)
     verified: Counter[str] = field(default_factory=Counter)
+
+    def tracing_taut(self) -> Optional[Taut]:
+        return next((tool for tool in self.tools
+                     if isinstance(tool, Taut) and tool.traces), None)
 
     @contextmanager
     def attempt(self, tool: Tool, subject: str) -> Iterator[Path]:

@@ -218,8 +218,7 @@ class Section:
 
 
 def measure(rig: Rig) -> None:
-    taut = next((tool for tool in rig.tools
-                 if isinstance(tool, Taut) and tool.traces), None)
+    taut = rig.tracing_taut()
     if not taut:
         return
     section = Section(rig, taut)

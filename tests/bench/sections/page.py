@@ -8,7 +8,7 @@ from harness.markdown import at_most
 from harness.process import Failure, run
 from harness.rig import Rig
 from sections.finish import cost
-from tools.taut import RESULTS, Taut
+from tools.taut import RESULTS
 
 CASES = [(2, 5_000_000), (10_000, 5_000_000)]
 QUICK_CASES = [(2, 200_000), (300, 200_000)]
@@ -17,8 +17,7 @@ TARGET_SECONDS = 2
 
 
 def measure(rig: Rig) -> None:
-    taut = next((tool for tool in rig.tools
-                 if isinstance(tool, Taut) and tool.traces), None)
+    taut = rig.tracing_taut()
     if not taut:
         return
     markdown.heading(
