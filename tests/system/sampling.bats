@@ -50,14 +50,14 @@ line_of() {
 }
 
 @test "bare --tau finds the hot function and line, the call that it is in, and the memory's peak" {
-    as_user TAU_METADATA='<mesh=fine grid:run=7>' srun --tau -N2 -n2 -c1 "$BUILT/planted"
+    as_user TAU_METADATA='<mesh=fine grid:run=7>' srun --tau -N2 -n2 -c1 "$BUILT/planted" >peaks
     mv tau-*.0 results
     shows samples 'of("solve") | map([.rank, .inside]) == [[0, "(application)"], [1, "(application)"]]' \
         'of("solve") | near(0.6)' 'of("combine") | near(0.1) and all(.inside == "MPI_Reduce")'
     shows lines "of(\"solve\") | max_by(.calls) |
         (.file | endswith(\"/planted.c\")) and .line == $(line_of 'the hot line' planted.c)"
-    shows values 'map(select(.quantity == "peak resident memory") | .max / 1048576) |
-            length == 2 and all(. > 64 and . < 128)' \
+    shows values "map(select(.quantity == \"peak resident memory\") | .max / 1048576) |
+            length == 2 and all(. > 64 and (. - $(head -n 1 peaks) | fabs) < 8)" \
         'map(select(.quantity == "resident memory")) |
             length == 2 and all(.unit == "bytes" and .readings > 3 and .min < 50e6)'
     holds '.readings[] | select(.quantity == "peak resident memory") | .mean == null and .max > 0' \

@@ -1,9 +1,10 @@
 /* 0.3 s in `solve`, 0.1 s in `combine` inside a reduction, and 64 MiB that come and go. With an
- * argument, it then dies. */
+ * argument, it then dies; otherwise it prints its peak in MiB. */
 #include <mpi.h>
 #include <signal.h>
-#include <stddef.h>
+#include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "burn.h"
 
@@ -28,6 +29,7 @@ int main(int argc, char **argv)
 {
     size_t size = 64 << 20;
     MPI_Op operation;
+    struct rusage usage;
     int one = 1, sum;
 
     MPI_Init(&argc, &argv);
@@ -39,5 +41,7 @@ int main(int argc, char **argv)
         BURN(0.3);
         raise(SIGKILL);
     }
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%ld\n", usage.ru_maxrss / 1024);
     return MPI_Finalize();
 }
