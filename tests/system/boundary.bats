@@ -92,7 +92,9 @@ before_phases() {
     as_user mkfifo go
     as_user srun --tau -w n1 wc go &
     wait_until 30 on_node n1 pgrep -x wc
-    on_node n1 mount --bind /dev/null /etc/passwd
+    # Slurm itself must still find root.
+    grep -v "^$CLUSTER_USER:" "$CLUSTER/etc/passwd" >"$CLUSTER/etc/passwd.forgetful"
+    on_node n1 mount --bind "$CLUSTER/etc/passwd.forgetful" /etc/passwd
     as_user sh -c ': >go'
     wait $! && wait_for_jobs || true
     on_node n1 umount /etc/passwd
