@@ -48,7 +48,8 @@ sample() {
 }
 
 @test "a conversion does not replace the profiles that it reads" {
-    as_user cp -r "$CHECKOUT/tests/samples/tau/profile-multi" profile
+    cp -r "$CHECKOUT/tests/samples/tau/profile-multi" profile
+    chown -R --reference=. profile
     before=$(cksum profile/*/*)
     for path in profile profile/MULTI__TIME; do
         run -1 as_user taut convert -f profile --ranks 0 -o . "$path"
