@@ -145,6 +145,32 @@ replace_srun() {
     same_results results "$RING/plain"
 }
 
+@test "another user's results cannot have one's own files changed, by a link or by a live key" {
+    needs_root
+    key=01234567-89ab-4def-8123-456789abcdef
+    take_ring mine && take_ring
+    jq --arg key $key '.live_key = $key' mine/record/plan.json >results/record/plan.json
+    as_user mkdir /dev/shm/taut-$key precious
+    chmod 755 . && chmod -R a+rwX results && on_node head chown -R other "$PWD/results"
+    before=$(ls -lR --full-time mine precious)
+
+    cluster_as other head "$PWD/results" sh -c 'mv record theirs && ln -s ../mine/record record'
+    for command in finish "finish --submit"; do
+        run -1 as_user sh -c "taut $command results"
+        [[ $output == *"results/record is another user's symbolic link"* ]]
+    done
+    cluster_as other head "$PWD/results" sh -c \
+        'rm record && mv theirs record && mkdir -m 777 otf2 && ln -s ../../precious otf2/traces'
+    run -1 as_user taut convert -f otf2 results
+    [[ $output == *"results/otf2/traces is another user's symbolic link"* ]]
+    [[ $(ls -lR --full-time mine precious) == "$before" ]]
+
+    rm results/otf2/traces
+    as_user taut finish results
+    as_user rmdir /dev/shm/taut-$key
+    same_results results "$RING/plain"
+}
+
 @test "a job that is refused, fails or is cancelled leaves word, and another does the work" {
     take_ring
     run -1 as_user taut finish --submit results -- --partition=absent

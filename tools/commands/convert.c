@@ -5,6 +5,7 @@
 #include "tools/commands/converting.h"
 #include "tools/experiment/plan.h"
 #include "tools/experiment/value.h"
+#include "tools/finish/foreign.h"
 #include "tools/read/import.h"
 #include "tools/tree.h"
 #include "tools/units.h"
@@ -112,6 +113,8 @@ static bool convert(struct run *run, char *const *formats, const struct export_o
     if (options.from > run->elapsed)
         return fail(error, "--from is after the end of the run, which took %s",
                     units_time(run->elapsed).text);
+    if (is_in_place && !foreign_check_links(run->dir, error))
+        return false;
     if (run->is_imported && is_in_place && !*label && !spares_tau_data(run, formats, error))
         return false;
     if (run->is_imported && !spares_profiles(run, formats, into, error))

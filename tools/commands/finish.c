@@ -15,6 +15,7 @@
 #include "tools/experiment/site.h"
 #include "tools/finish/crew.h"
 #include "tools/finish/finishing.h"
+#include "tools/finish/foreign.h"
 #include "tools/installation.h"
 #include "tools/pack/node.h"
 #include "tools/step/child.h"
@@ -33,11 +34,20 @@ static bool is_running(const char *dir, const char *key)
     return step_is_running(dir) || (key && sweep_must_wait(key));
 }
 
-/* Those of a `taut run` that was killed, or of ranks that ssh started on this node. */
+/*
+ * Those of a `taut run` that was killed, or of ranks that ssh started on this node. Another user's
+ * are out of our reach, so the key in their plan could only name ours.
+ */
 static bool save_live_files(const char *dir, const char *key, GError **error)
 {
-    return !key || !(step_is_unfinished(dir) || sweep_has_live_files(key)) ||
-           sweep_node(dir, key, NULL, error);
+    if (!key || !(step_is_unfinished(dir) || sweep_has_live_files(key)))
+        return true;
+    if (!foreign_is(dir))
+        return sweep_node(dir, key, NULL, error);
+    fputs("taut: these results are another user's, whose own `taut finish` may add what a killed "
+          "run left on its nodes\n",
+          stderr);
+    return true;
 }
 
 static bool finish(const char *dir, const struct finishing *how, GError **error)
@@ -54,7 +64,7 @@ static bool finish(const char *dir, const struct finishing *how, GError **error)
     if (!save_live_files(dir, key, error))
         return false;
     /* Raw files serve as well, and those of a step that may be running elsewhere must stay. */
-    if (!key || sweep_other_nodes(dir, key, step_is_unfinished(dir)))
+    if (!key || (!foreign_is(dir) && sweep_other_nodes(dir, key, step_is_unfinished(dir))))
         node_pack_ended(dir, NULL);
     if (!finish_results(dir, how, error))
         return false;
@@ -105,7 +115,8 @@ static bool submit(const char *dir, char **options, GError **error)
 bool finish_as_job(const char *dir, GError **error)
 {
     const struct crew crew = crew_of_job();
-    struct submission *submission = submission_claim(dir, error);
+    struct submission *submission =
+        foreign_check_links(dir, error) ? submission_claim(dir, error) : NULL;
 
     if (!submission)
         return false;
@@ -171,6 +182,8 @@ static int run(char **arguments, GError **error)
     }
     if (pending_recover_launch(dir))
         return 0;
+    if (!foreign_check_links(dir, error))
+        return 1;
     return submits ? !submit(dir, options, error)
                    : !finish(dir, &(struct finishing){.deadline = login_deadline()}, error);
 }

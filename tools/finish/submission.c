@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tools/experiment/site.h"
+#include "tools/finish/foreign.h"
 #include "tools/finish/job_size.h"
 #include "tools/finish/queue.h"
 #include "tools/installation.h"
@@ -164,18 +165,11 @@ static guint longest_minutes(const struct site_finishing *site, const char *part
     return answer ? MAX(job_size_read_limit(g_strchomp(answer)), 1) : G_MAXUINT;
 }
 
-static bool is_own(const char *dir)
-{
-    struct stat status;
-
-    return stat(dir, &status) == 0 && status.st_uid == getuid();
-}
-
 /* Another user's results do not say where this user's job runs, or who pays. */
 static void add_defaults(GPtrArray *words, const struct site_finishing *site, const char *dir,
                          struct job_size size)
 {
-    g_auto(GStrv) queue = is_own(dir) ? queue_recall(dir) : queue_unknown();
+    g_auto(GStrv) queue = foreign_is(dir) ? queue_unknown() : queue_recall(dir);
     const char *partition = site->partition ? site->partition : queue[QUEUE_PARTITION];
     guint longest = longest_minutes(site, partition);
 
@@ -202,7 +196,7 @@ static void add_output(GPtrArray *words, const char *dir)
 {
     g_autofree char *log = submission_prepare_log(dir);
 
-    add_option(words, "output", is_own(dir) && !strpbrk(dir, "%\\") ? log : "/dev/null");
+    add_option(words, "output", foreign_is(dir) || strpbrk(dir, "%\\") ? "/dev/null" : log);
 }
 
 static bool keep_id(const struct submission *submission, GError **error)
