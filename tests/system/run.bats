@@ -71,6 +71,12 @@ END
     summary_is results partial 1
 }
 
+@test "a signal comes once: from the terminal, to the group, to every process, or to taut alone" {
+    cp "$CHECKOUT/tests/system/programs/signals.py" . && chmod a+r signals.py
+    run -0 as_user python3 signals.py taut run -e profile --no-finish --
+    [[ $output == $'SIGALRM SIGINT SIGTERM SIGUSR1 SIGUSR2\nSIGTERM' ]]
+}
+
 @test "signals that were ignored, as by nohup, stay ignored" {
     run -0 --separate-stderr as_user --ignore-signal=HUP,INT,TERM,PIPE taut run -- \
         sh -c 'for name in HUP INT TERM PIPE; do kill -s $name $$; done; echo alive'

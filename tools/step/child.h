@@ -5,7 +5,7 @@
 #include "tools/error.h"
 
 /*
- * Runs `command` to its end, passing on the signals that other processes send to this one. Returns
+ * Runs `command` to its end, passing on the signals that reach this process but not it. Returns
  * what a shell would: its exit status, 128 plus the signal that ended it, or 126 or 127 with
  * `error` set if it could not be started. Otherwise `wait_status` is set.
  */
