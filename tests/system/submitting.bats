@@ -51,13 +51,8 @@ replace_srun() {
 @test "parts on two nodes give the slices, flows, counters and events of a plain finish" {
     local tasks=$((2 + SEED % 5)) dir
 
-    # Over TCP, this job fails a few times in 100 with no tool loaded.
-    for _ in 1 2; do
-        PER_NODE=3 measure default,formats=perfetto+otf2+paje,finish_time=1ns,io=true \
-            random_traffic "$SEED" 4 $((1 + SEED % 2)) && break
-        end_jobs
-        rm -rf tau-*.0
-    done
+    PER_NODE=3 measure default,formats=perfetto+otf2+paje,finish_time=1ns,io=true \
+        random_traffic "$SEED" 4 $((1 + SEED % 2))
     as_user sh -c 'cp -r results plain && taut finish plain'
     as_user taut finish --submit results -- --nodes=2 --ntasks=$tasks
     wait_for_jobs

@@ -486,6 +486,12 @@ int main(int argc, char **argv)
     seed = atoi(argv[1]);
     rounds = atoi(argv[2]);
     ledger_open(0);
+    /*
+     * Has Open MPI learn of every peer at the start. Otherwise one thread's MPI_Intercomm_create
+     * and another's first send can both add the same peer, and MPI_Finalize then loops or crashes.
+     */
+    if (threads > 1)
+        setenv("OMPI_MCA_mpi_add_procs_cutoff", "1024", 1);
     CALL(Init_thread, &argc, &argv, wanted, &provided);
     if (provided < wanted)
         return 1;
