@@ -4,56 +4,6 @@
 
 load outcomes
 
-# A time limit and a periodic profile each take a minute. They pass on a cluster of their own while
-# the other tests run, and their results arrive in SLOW.
-run_slow_jobs() {
-    local step="srun --tau $DOOMED tick"
-
-    cluster_create
-    trap cluster_remove EXIT
-    cluster_install "$PREFIX"
-    cluster_start 3
-    cluster_plugin_options finish_timeout=6 rescue_timeout=6
-    enter_work
-    as_user mkdir limit killed lost
-    cd limit && submit -w n1 -n2 --time=1 <<<"$step"
-    cd ../killed && submit -w n1 -n2 --time=1 <<<"$(killing_srun "$DOOMED" tick)"
-    cd ../lost && submit -w n2,n3 --no-requeue <<<"$step"
-    # shellcheck disable=SC2317 # called through eval
-    has_profile() { as_user taut report --csv tau-*.0 | grep '^1,0,0,MPI_Send,'; }
-    wait_until 30 test -e ready.1
-    wait_until 90 eval 'sleep 1; has_profile'
-    cluster_stop_node n3
-    on_node head scontrol update node=n3 state=down reason=lost
-    wait_for_jobs
-    on_node head sinfo -h -n n1,n2 -o %T >"$SLOW/states"
-    for node in n1 n2; do on_node $node ls -A /run/taut; done >"$SLOW/left"
-    cp -r "$WORK"/* "$SLOW"
-}
-
-# A batch script that does what proctrack/cgroup would: when the job is ended, srun gets SIGKILL.
-# The tasks ignore SIGTERM, so that srun cannot be done first.
-killing_srun() {
-    echo "trap 'kill -KILL \$!' TERM"
-    echo "srun --tau env --ignore-signal=TERM $* &"
-    echo wait
-}
-
-setup_file() {
-    export SLOW=$CLUSTER/slow
-    install -d -m 755 "$SLOW"
-    { (run_slow_jobs) || true; touch "$SLOW/done"; } &>"$SLOW/log" 3>&- 4>&- &
-}
-
-await_slow_jobs() {
-    wait_until 180 test -e "$SLOW/done"
-    cat "$SLOW/log"
-}
-
-teardown_file() {
-    await_slow_jobs
-}
-
 # was_cut_short DIRECTORY LAST: four ranks of `doomed`, the last of which ended as LAST says.
 was_cut_short() {
     summary_is "$1" partial 4
@@ -231,23 +181,4 @@ END
         rm -r results
     done
     ((killed > 0))
-}
-
-@test "the time limit, with srun left alone and with srun killed" {
-    await_slow_jobs
-    for job in limit killed; do
-        grep -q 'DUE TO TIME LIMIT' "$SLOW/$job/job.out"
-        summary_is "$SLOW/$job"/tau-*.0 partial 2
-        has_every_send "$SLOW/$job"/tau-*.0 2
-        says "$SLOW/$job"/tau-*.0 'ranks? 0.*: killed by signal'
-    done
-    [[ $(<"$SLOW/states") == idle && ! -s $SLOW/left ]]
-}
-
-@test "a lost node keeps its once-a-minute profile, and its ranks are named as short" {
-    await_slow_jobs
-    summary_is "$SLOW"/lost/tau-*.0 partial 2
-    calls_are "$SLOW"/lost/tau-*.0 MPI_Send '20000 20000'
-    says "$SLOW"/lost/tau-*.0 'rank 0: killed by signal'
-    says "$SLOW"/lost/tau-*.0 'rank 1: the record stops short, since n3 did not save its end'
 }

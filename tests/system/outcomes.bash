@@ -42,8 +42,16 @@ with_mpi() {
     if [[ $1 == openmpi5 ]]; then
         [[ -n ${TAUT_OPENMPI5-} ]] || skip "TAUT_OPENMPI5 names no Open MPI 5"
         compiler=$TAUT_OPENMPI5/bin/mpicc MPIRUN=$TAUT_OPENMPI5/bin/mpirun
-        MPI_VARIABLES=(OMPI_MCA_pml=ob1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+        MPI_VARIABLES=(PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
             PRTE_MCA_hwloc_default_binding_policy=none)
     fi
     OMPI_CC=gcc "$compiler" -g -o doomed "$CHECKOUT/tests/system/programs/doomed.c"
+}
+
+# A batch script that does what proctrack/cgroup would: when the job is ended, srun gets SIGKILL.
+# The tasks ignore SIGTERM, so that srun cannot be done first.
+killing_srun() {
+    echo "trap 'kill -KILL \$!' TERM"
+    echo "srun --tau env --ignore-signal=TERM $* &"
+    echo wait
 }

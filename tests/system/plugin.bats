@@ -253,17 +253,3 @@ END
     as_user taut finish "tau-$JOB.0"
     [[ -e tau-$JOB.0/record/n1.raw && -e tau-$JOB.0/record/n2.raw ]]
 }
-
-@test "when the batch host is lost, the other node rescues the results" {
-    cluster_plugin_options rescue_timeout=5
-    start_endless_step
-    cluster_stop_node n1
-    on_node head scontrol update node=n1 state=down reason=lost
-    wait_until 30 test -s "tau-$JOB.0/summary.json"
-    cluster_start_node n1
-    wait_until 10 on_node n1 pgrep -x slurmd
-    on_node head scontrol update node=n1 state=resume || true # it may have come back by itself
-    wait_until 30 cluster_is_idle
-    summary_is "tau-$JOB.0" partial 2
-    [[ -e tau-$JOB.0/record/n2.taut && ! -e tau-$JOB.0/record/n1.taut ]]
-}
