@@ -41,11 +41,15 @@ cluster_install() {
     cp -RP "$1"/. "$CLUSTER/prefix" && chmod -R a+rX "$CLUSTER/prefix"
 }
 
-# cluster_plugin_options [KEY=VALUE]...: rewrites plugstack.conf; later steps see the change.
+# cluster_plugin_options [KEY=VALUE]...: rewrites plugstack.conf; later steps see the change. The
+# epilog of an earlier job may be reading it, and would sweep nothing if it found the file empty.
 # shellcheck disable=SC2120
 cluster_plugin_options() {
+    local file=$CLUSTER/etc/plugstack.conf
+
     sed "s|@prefix@|$CLUSTER/prefix|g; /^optional/s|\$| $*|" \
-        "$CLUSTER_LIB/../../site/plugstack.conf.in" >"$CLUSTER/etc/plugstack.conf"
+        "$CLUSTER_LIB/../../site/plugstack.conf.in" >"$file.new" &&
+        chmod 644 "$file.new" && mv "$file.new" "$file"
 }
 
 # As on a cluster that never had the plugin, until the next cluster_plugin_options.
@@ -150,12 +154,23 @@ cluster_start() {
     return 1
 }
 
+# Every command needs this one, and pgrep takes longer than most of them, so it is remembered.
+cluster_head_pid() {
+    local pid words
+
+    if ! { read -r pid <"$CLUSTER/run/head.pid" && mapfile -d '' words <"/proc/$pid/cmdline" &&
+        [[ ${words[*]} == *"node-init head"* ]]; }; then
+        read -r pid <"$CLUSTER/run/unshare.pid" && pid=$(pgrep -o -P "$pid" -f 'node-init head') &&
+            echo "$pid" >"$CLUSTER/run/head.pid" || return
+    fi 2>/dev/null
+    echo "$pid"
+}
+
 # The id of a node's first process, as seen from outside the cluster.
 cluster_init_pid() {
     local pid
 
-    pid=$(cat "$CLUSTER/run/unshare.pid" 2>/dev/null) &&
-        pid=$(pgrep -o -P "$pid" -f 'node-init head') || return
+    pid=$(cluster_head_pid) || return
     if [[ $1 != head ]]; then
         pid=$(pgrep -P "$pid" -f "node-init $1\$") && pid=$(pgrep -P "$pid") || return
     fi
@@ -177,6 +192,7 @@ cluster_on() {
 }
 
 # cluster_as USER NODE DIRECTORY [NAME=VALUE]... COMMAND...: runs COMMAND with a fresh environment.
+# Open MPI would spend up to a second of each start looking for networks that are not here.
 cluster_as() {
     local become=()
 
@@ -184,7 +200,8 @@ cluster_as() {
     cluster_on "$2" "${become[@]}" env -C "$3" USER="$1" HOME="$CLUSTER/home" SHELL=/bin/bash \
         TERM="${TERM:-dumb}" TMPDIR=/var/tmp PATH="$CLUSTER/prefix/bin:$CLUSTER_PATH" \
         MODULEPATH="$CLUSTER/prefix/share/taut/modulefiles" \
-        OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_rmaps_base_oversubscribe=1 "${@:4}"
+        OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
+        OMPI_MCA_pml=ob1 OMPI_MCA_btl=^ofi,openib,uct "${@:4}"
 }
 
 # cluster_stop_node NODE: powers it off. Every process of a namespace dies with the first.

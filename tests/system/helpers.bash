@@ -49,7 +49,8 @@ wait_for_jobs() {
 }
 
 end_jobs() {
-    queue_is_empty || on_node head scancel --partition=sandbox
+    queue_is_empty && return
+    on_node head scancel --partition=sandbox
     wait_for_jobs
 }
 

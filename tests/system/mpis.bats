@@ -19,7 +19,7 @@ use_mpi() {
         [[ -n $prefix ]] || skip "TAUT_OPENMPI5 names no Open MPI 5"
         export OMPI_CC=gcc OMPI_CXX=g++ OMPI_FC=gfortran
         MPICC=$prefix/bin/mpicc MPICXX=$prefix/bin/mpicxx MPIFORT=$prefix/bin/mpifort
-        LIBMPI=$prefix/lib/libmpi.so.40 SRUN=(OMPI_MCA_pml=ob1 "${SRUN[@]}")
+        LIBMPI=$prefix/lib/libmpi.so.40
     fi
 }
 
