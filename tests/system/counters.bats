@@ -20,7 +20,7 @@ setup_file() {
     cc -o "$BUILT/stand_in.so" -D_GNU_SOURCE -shared -fPIC "$sources/stand_in.c"
     cc -o "$BUILT/forbid" -static "$BATS_TEST_DIRNAME/programs/sampling/forbid.c"
     chmod -R a+rX "$BUILT"
-    as_user srun --tau=counters,formats=perfetto+otf2+profile -N2 -n2 "$BUILT/planted"
+    as_user srun --tau=counters,formats=perfetto+otf2+profile -N2 -n2 "$BUILT/planted" >planted.out
     mv tau-*.0 planted
 }
 
@@ -57,8 +57,9 @@ zone() {
         'map(select(.rank == "1")) | of("outer"; "page-faults") | about(2000)' \
         'of("MPI_Reduce_local"; "page-faults") | about(10000)' \
         'of("kernel"; "page-faults") | about(0)' \
-        'of("busy"; "task-clock") | . > 99e6 and . < 130e6' 'of("asleep"; "task-clock") < 50e6' \
-        'of("asleep"; "context-switches") | . >= 40 and . < 80'
+        'of("asleep"; "task-clock") < 50e6' \
+        "of(\"busy\"; \"task-clock\") | . > 99e6 and . < 1.01 * $(jq -s 'map(.busy_ns) | add' planted.out)" \
+        "of(\"asleep\"; \"context-switches\") - $(jq -s 'map(.switches) | add' planted.out) | . > -5 and . <= 0"
     grep -E '^ +region +task-clock .* page-faults' planted/summary.txt
 }
 

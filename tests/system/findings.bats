@@ -3,16 +3,22 @@
 
 load measuring
 
-# diagnose SPEC CAUSE [SRUN OPTION]...: two ranks, by default on two nodes. On a machine that others
-# keep busy, that is rightly the finding, and says nothing of the planted cause.
+# diagnose SPEC CAUSE [SRUN OPTION]...: two ranks, by default on two nodes. A finding begins at 50 ms,
+# so a run that by its own clock was held up for nearly as long has more than the planted cause. On
+# a machine that others keep busy, that is rightly the finding.
 diagnose() {
     for _ in 1 2 3; do
         rm -rf results
-        as_user srun --tau="$1" --ntasks=2 --nodes="${NODES:-2}" "${@:3}" "$PROGRAMS/causes" "$2" 2>srun.out
+        as_user srun --tau="$1" --ntasks=2 --nodes="${NODES:-2}" "${@:3}" "$PROGRAMS/causes" "$2" \
+            >overruns 2>srun.out
         mv tau-*.0 results
-        grep -q 'a core that something else holds' results/summary.txt || return 0
+        lacked_cores || (($(jq -s min overruns) >= 45)) || return 0
     done
-    skip 'the ranks had no two free cores'
+    ! lacked_cores || skip 'the ranks had no two free cores'
+}
+
+lacked_cores() {
+    grep -q 'a core that something else holds' results/summary.txt
 }
 
 # first_is KIND [PATTERN]: and its sentence matches, in the JSON and on the terminal.
@@ -79,11 +85,11 @@ first_is() {
     gcc -g -O1 -fopenmp -o "$PROGRAMS/idle_threads" "$CHECKOUT/tests/system/programs/findings/idle_threads.c"
     for cause in serial_section thread_imbalance; do
         rm -rf results
-        as_user OMP_WAIT_POLICY=passive srun --tau "$PROGRAMS/idle_threads" "$cause" 2>srun.out
+        as_user OMP_WAIT_POLICY=passive srun --tau "$PROGRAMS/idle_threads" "$cause" >true.json 2>srun.out
         mv tau-*.0 results
         first_is "$cause"
-        holds '.thread_efficiency | .threads > 0.45 and .threads < 0.65 and
-            (.serial * .regions - .threads | fabs) < 1e-9' results/summary.json
+        holds ".thread_efficiency | (.threads - $(jq .efficiency true.json) | fabs) < 0.08 and
+            (.serial * .regions - .threads | fabs) < 1e-9" results/summary.json
     done
-    holds '.waits_s.openmp_barrier > 0.35 and .waits_s.openmp_barrier < 0.5' results/summary.json
+    holds ".waits_s.openmp_barrier - $(jq .barrier_s true.json) | fabs < 0.05" results/summary.json
 }

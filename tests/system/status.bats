@@ -8,17 +8,20 @@ status_says() {
     as_user taut status "$1" &>status.out && grep -qF -- "$2" status.out
 }
 
-# Ranks wait for each other in the opening barriers too, so those must be over.
+# has_hung TEXT...: ranks wait for each other in the opening barriers too, so those must be over.
 has_hung() {
-    status_says "$JOB" "$1" && grep -qE '^  MPI_Barrier +40 ' status.out
+    local text
+
+    status_says "$JOB" "$1" && grep -qE '^  MPI_Barrier +40 ' status.out || return
+    for text; do grep -qF -- "$text" status.out || return; done
 }
 
-# hangs MODE VERDICT
+# hangs MODE TEXT...: a verdict may be true before every rank has reached its last call.
 hangs() {
     submit -N2 -n4 <<<"srun --tau $PROGRAMS/hang $1"
     # `taut status` starts a step of its own, which must not be the first.
     wait_until 30 test -d "tau-$JOB.0"
-    wait_until 40 has_hung "$2" || { cat status.out && return 1; }
+    wait_until 40 has_hung "${@:2}" || { cat status.out && return 1; }
     cat status.out
 }
 
@@ -40,9 +43,9 @@ cancel_and_finish() {
 }
 
 @test "a chain of waits leads to the rank at its end, past a message that has arrived" {
-    hangs chain "ranks 0-2: waiting, directly or through others, for rank 3"
-    grep -F "rank 0: in MPI_Waitall from rank 1 (tag 5), from rank 3 (tag 6)" status.out
-    grep -F "ranks 1-2: in MPI_Recv from rank 0 (tag 9)" status.out
+    hangs chain "ranks 0-2: waiting, directly or through others, for rank 3" \
+        "rank 0: in MPI_Waitall from rank 1 (tag 5), from rank 3 (tag 6)" \
+        "ranks 1-2: in MPI_Recv from rank 0 (tag 9)"
     grep -Fx "  rank 3: outside MPI" status.out
     cancel_and_finish
     holds '.waited_for == [3]' "tau-$JOB.0/summary.json"
@@ -74,7 +77,7 @@ cancel_and_finish() {
 
 @test "a run of taut run is found by its directory" {
     submit -N1 -n4 <<<"taut run -o results -- mpirun -n 4 $PROGRAMS/hang collective"
-    wait_until 40 status_says "$JOB" "for rank 2"
+    wait_until 40 has_hung "for rank 2"
     as_user srun --jobid="$JOB" --overlap -n1 taut status results >by-directory.out
     grep -F "for rank 2" by-directory.out
 }

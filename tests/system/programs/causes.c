@@ -1,5 +1,9 @@
-/* One planted cause of slowness, or none, named by the argument. For two ranks. */
+/*
+ * One planted cause of slowness, or none, named by the argument. For two ranks. Each prints by how
+ * many milliseconds it overran its plan, which tells whether the machine added a cause of its own.
+ */
 #include <fcntl.h>
+#include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +13,11 @@
 
 enum { STEPS = 8, HELD_BYTES = 90 << 20 };
 
+#define TIMED_S 0.4
+
 static const double step_s = 0.03;
 static int rank;
+static double planned_s = TIMED_S;
 static volatile double sink;
 
 /* Work is timed by the wall clock, so that it takes as long on a busy machine. */
@@ -42,6 +49,7 @@ static void reduce(void)
 /* The two ranks' shares of each function; with `turns`, they swap at each step. */
 static void iterate(const double assembling[2], const double solving[2], int turns)
 {
+    planned_s = STEPS * step_s * fmax(assembling[0] + solving[0], assembling[1] + solving[1]);
     for (int step = 0; step < STEPS; step++) {
         assemble(assembling[(rank + step * turns) % 2] * step_s);
         solve(solving[rank] * step_s);
@@ -53,7 +61,7 @@ static void tiny_messages(void)
 {
     int number = 0, more = 1;
 
-    for (double end = MPI_Wtime() + 0.4; more;
+    for (double end = MPI_Wtime() + TIMED_S; more;
          more = MPI_Wtime() < end, MPI_Bcast(&more, 1, MPI_INT, 0, MPI_COMM_WORLD))
         for (int i = 0; i < 100; i++)
             MPI_Sendrecv_replace(&number, 1, MPI_INT, !rank, 0, !rank, 0, MPI_COMM_WORLD,
@@ -64,7 +72,7 @@ static void polling(void)
 {
     int found;
 
-    for (double end = MPI_Wtime() + 0.4; MPI_Wtime() < end;)
+    for (double end = MPI_Wtime() + TIMED_S; MPI_Wtime() < end;)
         for (int i = 0; i < 100; i++)
             MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
 }
@@ -74,7 +82,7 @@ static void write_pieces(size_t size)
     static char bytes[1 << 20];
     int fd = open(rank ? "1.dat" : "0.dat", O_WRONLY | O_CREAT, 0666);
 
-    for (double end = MPI_Wtime() + 0.4; MPI_Wtime() < end;)
+    for (double end = MPI_Wtime() + TIMED_S; MPI_Wtime() < end;)
         if (pwrite(fd, bytes, size, 0) < 0)
             MPI_Abort(MPI_COMM_WORLD, 1);
     close(fd);
@@ -136,6 +144,9 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (strcmp(cause, "memory") == 0)
         hold_memory();
+
+    double start = MPI_Wtime();
+
     reduce();
     if (strcmp(cause, "imbalance") == 0)
         iterate((double[]){3, 0.5}, (double[]){0.7, 0.7}, 0);
@@ -157,8 +168,10 @@ int main(int argc, char **argv)
         waits();
     else if (strcmp(cause, "serialised_io") != 0)
         iterate((double[]){1, 1}, (double[]){1, 1}, 0);
-    if (strcmp(cause, "waits") != 0)
+    if (strcmp(cause, "waits") != 0) {
         reduce();
+        printf("%.0f\n", (MPI_Wtime() - start - planned_s) * 1000);
+    }
     MPI_Finalize();
     return 0;
 }

@@ -1,7 +1,12 @@
-/* Known counts in known regions, and in an MPI call. */
+/*
+ * Known counts in known regions, and in an MPI call. What depends on the machine is printed: the
+ * wall time of "busy", and the context switches around "asleep".
+ */
 #include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <stdio.h>
+#include <sys/resource.h>
 #include <taut.h>
 
 #include "faults.h"
@@ -35,6 +40,32 @@ static void fault_in_kernel(long count)
     close(zeros);
 }
 
+static long switches(void)
+{
+    struct rusage usage;
+
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw + usage.ru_nivcsw;
+}
+
+static void spin_and_sleep(void)
+{
+    double start = MPI_Wtime();
+
+    taut_begin("busy");
+    spin(50000000);
+    taut_end("busy");
+
+    double busy_s = MPI_Wtime() - start;
+    long before = switches();
+
+    taut_begin("asleep");
+    for (int i = 0; i < 20; i++)
+        nanosleep(&(struct timespec){0, 5000000}, NULL);
+    taut_end("asleep");
+    printf("{\"busy_ns\": %.0f, \"switches\": %ld}\n", busy_s * 1e9, switches() - before);
+}
+
 int main(int argc, char **argv)
 {
     int rank, sum = 0;
@@ -50,13 +81,7 @@ int main(int argc, char **argv)
         faults_in("inner", 30);
         taut_end("outer");
     }
-    taut_begin("busy");
-    spin(50000000);
-    taut_end("busy");
-    taut_begin("asleep");
-    for (int i = 0; i < 20; i++)
-        nanosleep(&(struct timespec){0, 5000000}, NULL);
-    taut_end("asleep");
+    spin_and_sleep();
     taut_begin("kernel");
     fault_in_kernel(400);
     taut_end("kernel");
