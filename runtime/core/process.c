@@ -100,7 +100,8 @@ static void say_trouble(enum taut_trouble kind)
 
 void taut_process_note_trouble(enum taut_trouble kind)
 {
-    if (atomic_exchange(&life.has_trouble[kind], true) ||
+    if (life.has_trouble[kind] || taut_node_file_has_ended(&taut_process.file) ||
+        atomic_exchange(&life.has_trouble[kind], true) ||
         taut_trouble_leave(life.place.dir, life.place.live, kind))
         return;
     if (taut_is_hidden)
@@ -187,13 +188,13 @@ static bool open_file(void)
 {
     const struct taut_place *place = &life.place;
 
-    if (taut_node_file_open(&taut_process.file, place->dir, place->live, place->part) == 0)
+    if (taut_node_file_join(&taut_process.file, place->dir, place->live, place->part) == 0)
         return true;
     taut_process_note_trouble(taut_process.file.trouble);
     return false;
 }
 
-/* A bystander that outlives its step finds the node's file packed, and must not begin another. */
+/* A bystander whose file is gone has outlived its step, and maybe the results. */
 static bool prepare_end(void)
 {
     if (life.phase == MEASURED) {

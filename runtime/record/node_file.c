@@ -25,6 +25,7 @@ enum {
 struct taut_node_state {
     _Atomic uint64_t end;
     _Atomic int32_t users;
+    _Atomic bool is_closing;
     struct taut_rank_usage ranks[RANK_SLOTS];
 };
 
@@ -81,9 +82,9 @@ static int open_to_write(const char *path, int flags)
     return open(path, flags | O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0666);
 }
 
-static int open_marked(const char *path)
+static int open_marked(const char *path, int flags)
 {
-    int low = open_to_write(path, O_CREAT);
+    int low = open_to_write(path, flags);
     int fd = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, FIRST_PRIVATE_FD);
 
     if (fd >= 0)
@@ -107,25 +108,37 @@ static int descriptor(struct taut_node_file *file)
     if (taut_is_background)
         return -1;
     if (lseek(fd, 0, SEEK_CUR) != OWN_POSITION)
-        file->fd = fd = taut_has_threads ? -1 : open_marked(file->path);
+        file->fd = fd = taut_has_threads ? -1 : open_marked(file->path, 0);
     return fd;
 }
 
-int taut_node_file_open(struct taut_node_file *file, const char *dir, const char *live,
-                        const char *part)
+static bool is_packed(const char *raw_path)
+{
+    char path[PATH_MAX + sizeof TAUT_PACKED_SUFFIX];
+
+    snprintf(path, sizeof path, "%.*s" TAUT_PACKED_SUFFIX,
+             (int)(strlen(raw_path) - strlen(TAUT_RAW_SUFFIX)), raw_path);
+    return access(path, F_OK) == 0;
+}
+
+/* Goes on with `file->fd` if that is open. */
+static int open_or_begin(struct taut_node_file *file, const char *live)
 {
     struct stat status;
     uint64_t unset = 0;
 
-    file->trouble = TAUT_TROUBLE_RECORD;
-    if (taut_node_file_path(file->path, dir, part) != 0)
-        return -1;
     file->shared = join(live);
     if (!file->shared) {
+        int cause = errno;
+
+        if (file->fd >= 0)
+            close(file->fd);
         file->trouble = TAUT_TROUBLE_LIVE;
+        errno = cause;
         return -1;
     }
-    file->fd = open_marked(file->path);
+    if (file->fd < 0)
+        file->fd = open_marked(file->path, O_CREAT);
     if (file->fd >= 0 ? fstat(file->fd, &status) != 0
                       : errno != EMFILE || stat(file->path, &status) != 0) {
         int cause = errno;
@@ -139,6 +152,39 @@ int taut_node_file_open(struct taut_node_file *file, const char *dir, const char
                                    ((uint64_t)status.st_size + TAUT_BLOCK_ALIGNMENT - 1) &
                                        ~(uint64_t)(TAUT_BLOCK_ALIGNMENT - 1));
     return 0;
+}
+
+int taut_node_file_open(struct taut_node_file *file, const char *dir, const char *live,
+                        const char *part)
+{
+    *file = (struct taut_node_file){.fd = -1, .trouble = TAUT_TROUBLE_RECORD};
+    return taut_node_file_path(file->path, dir, part) == 0 ? open_or_begin(file, live) : -1;
+}
+
+/* The packed file appears before the raw one goes, so looking in this order cannot miss both. */
+int taut_node_file_join(struct taut_node_file *file, const char *dir, const char *live,
+                        const char *part)
+{
+    file->shared = NULL;
+    file->trouble = TAUT_TROUBLE_RECORD;
+    if (taut_node_file_path(file->path, dir, part) != 0)
+        return -1;
+    file->fd = open_marked(file->path, 0);
+    return file->fd < 0 && is_packed(file->path) ? -1 : open_or_begin(file, live);
+}
+
+void taut_node_file_announce_end(struct taut_node_file *file)
+{
+    file->shared->is_closing = true;
+}
+
+bool taut_node_file_has_ended(const struct taut_node_file *file)
+{
+    int cause = errno;
+    bool has_ended = (file->shared && file->shared->is_closing) || is_packed(file->path);
+
+    errno = cause;
+    return has_ended;
 }
 
 void taut_node_file_close(struct taut_node_file *file)
@@ -200,7 +246,6 @@ struct writing {
 static bool open_and_write(void *data)
 {
     const struct writing *writing = data;
-    /* A process that outlives its step finds the file packed, and must not begin another. */
     int fd = open_to_write(writing->path, 0);
 
     if (fd < 0)

@@ -42,6 +42,18 @@ int taut_node_file_open(struct taut_node_file *file, const char *dir, const char
                         const char *part);
 void taut_node_file_close(struct taut_node_file *file);
 
+/* Opens for a measured process, which begins no new file once the node's has been packed. */
+int taut_node_file_join(struct taut_node_file *file, const char *dir, const char *live,
+                        const char *part);
+
+/*
+ * A step may leave processes behind, which run on while their files are saved, packed and removed.
+ * The epilog announces that it begins; what they cannot write from then on is no loss of the
+ * step's. The second function also serves after a failed join, and keeps errno.
+ */
+void taut_node_file_announce_end(struct taut_node_file *file);
+bool taut_node_file_has_ended(const struct taut_node_file *file);
+
 /*
  * For a process about to end, whose other threads may still write. The last one to leave removes
  * the counter, so that a node which gets no epilog is left clean; returns whether this one did.

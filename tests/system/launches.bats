@@ -79,6 +79,56 @@ END
     nodes_are_clean
 }
 
+# leaves_behind COMMAND...: runs a script whose children outlive it. Once COMMAND has ended, they
+# start a thread and a program, and end, one of them with its descriptors closed.
+leaves_behind() {
+    local files go
+
+    rm -rf results ended
+    as_user mkfifo ready go
+    script wrapper <<'END'
+linger() {
+    python3 -S -c "import os, threading
+os.closerange(3, 1024)
+open('ready', 'wb', 0).write(b'.')
+open('go', 'rb', 0).read(1)
+$1"
+}
+(
+    linger 'threading.Thread().start()' &
+    linger ''
+    wait
+    uname
+    touch ended
+) </dev/null >/dev/null 2>lingering.err &
+exec 3<>ready
+read -r -N2 <&3
+END
+    as_user "$@" ./wrapper
+    files=$(find results | sort)
+    exec {go}<>go
+    printf .. >&"$go"
+    wait_until 30 test -e ended
+    exec {go}>&-
+    rm ready go
+    [[ ! -s lingering.err ]] || { cat lingering.err && return 1; }
+    diff <(echo "$files") <(find results | sort)
+}
+
+@test "what a step leaves running changes no result and leaves no file, whatever it does later" {
+    leaves_behind taut run -o results --
+    summary_is results complete 1
+    leaves_behind taut run --no-finish -o results --
+    as_user taut finish results
+    summary_is results complete 1
+    [[ -z $(on_node head find /dev/shm -name 'taut-*') ]]
+    # With cgroups, Slurm lets no process outlive a step for long.
+    [[ ${TAUT_PROCTRACK-} != cgroup ]] || return 0
+    leaves_behind srun --tau=output=results
+    summary_is results/* complete 1
+    nodes_are_clean
+}
+
 @test "system, popen and pipelines work, and their shells are not counted" {
     run -0 --separate-stderr as_user srun --tau=mpi_queries=true "$PROGRAMS/workers" shells
     [[ $output == $'system\npopen' ]]

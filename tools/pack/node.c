@@ -135,6 +135,7 @@ bool node_save(const struct node_place *place, const struct taut_task_end *ends,
     unlink(energy);
     if (!open_file(&file, place))
         return leave_trouble(&file, place, error);
+    taut_node_file_announce_end(&file);
 
     bool is_settled = save_end(&file, place, ends, end_count);
 
