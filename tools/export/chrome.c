@@ -6,9 +6,9 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "tools/export/arguments.h"
 #include "tools/export/digits.h"
 #include "tools/export/export.h"
-#include "tools/export/links.h"
 #include "tools/pair_keys.h"
 
 enum { EVENT_ROOM = 320 }; /* for all of an event but its texts */
@@ -70,7 +70,7 @@ static inline const GString *label_of(struct chrome *chrome, const struct call *
 
     if (G_UNLIKELY(!*label)) {
         const struct region *region = run_region(chrome->run, call->region);
-        g_autofree char *name = g_strconcat(region->name, export_form_suffixes[call->form], NULL);
+        g_autofree char *name = export_label_name(chrome->run, export_label(call));
 
         *label = add_member(member(chrome, "name", name), "cat", region->group);
     }
@@ -92,39 +92,22 @@ static inline guint8 *open_event(struct chrome *chrome, char phase, const struct
     return put_digits(out, ns % 1000, 3);
 }
 
-/* `key` has its quotes and its colon. A comma follows every argument. */
-#define put_argument(out, key, value)                                                              \
-    put_literal(put_number(put_literal(out, key), (guint64)(value)), ",")
-
-static inline guint8 *put_arguments(guint8 *out, const struct call *call)
+/* A comma follows every one. */
+static inline guint8 *put_member(guint8 *out, const char *key, guint64 value)
 {
-    bool is_message = kind_is_message(call->kind);
+    out = put_literal(put_text(put_literal(out, "\""), key), "\":");
+    return put_literal(put_number(out, value), ",");
+}
 
-    if (call->peer >= 0 && (is_message || call->kind == TAUT_KIND_PLAIN))
-        out = put_argument(out, "\"peer\":", call->peer);
-    else if (call->peer >= 0)
-        out = put_argument(out, "\"root\":", call->peer);
-    if (is_message && call->detail >= 0)
-        out = put_argument(out, "\"tag\":", call->detail);
-    if (is_message)
-        return call->form == CALL_WHOLE ? put_argument(out, "\"bytes\":", call->bytes) : out;
-    if (G_UNLIKELY(kind_is_device_work(call->kind)))
-        return call->kind == TAUT_KIND_KERNEL
-                   ? out
-                   : put_argument(out, "\"bytes\":", call->bytes + (guint64)call->detail);
-    if (call->bytes)
-        out = put_argument(out, "\"bytes sent\":", call->bytes);
-    return call->detail > 0 ? put_argument(out, "\"bytes received\":", call->detail) : out;
+static inline guint8 *put_argument(guint8 *out, enum argument name, guint64 value)
+{
+    return put_member(out, argument_names[name], value);
 }
 
 static guint8 *put_polls(guint8 *out, const struct call *call)
 {
-    guint64 polls = 0;
-
-    for (guint i = 0; i < call->poll_count; i++)
-        polls += call->polls[i].calls;
-    return put_argument(put_argument(out, "\"polls\":", polls),
-                        "\"ns inside the polls\":", call->polling_time);
+    return put_member(put_member(out, "polls", count_polls(call)), "ns inside the polls",
+                      (guint64)call->polling_time);
 }
 
 static const GString *file_of(struct chrome *chrome, const struct call *call)
@@ -173,7 +156,8 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     guint8 *bare = put_string(put_literal(out, ","), label);
     guint8 *arguments = put_literal(bare, ",\"args\":{");
 
-    out = call->form == CALL_POLLING ? put_polls(arguments, call) : put_arguments(arguments, call);
+    out = call->form == CALL_POLLING ? put_polls(arguments, call)
+                                     : put_arguments(arguments, call, put_argument);
     if (file)
         out = put_literal(put_string(out, file), ",");
     chrome->output->at = out == arguments ? put_literal(bare, "}") : put_literal(out - 1, "}}");
@@ -282,7 +266,7 @@ static struct sink *begin(struct export *export, GError **error)
         .output = output,
         .texts = g_ptr_array_new_with_free_func(free_text),
         .places = g_new0(struct place, run->lines->len),
-        .labels = g_new0(GString *, (gsize)run->regions->len * CALL_FORM_COUNT),
+        .labels = g_new0(GString *, export_label_count(run)),
         .files = g_new0(GString *, run->files->len),
         .counters = g_hash_table_new(pair_hash, NULL),
     };

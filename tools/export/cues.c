@@ -294,9 +294,9 @@ bool cues_play(const struct run *run, const struct export_part *part, struct sin
     if (g_mapped_file_get_length(file) < CUE_ROOM)
         return fail(error, "%s is cut short", path);
 
-    struct player player = {run, sink, (const guint8 *)g_mapped_file_get_contents(file),
-                            .decoders = g_new0(struct decoder *, run->lines->len)};
+    struct player player = {run, sink, .at = (const guint8 *)g_mapped_file_get_contents(file)};
 
+    player.decoders = g_new0(struct decoder *, run->lines->len);
     player.last = player.at + g_mapped_file_get_length(file) - CUE_ROOM;
 
     bool fits = play(&player);

@@ -3,6 +3,7 @@
 #define TAUT_EXPORT_EXPORT_H
 
 #include "tools/experiment/experiment.h"
+#include "tools/export/labels.h"
 #include "tools/export/parts.h"
 #include "tools/output.h"
 #include "tools/read/replay.h"
@@ -67,6 +68,9 @@ void export_prefetch_lines(struct export *export, const void *items, gsize item_
 
 void export_remark(struct export *export, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* "what: count", unless that is 0. */
+void export_remark_count(struct export *export, const char *what, guint64 count);
+
 struct exporter {
     const char *name, *file, *viewer;
     bool is_thinned;   /* to `viewer_calls` */
@@ -125,17 +129,5 @@ bool export_is_divisible(const struct exporter *exporter, const struct run *run,
 
 /* What a member of a crew does. */
 bool export_write_part(const struct export_part *part, GError **error);
-
-/* For exporters: a call's name is its region's with one of these, by enum call_form. */
-extern const char *const export_form_suffixes[CALL_FORM_COUNT];
-
-/* A dense number for that name, from 0. A scope's is the one that it has when it opens. */
-static inline guint export_label(const struct call *call)
-{
-    return call->region * CALL_FORM_COUNT + call->form;
-}
-
-/* The same colour in every viewer, as 0xRRGGBB. Colour-blind people can tell the groups apart. */
-guint32 export_colour(const struct region *region);
 
 #endif

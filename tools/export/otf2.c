@@ -1,10 +1,10 @@
 /* OTF2. The sink makes a draft of each line's events, which otf2/ then writes through libotf2. */
 #include <string.h>
 
+#include "tools/export/arguments.h"
 #include "tools/export/cues.h"
 #include "tools/export/otf2/shares.h"
 #include "tools/export/otf2/traffic.h"
-#include "tools/units.h"
 
 struct otf2 {
     struct sink sink;
@@ -32,11 +32,7 @@ static inline void put_enter(struct otf2_draft *draft, struct track *track, cons
     guint32 region = number_of(&draft->labels, export_label(call));
 
     if (G_UNLIKELY(call->form == CALL_POLLING)) {
-        guint64 polls = 0;
-
-        for (guint i = 0; i < call->poll_count; i++)
-            polls += call->polls[i].calls;
-        TRACK_PUT(track, RECORD_POLLING, call->start, region, polls);
+        TRACK_PUT(track, RECORD_POLLING, call->start, region, count_polls(call));
     } else if (G_UNLIKELY(call->kind == TAUT_KIND_FILE && call->file)) {
         guint32 file = number_of(&draft->files, call->file);
 
@@ -151,10 +147,10 @@ static struct otf2 *otf2_new(struct export *export)
         .export = export,
         .draft.run = run,
         .draft.spill = spill_new(export->stage, 2 * run->lines->len),
-        .draft.lines = g_new0(struct draft_line, run->lines->len),
     };
+    draft->lines = g_new0(struct draft_line, run->lines->len);
     layout_init(&draft->layout, run);
-    numbering_init(&draft->labels, (gsize)run->regions->len * CALL_FORM_COUNT);
+    numbering_init(&draft->labels, export_label_count(run));
     numbering_init(&draft->counters, run->counters->len);
     numbering_init(&draft->files, run->files->len);
     for (guint i = 0; i < run->lines->len; i++) {
@@ -216,12 +212,6 @@ static bool write_part(const struct export_part *part, GError **error)
     return is_drafted;
 }
 
-static void remark_on_count(struct export *export, guint64 count, const char *what)
-{
-    if (count)
-        export_remark(export, "%s: %s", what, units_count(count).text);
-}
-
 static void remark_on_losses(const struct otf2 *otf2)
 {
     const GArray *labels = otf2->draft.labels.things;
@@ -243,14 +233,14 @@ static void remark_on_losses(const struct otf2 *otf2)
         export_remark(export, "persistent collectives are shown only as calls");
     if (otf2->draft.layout.is_renumbered)
         export_remark(export, "ranks in communicators count only the processes that are shown");
-    remark_on_count(export, traffic->tally[TALLY_ENDS] - 2 * traffic->tally[TALLY_PAIRS],
-                    "sends and receives left out for want of their other end");
-    remark_on_count(export, traffic->tally[TALLY_UNSURE_COLLECTIVES],
-                    "collectives shown only as calls, since earlier ones are missing");
-    remark_on_count(export, traffic->tally[TALLY_UNNAMED_COLLECTIVES],
-                    "collectives shown only as calls, since OTF2 lacks their operation");
-    remark_on_count(export, traffic->tally[TALLY_WIDE_TAGS],
-                    "tags left undefined, as they exceed 32 bits");
+    export_remark_count(export, "sends and receives left out for want of their other end",
+                        traffic->tally[TALLY_ENDS] - 2 * traffic->tally[TALLY_PAIRS]);
+    export_remark_count(export, "collectives shown only as calls, since earlier ones are missing",
+                        traffic->tally[TALLY_UNSURE_COLLECTIVES]);
+    export_remark_count(export, "collectives shown only as calls, since OTF2 lacks their operation",
+                        traffic->tally[TALLY_UNNAMED_COLLECTIVES]);
+    export_remark_count(export, "tags left undefined, as they exceed 32 bits",
+                        traffic->tally[TALLY_WIDE_TAGS]);
 }
 
 static bool write_archive(struct otf2 *otf2, GError **error)
@@ -269,8 +259,8 @@ static bool write_archive(struct otf2 *otf2, GError **error)
     if (!parts)
         draft_write_events(&otf2->draft, &archive, otf2->export);
     if (!otf2->export->has_given_up)
-        remark_on_count(otf2->export, draft_write_definitions(&otf2->draft, &archive),
-                        "names cut short");
+        export_remark_count(otf2->export, "names cut short",
+                            draft_write_definitions(&otf2->draft, &archive));
     remark_on_losses(otf2);
     return archive_close(&archive, error) && spill_check(otf2->draft.spill, error) &&
            (!parts || shares_deliver(parts, stem, error));

@@ -1,6 +1,7 @@
 /* Paje, with the types and record numbers that scripts written for SimGrid's traces expect. */
 #include <math.h>
 
+#include "tools/export/arguments.h"
 #include "tools/export/digits.h"
 #include "tools/export/export.h"
 #include "tools/units.h"
@@ -96,7 +97,6 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     struct paje *paje = (struct paje *)sink;
     bool is_polling = call->form == CALL_POLLING;
     bool has_file = call->file && !is_polling;
-    guint64 polls = 0;
 
     if (G_UNLIKELY(!paje->has_label[export_label(call)]))
         define_label(paje, call);
@@ -108,11 +108,9 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
                              call->start, " S", thread);
 
     out = put_number(put_text(out, " v"), export_label(call));
-    for (guint i = 0; is_polling && i < call->poll_count; i++)
-        polls += call->polls[i].calls;
     if (G_UNLIKELY(has_file))
         out = put_file(paje, out, call->file);
-    end_line(paje, is_polling ? put_number(put_text(out, " "), polls) : out);
+    end_line(paje, is_polling ? put_number(put_text(out, " "), count_polls(call)) : out);
 
     /* Readers refuse half a link, so its start is a comment until the message is received. */
     for (guint i = 0; i < count; i++) {
@@ -215,7 +213,7 @@ static struct sink *begin(struct export *export, GError **error)
         .export = export,
         .run = run,
         .output = output,
-        .has_label = g_new0(bool, (gsize)run->regions->len *CALL_FORM_COUNT),
+        .has_label = g_new0(bool, export_label_count(run)),
         .has_counter = g_new0(bool, run->counters->len),
         .latest = run->elapsed,
     };

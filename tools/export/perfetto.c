@@ -4,9 +4,9 @@
  * times are deltas. Each part is a sequence of its own, so the parts only have to be strung
  * together: tracks and flows are named alike in all sequences.
  */
+#include "tools/export/arguments.h"
 #include "tools/export/cues.h"
 #include "tools/export/export.h"
-#include "tools/export/links.h"
 #include "tools/export/protobuf.h"
 
 #include "tools/pair_keys.h"
@@ -52,18 +52,7 @@ enum { INTERNED_ID = 1, INTERNED_TEXT = 2, LOCATION_FUNCTION = 3, LOCATION_LINE 
 enum { SNAPSHOT_CLOCK = 1, CLOCK_ID = 1, CLOCK_TIME = 2, CLOCK_IS_INCREMENTAL = 3 };
 enum { ABSOLUTE_CLOCK = 6, DELTA_CLOCK = 64, FIRST_SEQUENCE = 1, STATE_CLEARED = 1 };
 
-enum argument { PEER = 1, ROOT, TAG, BYTES, SENT, RECEIVED, POLLING_NS, PATH, ARGUMENT_END };
-
-static const char *const argument_names[] = {
-    [PEER] = "peer",
-    [ROOT] = "root",
-    [TAG] = "tag",
-    [BYTES] = "bytes",
-    [SENT] = "bytes sent",
-    [RECEIVED] = "bytes received",
-    [POLLING_NS] = "ns inside the polls",
-    [PATH] = "file",
-};
+enum { POLLING_NS = ARGUMENT_END, PATH }; /* further names of annotations */
 
 enum {
     PACKET_ROOM = 256, /* for all of a packet but its texts and flows */
@@ -119,8 +108,7 @@ static void intern(struct perfetto *perfetto, guint kind, guint64 id, const char
 static inline void intern_names(struct perfetto *perfetto, const struct call *call)
 {
     if (G_UNLIKELY(!perfetto->has_label[export_label(call)])) {
-        g_autofree char *name = g_strconcat(run_region(perfetto->run, call->region)->name,
-                                            export_form_suffixes[call->form], NULL);
+        g_autofree char *name = export_label_name(perfetto->run, export_label(call));
 
         perfetto->has_label[export_label(call)] = true;
         intern(perfetto, INTERNED_NAME, export_label(call) + 1, name, NULL);
@@ -135,11 +123,11 @@ static inline void intern_names(struct perfetto *perfetto, const struct call *ca
     }
 }
 
-static inline guint8 *put_argument(guint8 *out, enum argument name, gint64 value)
+static inline guint8 *put_argument(guint8 *out, enum argument name, guint64 value)
 {
     guint8 *body = pb_open(out, EVENT_ANNOTATION);
 
-    out = pb_number(pb_number(body, ANNOTATION_NAME_ID, name), ANNOTATION_SIGNED, (guint64)value);
+    out = pb_number(pb_number(body, ANNOTATION_NAME_ID, name), ANNOTATION_SIGNED, value);
     body[-1] = (guint8)(out - body);
     return out;
 }
@@ -162,27 +150,7 @@ static guint8 *put_polls(const struct perfetto *perfetto, guint8 *out, const str
             pb_text(body, ANNOTATION_NAME, run_region(perfetto->run, call->polls[i].region)->name);
         out = pb_close(body, pb_number(out, ANNOTATION_SIGNED, call->polls[i].calls));
     }
-    return put_argument(out, POLLING_NS, call->polling_time);
-}
-
-static inline guint8 *put_arguments(guint8 *out, const struct call *call)
-{
-    if (kind_is_message(call->kind)) {
-        if (call->peer >= 0)
-            out = put_argument(out, PEER, call->peer);
-        if (call->detail >= 0)
-            out = put_argument(out, TAG, call->detail);
-        return call->form == CALL_WHOLE ? put_argument(out, BYTES, (gint64)call->bytes) : out;
-    }
-    if (G_UNLIKELY(kind_is_device_work(call->kind)))
-        return call->kind == TAUT_KIND_KERNEL
-                   ? out
-                   : put_argument(out, BYTES, (gint64)call->bytes + call->detail);
-    if (call->peer >= 0)
-        out = put_argument(out, call->kind == TAUT_KIND_PLAIN ? PEER : ROOT, call->peer);
-    if (call->bytes)
-        out = put_argument(out, SENT, (gint64)call->bytes);
-    return call->detail ? put_argument(out, RECEIVED, call->detail) : out;
+    return put_argument(out, (enum argument)POLLING_NS, (guint64)call->polling_time);
 }
 
 static inline guint64 track_of(const struct thread *thread)
@@ -209,7 +177,8 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     out = pb_number(out, EVENT_NAME_ID, export_label(call) + 1);
     if (call->site)
         out = pb_number(out, EVENT_LOCATION_ID, call->site);
-    out = G_UNLIKELY(is_polling) ? put_polls(perfetto, out, call) : put_arguments(out, call);
+    out = G_UNLIKELY(is_polling) ? put_polls(perfetto, out, call)
+                                 : put_arguments(out, call, put_argument);
     if (G_UNLIKELY(path)) {
         guint8 *body = pb_open(out, EVENT_ANNOTATION);
 
@@ -254,10 +223,9 @@ static guint64 add_counter_track(struct perfetto *perfetto, const struct thread 
     const struct run *run = perfetto->run;
     guint64 track = process_track(run, run->processes->len) + perfetto->sequence +
                     (guint64)perfetto->sequence_count * g_hash_table_size(perfetto->counter_tracks);
-    g_autoptr(GString) name = g_string_new(counter->name);
+    g_autofree char *plain = export_counter_name(counter);
+    g_autoptr(GString) name = g_string_new(plain);
 
-    if (*counter->unit)
-        g_string_append_printf(name, " (%s)", counter->unit);
     if (thread != thread->process->main_thread)
         g_string_append_printf(name, ", %s", thread->name);
 
@@ -308,6 +276,8 @@ static void begin_sequence(struct perfetto *perfetto)
                  pb_close(clocks, put_clock(put_clock(clocks, ABSOLUTE_CLOCK), DELTA_CLOCK)));
     for (guint name = PEER; name < ARGUMENT_END; name++)
         intern(perfetto, INTERNED_ANNOTATION, name, argument_names[name], NULL);
+    intern(perfetto, INTERNED_ANNOTATION, POLLING_NS, "ns inside the polls", NULL);
+    intern(perfetto, INTERNED_ANNOTATION, PATH, "file", NULL);
 }
 
 /* `tid` is 0 for the process itself. */
@@ -372,7 +342,7 @@ static struct perfetto *perfetto_new(struct run *run, struct output *output, gui
         .sequence = sequence,
         .sequence_count = sequence_count,
         .counter_tracks = g_hash_table_new(pair_hash, NULL),
-        .has_label = g_new0(bool, (gsize)run->regions->len *CALL_FORM_COUNT),
+        .has_label = g_new0(bool, export_label_count(run)),
         .has_site = g_array_new(FALSE, TRUE, sizeof(bool)),
     };
     begin_sequence(perfetto);

@@ -1,4 +1,5 @@
 /* SLOG2 2.0.6, for Jumpshot: calls become states, messages arrows, and readings events. */
+#include "tools/export/arguments.h"
 #include "tools/export/digits.h"
 #include "tools/export/export.h"
 #include "tools/export/slog2/legend.h"
@@ -76,20 +77,11 @@ static guint8 *put_polls(const struct slog2 *slog2, guint8 *out, const struct ca
     return out;
 }
 
-static inline guint8 *put_arguments(guint8 *out, const struct call *call)
+static inline guint8 *put_argument(guint8 *out, enum argument name, guint64 value)
 {
-    bool is_message = kind_is_message(call->kind);
+    const char *word = name == SENT ? "sent" : name == RECEIVED ? "received" : argument_names[name];
 
-    if (call->peer >= 0)
-        out = kind_is_collective(call->kind) ? put_detail(out, "root=", (guint64)call->peer)
-                                             : put_detail(out, "peer=", (guint64)call->peer);
-    if (is_message && call->detail >= 0)
-        out = put_detail(out, "tag=", (guint64)call->detail);
-    if (is_message)
-        return call->form == CALL_WHOLE ? put_detail(out, "bytes=", call->bytes) : out;
-    if (call->bytes)
-        out = put_detail(out, "sent=", call->bytes);
-    return call->detail > 0 ? put_detail(out, "received=", (guint64)call->detail) : out;
+    return put_detail(put_text(out, word), "=", value);
 }
 
 /* One string, as a category's values have fixed types but its calls need not have all of them. */
@@ -102,7 +94,7 @@ static inline guint8 *describe(struct slog2 *slog2, const struct call *call)
     else if (G_UNLIKELY(call->form == CALL_POLLING))
         out = put_polls(slog2, out, call);
     else
-        out = put_arguments(out, call);
+        out = put_arguments(out, call, put_argument);
     if (G_UNLIKELY(call->file))
         out = put_text(
             put_name(slog2, put_name(slog2, out, "file="), slog2->run->files->pdata[call->file]),
@@ -207,9 +199,9 @@ struct sink *slog2_begin_within(struct export *export, const struct slog2_limits
         .run = run,
         .output = output,
         .limits = limits,
-        .tree = time_tree_new(output, export->options->from, limits),
         .lines = g_new0(struct line, run->lines->len),
         .weights = g_new0(struct weight, category_count(run)),
+        .tree = time_tree_new(output, export->options->from, limits),
     };
     for (guint i = 0; i < run->lines->len; i++)
         slog2->lines[i].scopes = g_array_new(FALSE, FALSE, sizeof(struct open_scope));

@@ -31,9 +31,8 @@ static OTF2_StringRef string(struct definer *definer, const char *text)
     if (number)
         return number - 1;
     if (strlen(text) > LONGEST_TEXT) {
-        int length = (int)(g_utf8_find_prev_char(text, text + LONGEST_TEXT) - text);
-
-        cut = g_strdup_printf("%.*s...", length, text);
+        cut = g_strdup_printf("%.*s...", (int)fitting_length(text, strlen(text), LONGEST_TEXT - 1),
+                              text);
         definer->cut_texts++;
     }
     number = g_hash_table_size(definer->strings);
@@ -129,9 +128,8 @@ static void define_regions(struct definer *definer)
 
     for (guint i = 0; i < labels->len; i++) {
         guint label = g_array_index(labels, guint32, i);
-        const struct region *region = run_region(definer->run, label / CALL_FORM_COUNT);
-        g_autofree char *text =
-            g_strconcat(region->name, export_form_suffixes[label % CALL_FORM_COUNT], NULL);
+        const struct region *region = export_label_region(definer->run, label);
+        g_autofree char *text = export_label_name(definer->run, label);
         OTF2_StringRef name = string(definer, text), group = string(definer, region->group);
         OTF2_StringRef file = string(definer, region->file);
         struct meaning meaning = meaning_of(region);

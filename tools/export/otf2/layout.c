@@ -2,24 +2,17 @@
 
 #include <stdlib.h>
 
-/* The threads of a rank's later processes are numbered on from those of its first. */
+#include "tools/export/labels.h"
+
 static void number_locations(struct layout *layout)
 {
     const GPtrArray *lines = layout->run->lines;
-    const struct process *previous = NULL;
-    guint64 first = 0, next = 0;
+    g_autofree guint32 *numbers = export_number_lines(layout->run);
 
     layout->locations = g_new(OTF2_LocationRef, lines->len);
-    for (guint i = 0; i < lines->len; i++) {
-        const struct thread *thread = lines->pdata[i];
-        const struct process *process = thread->process;
-
-        if (previous && previous->index != process->index)
-            first = next = previous->rank == process->rank ? next : 0;
-        next = MAX(next, first + thread->number);
-        layout->locations[i] = next++ << 32 | process->rank;
-        previous = process;
-    }
+    for (guint i = 0; i < lines->len; i++)
+        layout->locations[i] =
+            (guint64)numbers[i] << 32 | ((const struct thread *)lines->pdata[i])->process->rank;
 }
 
 static int by_world(gconstpointer a, gconstpointer b)
@@ -83,8 +76,8 @@ void layout_init(struct layout *layout, const struct run *run)
 
     *layout = (struct layout){
         .run = run,
-        .processes = g_ptr_array_new(),
         .seatings = g_new0(struct seating, run->communicators->len),
+        .processes = g_ptr_array_new(),
     };
     number_locations(layout);
     for (guint i = 0; i < run->processes->len; i++)

@@ -21,7 +21,8 @@ void traffic_init(struct traffic *traffic, struct otf2_draft *draft, const struc
 {
     const struct run *run = draft->run;
 
-    *traffic = (struct traffic){draft, sink, .meanings = g_new(struct meaning, run->regions->len)};
+    *traffic = (struct traffic){.draft = draft, .sink = sink};
+    traffic->meanings = g_new(struct meaning, run->regions->len);
     for (guint i = 0; i < run->regions->len; i++)
         traffic->meanings[i] = meaning_of(run_region(run, i));
     for (guint i = 0; i < run->lines->len; i++)

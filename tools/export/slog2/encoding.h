@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "tools/export/labels.h"
 #include "tools/output.h"
 
 enum { MOST_STRING_BYTES = G_MAXINT16, BOX_BYTES = 16, POINTER_BYTES = 12, WEIGHT_BYTES = 16 };
@@ -92,12 +93,6 @@ static inline guint8 *put_weight(guint8 *out, const struct weight *weight, gint6
     out = put_float(out, length ? (float)(weight->inclusive / (double)length) : 0);
     out = put_float(out, length ? (float)(weight->exclusive / (double)length) : 0);
     return put_64(out, weight->count);
-}
-
-/* How much of `length` bytes of UTF-8 fits into `room`, in whole characters. */
-static inline gsize fitting_length(const char *text, gsize length, gsize room)
-{
-    return length <= room ? length : (gsize)(g_utf8_prev_char(text + room + 1) - text);
 }
 
 static inline void write_16(struct output *output, guint16 value)

@@ -56,15 +56,16 @@ static struct category describe(const struct run *run, guint32 index, GString *n
 
     if (index >= category_of_label(run, 0)) {
         guint label = index - category_of_label(run, 0);
-        const struct region *region = run_region(run, label / CALL_FORM_COUNT);
+        g_autofree char *text = export_label_name(run, label);
 
-        g_string_printf(name, "%s%s", region->name, export_form_suffixes[label % CALL_FORM_COUNT]);
+        g_string_assign(name, text);
         category.shape = SHAPE_STATE;
-        category.colour = OPAQUE | export_colour(region);
+        category.colour = OPAQUE | export_colour(export_label_region(run, label));
     } else if (index >= category_of_counter(0)) {
         const struct counter *counter = run_counter(run, index - category_of_counter(0));
+        g_autofree char *text = export_counter_name(counter);
 
-        g_string_printf(name, *counter->unit ? "%s (%s)" : "%s%s", counter->name, counter->unit);
+        g_string_assign(name, text);
         category.shape = SHAPE_EVENT;
         category.colour =
             OPAQUE | export_colour(&(struct region){.name = counter->name, .group = ""});

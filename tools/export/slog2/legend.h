@@ -23,7 +23,7 @@ static inline guint32 category_of_label(const struct run *run, guint label)
 
 static inline guint32 category_count(const struct run *run)
 {
-    return category_of_label(run, run->regions->len * CALL_FORM_COUNT);
+    return category_of_label(run, export_label_count(run));
 }
 
 /* `weights` has one for each category; `length` is the root's. */

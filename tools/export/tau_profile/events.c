@@ -256,13 +256,10 @@ void tau_add_events(struct tau_sheets *sheets, const struct thread *thread)
         double count = (double)value->count;
         struct tau_event readings = {
             NULL, count, value->most, value->least, value->sum / count, value->squares};
+        g_autofree char *name = export_counter_name(counter);
 
-        if (add_memory(sheets, counter, readings))
-            continue;
-        if (*counter->unit)
-            add_event(sheets, readings, "%s (%s)", counter->name, counter->unit);
-        else
-            add_event(sheets, readings, "%s", counter->name);
+        if (!add_memory(sheets, counter, readings))
+            add_event(sheets, readings, "%s", name);
     }
     add_traffic(sheets);
     add_heap(sheets);

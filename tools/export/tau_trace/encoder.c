@@ -2,27 +2,21 @@
 
 #include <math.h>
 
+#include "tools/export/arguments.h"
 #include "tools/read/tau/trace_digest.h"
-#include "tools/units.h"
 
-/* Records have no field for a process, so a rank's later processes go on with its threads. */
 static void number_lines(struct encoder *encoder)
 {
     const GPtrArray *threads = encoder->export->run->lines;
-    guint64 first = 0, next = 0;
+    g_autofree guint32 *numbers = export_number_lines(encoder->export->run);
 
     for (guint i = 0; i < threads->len; i++) {
-        const struct thread *thread = threads->pdata[i];
-        const struct process *process = thread->process;
+        guint rank = ((const struct thread *)threads->pdata[i])->process->rank;
         struct tau_line *line = &encoder->lines[i];
-        const struct thread *previous = threads->pdata[i ? i - 1 : 0];
 
-        if (process != previous->process)
-            first = previous->process->rank == process->rank ? next : 0;
-        next = first + thread->number + 1;
-        line->latest.node = (guint16)process->rank;
-        line->latest.thread = (guint16)(next - 1);
-        line->is_left_out = process->rank > TRACE_MAX_NUMBER || next - 1 > TRACE_MAX_NUMBER;
+        line->latest.node = (guint16)rank;
+        line->latest.thread = (guint16)numbers[i];
+        line->is_left_out = rank > TRACE_MAX_NUMBER || numbers[i] > TRACE_MAX_NUMBER;
         encoder->losses.lines += line->is_left_out;
     }
 }
@@ -65,9 +59,7 @@ static void remark_on_losses(const struct encoder *encoder)
     if (!encoder->export->run->is_imported)
         export_remark(encoder->export, "times are whole microseconds");
     for (gsize i = 0; i < G_N_ELEMENTS(losses); i++)
-        if (losses[i].count)
-            export_remark(encoder->export, "%s: %s", losses[i].what,
-                          units_count(losses[i].count).text);
+        export_remark_count(encoder->export, losses[i].what, losses[i].count);
 }
 
 void encoder_clear(struct encoder *encoder)
@@ -98,10 +90,8 @@ static guint8 *put_triple(guint8 *out, const struct tau_line *line, gint32 event
 guint8 *put_polls(guint8 *out, struct encoder *encoder, const struct tau_line *line,
                   const struct call *call)
 {
-    guint64 count = 0;
+    guint64 count = count_polls(call);
 
-    for (guint i = 0; i < call->poll_count; i++)
-        count += call->polls[i].calls;
     encoder->losses.polls += count;
     return put_triple(out, line, tau_events_polls(&encoder->events), (gint64)count);
 }

@@ -14,10 +14,10 @@ void tau_events_init(struct tau_events *events, const struct run *run)
 {
     *events = (struct tau_events){
         .run = run,
+        .timers = g_new0(gint32, export_label_count(run)),
+        .counters = g_new0(gint32, run->counters->len),
         .edf = edf_new(),
         .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .timers = g_new0(gint32, (gsize)run->regions->len * CALL_FORM_COUNT),
-        .counters = g_new0(gint32, run->counters->len),
     };
     for (gsize i = 0; i < G_N_ELEMENTS(tracer_ids); i++)
         g_hash_table_add(events->names, g_strdup(edf_tracer_event(tracer_ids[i])->name));
@@ -36,11 +36,7 @@ void tau_events_clear(struct tau_events *events)
 /* TAU's Java tools end a name at its first quote. Free the result. */
 static char *acceptable(const char *text, gsize most)
 {
-    gsize length = strlen(text);
-
-    if (length > most)
-        length = (gsize)(g_utf8_find_prev_char(text, text + most + 1) - text);
-    return g_strdelimit(g_strndup(text, length), "\"", '\'');
+    return g_strdelimit(g_strndup(text, fitting_length(text, strlen(text), most)), "\"", '\'');
 }
 
 static gint32 intern(struct tau_events *events, enum edf_type type, const char *group,
@@ -73,7 +69,7 @@ static gint32 define(struct tau_events *events, enum edf_type type, const char *
 
 gint32 tau_events_define_timer(struct tau_events *events, guint label)
 {
-    const struct region *region = run_region(events->run, label / CALL_FORM_COUNT);
+    const struct region *region = export_label_region(events->run, label);
     g_autofree char *group = acceptable(tau_timer_groups(region), MAX_GROUP_BYTES);
     g_autofree char *plain = tau_timer_name(region);
     const char *blanks = g_str_has_suffix(plain, "  ") ? "  " : " ";
@@ -90,9 +86,7 @@ gint32 tau_events_counter(struct tau_events *events, guint32 index)
 {
     if (G_UNLIKELY(!events->counters[index])) {
         const struct counter *counter = run_counter(events->run, index);
-        g_autofree char *name = *counter->unit
-                                    ? g_strdup_printf("%s (%s)", counter->name, counter->unit)
-                                    : g_strdup(counter->name);
+        g_autofree char *name = export_counter_name(counter);
 
         events->counters[index] = define(events, counter->is_total ? EDF_TOTAL : EDF_VALUE,
                                          EDF_VALUE_GROUP, g_strstrip(name), "");

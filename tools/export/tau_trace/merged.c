@@ -2,7 +2,6 @@
 #include "tools/export/tau_trace/encoder.h"
 #include "tools/read/tau/trace_digest.h"
 #include "tools/read/tau/trace_files.h"
-#include "tools/units.h"
 
 /* A thread's start or end. */
 struct boundary {
@@ -306,9 +305,8 @@ static bool end(struct sink *sink, bool is_abandoned, G_GNUC_UNUSED GError **err
         close_lines(merged);
         tau_events_write(merged->encoder.events.edf->events, merged->definitions);
     }
-    if (merged->late_count)
-        export_remark(merged->encoder.export, "events moved later, for time order: %s",
-                      units_count(merged->late_count).text);
+    export_remark_count(merged->encoder.export, "events moved later, for time order",
+                        merged->late_count);
     encoder_clear(&merged->encoder);
     g_array_unref(merged->boundaries);
     g_array_unref(merged->sends);

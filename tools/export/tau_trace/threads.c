@@ -7,7 +7,6 @@
 #include "tools/read/tau/trace_files.h"
 #include "tools/read/transfers.h"
 #include "tools/spill.h"
-#include "tools/units.h"
 
 struct threads {
     struct sink sink;
@@ -173,8 +172,8 @@ static struct sink *begin(struct export *export, GError **error)
 
     *threads = (struct threads){
         .sink = {enter, leave, value, sink_allows_any, 0},
-        .spill = spill_new(export->stage, lines->len),
         .receives = g_new(GArray *, lines->len),
+        .spill = spill_new(export->stage, lines->len),
     };
     encoder_init(&threads->encoder, export);
     export_prefetch_lines(export, spill_stream(threads->spill, 0), sizeof(struct spill_stream));
@@ -306,14 +305,12 @@ static bool end(struct sink *sink, bool is_abandoned, GError **error)
     struct export *export = threads->encoder.export;
     bool is_good = is_abandoned || write_files(threads, error);
 
-    if (threads->cut_count)
-        export_remark(export,
-                      "processes whose messages stop where the trace first missed one, since "
-                      "readers pair them by order: %s",
-                      units_count(threads->cut_count).text);
-    if (threads->cancelled_count)
-        export_remark(export, "sends shown although they were cancelled: %s",
-                      units_count(threads->cancelled_count).text);
+    export_remark_count(export,
+                        "processes whose messages stop where the trace first missed one, since "
+                        "readers pair them by order",
+                        threads->cut_count);
+    export_remark_count(export, "sends shown although they were cancelled",
+                        threads->cancelled_count);
     encoder_clear(&threads->encoder);
     for (guint i = 0; i < export->run->processes->len; i++)
         g_clear_pointer(&threads->transfers[i], transfers_free);
