@@ -4,13 +4,23 @@
 
 SOURCE_FOLDERS=(.ci runtime scripts site spank tests tools)
 
+# apart COMMAND...: in a session of its own. Where Linux shares the cores among sessions first, a
+# niced command would otherwise take as much as a whole step of the sandbox. Half the niceness
+# leaves it a tenth, so that no fuzzer runs out of time. Ctrl-C arrives as the death of its parent.
+apart() {
+    # shellcheck disable=SC2016
+    env --default-signal=INT,QUIT setsid --wait setpriv --pdeathsig TERM sh -c \
+        'echo $(($(nice) / 2)) 2>/dev/null >/proc/self/autogroup; exec "$@"' - "$@" <&0 &
+    wait $!
+}
+
 # for_sources PATTERN COMMAND...: runs COMMAND on all the source files whose names match.
 for_sources() {
-    find "${SOURCE_FOLDERS[@]}" -name "$1" -exec "${@:2}" {} +
+    apart find "${SOURCE_FOLDERS[@]}" -name "$1" -exec "${@:2}" {} +
 }
 
 build() {
-    make -s -C "$SCRATCH/build" -j "$(nproc)" WERROR=-Werror "$@"
+    apart make -s -C "$SCRATCH/build" -j "$(nproc)" WERROR=-Werror "$@"
 }
 
 # Prints the prefix of CUPTI and the headers that it needs, which the sandbox's user must read.
@@ -48,7 +58,7 @@ check_shell() {
     {
         grep -rlE '^#!/bin/(ba)?sh' .ci scripts
         find "${SOURCE_FOLDERS[@]}" -name '*.sh' -o -name '*.bash' -o -name '*.bats'
-    } | sort -u | xargs shellcheck --external-sources
+    } | sort -u | apart xargs shellcheck --external-sources
 }
 
 check_python() {
@@ -62,7 +72,7 @@ check_python() {
 check_javascript() {
     # Only Debian's own build of Node looks there by itself.
     NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs for_sources '*.js' eslint --format unix &&
-        tsc --project tools/report/html
+        apart tsc --project tools/report/html
 }
 
 check_unit() {
@@ -70,7 +80,7 @@ check_unit() {
 
     build unit || return
     for program in "$SCRATCH"/build/unit/*; do
-        CMOCKA_MESSAGE_OUTPUT=TAP env -C "$SCRATCH" "$program" || status=1
+        CMOCKA_MESSAGE_OUTPUT=TAP apart env -C "$SCRATCH" "$program" || status=1
     done
     return $status
 }
@@ -91,7 +101,7 @@ check_aarch64() {
         env -C "$folder" "$PWD/configure" --host=aarch64-linux-gnu CC=aarch64-linux-gnu-gcc \
             CFLAGS='-O0 -pipe' PKG_CONFIG=pkg-config --with-slurm="${TAUT_SLURM:-yes}" \
             --with-openmpi --with-mpich --without-cuda >/dev/null &&
-        make -s -C "$folder" -j "$(nproc)" WERROR=-Werror libc-only &&
+        apart make -s -C "$folder" -j "$(nproc)" WERROR=-Werror libc-only &&
         readelf --file-header "$folder/lib/taut/libtaut.so" | grep -q AArch64
 }
 
