@@ -112,7 +112,8 @@ static void passes_besides_the_replay_keep_to_the_deadline(void **state)
     static const struct {
         char *format;
         guint64 viewer_calls;
-    } cases[] = {{"perfetto", 100}, {"otf2", G_MAXUINT64}, {"tautrace", G_MAXUINT64}};
+    } cases[] = {{"perfetto", 100}, {"otf2", G_MAXUINT64}, {"tautrace", G_MAXUINT64},
+                 {"profile", 0},    {"tauxml", 0},         {"folded", 0}};
 
     (void)state;
     assert_int_equal(record(&(struct recording){2, many_calls, .elapsed = 9 * SECOND}), 0);

@@ -2,10 +2,13 @@
 #include <string.h>
 
 #include "runtime/core/process.h"
+#include "tools/export/tau_profile/sheets.h"
 #include "tools/read/import.h"
 #include "tools/read/source.h"
 
 #include "tests/unit/tau_profiles.h"
+
+size_t __sanitizer_get_current_allocated_bytes(void);
 
 enum { STEP = 1001, NAMES = 4 };
 
@@ -178,6 +181,54 @@ static void a_known_program_has_taus_lines(G_GNUC_UNUSED void **state)
     assert_null(strstr(flat, "sent to node"));
 }
 
+enum { DEPTH = 30, LEAVES = 200, LONG_NAME = 1000, LONGEST_LINE = 25000 };
+
+static void deep_program(G_GNUC_UNUSED int rank, G_GNUC_UNUSED void *data)
+{
+    for (int i = 0; i < DEPTH + LEAVES; i++) {
+        g_autofree char *name = g_strdup_printf("%0*d", i < DEPTH ? LONG_NAME : 1, i);
+        gint64 now = (i + 1) * MS;
+
+        mock_scope_enter(now, "user", name);
+        if (i < DEPTH)
+            continue;
+        mock_call((struct mock_call){now, now + STEP, MOCK_SEND, .bytes = 8});
+        mock_scope_leave(now + STEP);
+    }
+    fake_clock_set(10 * SECOND);
+}
+
+static bool weigh_sheet(const struct tau_sheets *sheets, void *before, G_GNUC_UNUSED GError **error)
+{
+    const struct tau_sheet *sheet = sheets->sheet;
+    gsize text = 0;
+
+    for (guint i = 0; i < sheet->timers->len + sheet->events->len; i++) {
+        const GString *name = i < sheet->timers->len
+                                  ? tau_sheets_timer_name(sheets, i)
+                                  : tau_sheets_event_name(sheets, i - sheet->timers->len);
+
+        assert_true(name->len < LONGEST_LINE);
+        text += name->len;
+    }
+    assert_true(text > (gsize)3 * LEAVES * (LONGEST_LINE - 2 * LONG_NAME));
+    assert_true(__sanitizer_get_current_allocated_bytes() < *(gsize *)before + text / 10);
+    return true;
+}
+
+static void long_paths_are_cut_and_never_all_in_memory(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Run) run = recorded(1, deep_program, NULL, NULL);
+    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+    struct export export = {run, &(struct export_options){0}, .remarks = remarks};
+    gsize before = __sanitizer_get_current_allocated_bytes();
+    struct tau_sheets sheets;
+
+    tau_sheets_init(&sheets, &export);
+    assert_true(tau_sheets_each(&sheets, weigh_sheet, &before, NULL));
+    tau_sheets_finish(&sheets);
+}
+
 /* Figures of every kind, for which the mock probe has no events. */
 static void invent_figures(void *data, const struct thread *thread, struct figures *figures)
 {
@@ -270,6 +321,7 @@ int main(void)
         cmocka_unit_test(the_xml_ends_with_statistics_over_threads),
         cmocka_unit_test(random_trees_keep_their_totals_at_every_depth),
         cmocka_unit_test(a_known_program_has_taus_lines),
+        cmocka_unit_test(long_paths_are_cut_and_never_all_in_memory),
         cmocka_unit_test(samples_meters_files_and_the_heap_have_taus_names),
         cmocka_unit_test(a_conversion_replaces_the_last_unless_the_folder_is_shared),
     };

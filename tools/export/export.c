@@ -151,7 +151,7 @@ static bool begin(struct task *task, struct run *run, const char *dir,
         return false;
     export->stage = task->stage.path;
     if (exporter->write)
-        return exporter->write(export, error);
+        return exporter->write(export, error) && (!export->has_given_up || fail_out_of_time(error));
     if (export_is_divisible(exporter, run, options))
         export->parts = parts_new(run, options->crew, exporter->name, export->stage);
     task->sink = exporter->begin(export, error);

@@ -45,7 +45,7 @@ struct export
 };
 
 /*
- * For a pass over the trace besides the replay, which must stop if this is true. The format then
+ * For any long work besides the replay, which must stop if this is true. The format then
  * fails with TAUT_ERROR_OUT_OF_TIME. The second looks at the clock only now and then.
  */
 static inline bool export_gives_up(struct export *export)

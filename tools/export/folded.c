@@ -12,10 +12,12 @@ static void write_line(const struct stacks *stacks, guint32 index, GPtrArray *na
         g_ptr_array_add(names, (char *)g_quark_to_string(stacks_frame(stacks, at)->name));
     for (guint i = names->len; i-- > 0;) {
         const char *name = names->pdata[i];
-        g_autofree char *unsplit = g_strdelimit(g_strdup(*name ? name : "?"), ";", ':');
+        char *out = (char *)output_room(output, strlen(name) + sizeof "?");
 
-        output_write(output, unsplit, strlen(unsplit));
-        output_write(output, i ? ";" : " ", 1);
+        output->at = (guint8 *)stpcpy(out, *name ? name : "?");
+        for (char *split = out; (split = strchr(split, ';'));)
+            *split = ':';
+        *output->at++ = i ? ';' : ' ';
     }
     output_printf(output, "%" G_GUINT64_FORMAT "\n", stacks_frame(stacks, index)->time);
 }
@@ -32,12 +34,12 @@ static bool write_stacks(struct export *export, GError **error)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     struct figures figures = figures_new();
 
-    for (guint i = 0; i < run->threads->len; i++) {
+    for (guint i = 0; i < run->threads->len && !export_gives_up(export); i++) {
         figures_read(run, run->threads->pdata[i], &figures);
         stacks_add(stacks, run->threads->pdata[i], &figures);
     }
     figures_clear(&figures);
-    for (guint32 i = 1; i < stacks->frames->len; i++)
+    for (guint32 i = 1; i < stacks->frames->len && !export_gives_up(export); i++)
         if (stacks_frame(stacks, i)->time)
             write_line(stacks, i, names, output);
     stacks_free(stacks);

@@ -68,10 +68,13 @@ static void put_quoted(struct output *output, const char *text, const char *forb
     tau_put_text(output, "\"");
 }
 
-static void put_timer(struct output *output, const struct tau_timer *timer,
-                      const struct tau_amount *amount)
+static void put_timer(struct output *output, const struct tau_sheets *sheets, guint index,
+                      guint metric)
 {
-    put_quoted(output, timer->name, "\r\n");
+    const struct tau_timer *timer = tau_sheet_timer(sheets->sheet, index);
+    const struct tau_amount *amount = tau_sheet_amount(sheets->sheet, index, metric);
+
+    put_quoted(output, tau_sheets_timer_name(sheets, index)->str, "\r\n");
     tau_put_number(output, timer->calls);
     tau_put_number(output, timer->subcalls);
     tau_put_number(output, amount->exclusive);
@@ -81,24 +84,24 @@ static void put_timer(struct output *output, const struct tau_timer *timer,
     tau_put_text(output, " \n");
 }
 
-static void put_sheet(struct output *output, const struct tau_sheet *sheet, guint metric,
-                      const char *name, const char *word)
+static void put_sheet(struct output *output, const struct tau_sheets *sheets, guint metric,
+                      const char *word)
 {
-    output_printf(output,
-                  "%u " TAU_HEADING "_MULTI_%.*s\n# Name Calls Subrs Excl Incl ProfileCalls # ",
-                  sheet->timers->len, HEADING_METRIC_BYTES, word);
-    tau_put_metadata(output, sheet, name);
-    for (guint i = 0; i < sheet->timers->len; i++)
-        put_timer(output, tau_sheet_timer(sheet, i), tau_sheet_amount(sheet, i, metric));
+    const struct tau_sheet *sheet = sheets->sheet;
+
+    output_printf(
+        output, "%u " TAU_HEADING "_MULTI_%.*s\n# Name Calls Subrs Excl Incl ProfileCalls # ",
+        sheet->timers->len, (int)fitting_length(word, strlen(word), HEADING_METRIC_BYTES), word);
+    tau_put_metadata(output, sheet, sheets->metrics->pdata[metric]);
+    for (guint i = 0; i < sheet->timers->len && !export_gives_up(sheets->export); i++)
+        put_timer(output, sheets, i, metric);
     tau_put_text(output, "0 aggregates\n");
     if (sheet->has_events)
         output_printf(output, "%u userevents\n# eventname numevents max min mean sumsqr\n",
                       sheet->events->len);
-    for (guint i = 0; i < sheet->events->len; i++) {
-        const struct tau_event *event = &g_array_index(sheet->events, struct tau_event, i);
-
-        put_quoted(output, event->name, "\r\n");
-        tau_put_readings(output, event);
+    for (guint i = 0; i < sheet->events->len && !export_gives_up(sheets->export); i++) {
+        put_quoted(output, tau_sheets_event_name(sheets, i)->str, "\r\n");
+        tau_put_readings(output, &g_array_index(sheet->events, struct tau_event, i));
     }
 }
 
@@ -118,7 +121,7 @@ static bool write_thread(const struct tau_sheets *sheets, void *data, GError **e
 
         if (!output_create(&output, path, error))
             return false;
-        put_sheet(&output, sheets->sheet, i, sheets->metrics->pdata[i], layout->words->pdata[i]);
+        put_sheet(&output, sheets, i, layout->words->pdata[i]);
         if (!output_close(&output, error))
             return false;
     }

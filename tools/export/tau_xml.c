@@ -1,34 +1,31 @@
 /* TAU's tauprofile.xml. The names come before the threads, so the sheets are made twice. */
-#include <string.h>
-
 #include "tools/export/tau_profile/sheets.h"
 #include "tools/export/tau_profile/spelling.h"
 #include "tools/export/tau_profile/statistics.h"
-#include "tools/text_hash.h"
 
 struct writer {
     struct output *output;
-    GHashTable *timers, *events; /* one more than the number of each that is defined */
+    GHashTable *timers, *events; /* rolls of those that are defined */
     struct tau_statistics statistics;
 };
 
-/* One name may have different groups on different threads. Free it. */
-static char *key_of(const struct tau_timer *timer)
+/* One name may have different groups on different threads. */
+static const GString *timer_key(const struct tau_sheets *sheets, guint index)
 {
-    return g_strconcat(timer->name, "\1", timer->groups, NULL);
+    const char *groups = tau_sheet_timer(sheets->sheet, index)->groups;
+
+    return g_string_append(g_string_append_c(tau_sheets_timer_name(sheets, index), '\1'),
+                           groups ?: "");
 }
 
-/* Opens the element if the key is new. Takes `key`. */
-static bool define(struct output *output, GHashTable *numbers, char *key, const char *element)
+/* Opens the element if the key is new. */
+static bool define(struct output *output, GHashTable *roll, const GString *key, const char *element)
 {
-    guint number = g_hash_table_size(numbers);
+    guint next = g_hash_table_size(roll);
 
-    if (g_hash_table_contains(numbers, key)) {
-        g_free(key);
+    if (tau_roll_number(roll, key) < next)
         return false;
-    }
-    g_hash_table_insert(numbers, key, GUINT_TO_POINTER(number + 1));
-    output_printf(output, "<%s id=\"%u\">", element, number);
+    output_printf(output, "<%s id=\"%u\">", element, next);
     return true;
 }
 
@@ -37,49 +34,47 @@ static bool define_names(const struct tau_sheets *sheets, void *data, G_GNUC_UNU
     const struct tau_sheet *sheet = sheets->sheet;
     struct writer *writer = data;
 
-    for (guint i = 0; i < sheet->timers->len; i++) {
-        const struct tau_timer *timer = tau_sheet_timer(sheet, i);
-
-        if (!define(writer->output, writer->timers, key_of(timer), "event"))
+    for (guint i = 0; i < sheet->timers->len && !export_gives_up(sheets->export); i++) {
+        if (!define(writer->output, writer->timers, timer_key(sheets, i), "event"))
             continue;
-        tau_put_element(writer->output, "name", timer->name);
-        tau_put_element(writer->output, "group", timer->groups ? timer->groups : "TAU_DEFAULT");
+        tau_put_element(writer->output, "name", tau_sheets_timer_name(sheets, i)->str);
+        tau_put_element(writer->output, "group",
+                        tau_sheet_timer(sheet, i)->groups ?: "TAU_DEFAULT");
         tau_put_text(writer->output, "</event>\n");
     }
-    for (guint i = 0; i < sheet->events->len; i++) {
-        const char *name = g_array_index(sheet->events, struct tau_event, i).name;
+    for (guint i = 0; i < sheet->events->len && !export_gives_up(sheets->export); i++) {
+        const GString *name = tau_sheets_event_name(sheets, i);
 
-        if (!define(writer->output, writer->events, g_strdup(name), "userevent"))
+        if (!define(writer->output, writer->events, name, "userevent"))
             continue;
-        tau_put_element(writer->output, "name", name);
+        tau_put_element(writer->output, "name", name->str);
         tau_put_text(writer->output, "</userevent>\n");
     }
     return true;
 }
 
-/* Returns one more than the number that it wrote; or 0. */
-static guint put_id(struct output *output, GHashTable *numbers, const char *key, GError **error)
+/* Writes the key's number, which it must have already. */
+static bool put_id(struct output *output, GHashTable *roll, const GString *key, guint *number,
+                   GError **error)
 {
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
+    guint defined = g_hash_table_size(roll);
 
-    output_printf(output, "%u", number - 1);
-    if (!number)
-        fail(error, "the profiles changed while they were being read");
-    return number;
+    *number = tau_roll_number(roll, key);
+    output_printf(output, "%u", *number);
+    return *number < defined || fail(error, "the profiles changed while they were being read");
 }
 
-static bool put_timers(struct writer *writer, const struct tau_sheet *sheet, GError **error)
+static bool put_timers(struct writer *writer, const struct tau_sheets *sheets, GError **error)
 {
+    const struct tau_sheet *sheet = sheets->sheet;
     struct output *output = writer->output;
 
     tau_put_rows_start(output, "interval_data", sheet->metric_count);
-    for (guint i = 0; i < sheet->timers->len; i++) {
+    for (guint i = 0, number; i < sheet->timers->len; i++) {
         const struct tau_timer *timer = tau_sheet_timer(sheet, i);
-        g_autofree char *key = key_of(timer);
-        guint number = put_id(output, writer->timers, key, error);
         double row[2 + 2 * TAU_MAX_METRICS] = {timer->calls, timer->subcalls};
 
-        if (!number)
+        if (!put_id(output, writer->timers, timer_key(sheets, i), &number, error))
             return false;
         for (guint metric = 0; metric < sheet->metric_count; metric++) {
             row[2 + 2 * metric] = tau_sheet_amount(sheet, i, metric)->exclusive;
@@ -88,24 +83,23 @@ static bool put_timers(struct writer *writer, const struct tau_sheet *sheet, GEr
         for (guint k = 0; k < tau_row_width(sheet->metric_count); k++)
             tau_put_number(output, row[k]);
         tau_put_text(output, "\n");
-        tau_statistics_add(&writer->statistics, number - 1, row);
+        tau_statistics_add(&writer->statistics, number, row);
     }
     tau_put_text(output, "</interval_data>\n");
     writer->statistics.threads++;
     return true;
 }
 
-static bool put_events(const struct writer *writer, const struct tau_sheet *sheet, GError **error)
+static bool put_events(const struct writer *writer, const struct tau_sheets *sheets, GError **error)
 {
+    const GArray *events = sheets->sheet->events;
     struct output *output = writer->output;
 
     tau_put_text(output, "<atomic_data>\n");
-    for (guint i = 0; i < sheet->events->len; i++) {
-        const struct tau_event *event = &g_array_index(sheet->events, struct tau_event, i);
-
-        if (!put_id(output, writer->events, event->name, error))
+    for (guint i = 0, number; i < events->len; i++) {
+        if (!put_id(output, writer->events, tau_sheets_event_name(sheets, i), &number, error))
             return false;
-        tau_put_readings(output, event);
+        tau_put_readings(output, &g_array_index(events, struct tau_event, i));
     }
     tau_put_text(output, "</atomic_data>\n");
     return true;
@@ -124,8 +118,8 @@ static bool put_thread(const struct tau_sheets *sheets, void *data, GError **err
                   key, id.node, id.context, id.thread);
     tau_put_metadata(output, sheet, NULL);
     output_printf(output, "</thread>\n<profile thread=\"%s\">\n<name>final</name>\n", key);
-    if (!put_timers(writer, sheet, error) ||
-        (sheet->has_events && !put_events(writer, sheet, error)))
+    if (!put_timers(writer, sheets, error) ||
+        (sheet->has_events && !put_events(writer, sheets, error)))
         return false;
     tau_put_text(output, "</profile>\n</profile_xml>\n");
     return true;
@@ -150,8 +144,8 @@ static bool put_all(struct tau_sheets *sheets, struct writer *writer, GError **e
 
 static bool write_file(struct export *export, GError **error)
 {
-    g_autoptr(GHashTable) timers = g_hash_table_new_full(text_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) events = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) timers = tau_roll_new();
+    g_autoptr(GHashTable) events = tau_roll_new();
     struct writer writer = {export_open(export, export->name, error), timers, .events = events};
     struct tau_sheets sheets;
 

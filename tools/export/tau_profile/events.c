@@ -29,27 +29,35 @@ struct batch {
     bool is_uniform;
 };
 
-G_GNUC_PRINTF(3, 4)
-static void add_event(struct tau_sheets *sheets, struct tau_event readings, const char *format, ...)
+/* Its name is `start`, and then the path. */
+static void add_readings(struct tau_sheets *sheets, struct tau_event readings, const char *start,
+                         struct tau_path path)
 {
     GArray *events = sheets->sheet->events;
-    va_list arguments;
 
     if (readings.count == 0)
         return;
+
+    guint index = tau_roll_number(sheets->roll, tau_spell_event(sheets, start, path));
+
+    if (index < events->len) {
+        tau_event_merge(&g_array_index(events, struct tau_event, index), &readings);
+        return;
+    }
+    readings.name = tau_sheet_keep(sheets->sheet, start);
+    g_array_append_val(events, readings);
+    g_array_append_val(sheets->event_paths, path);
+}
+
+G_GNUC_PRINTF(3, 4)
+static void add_event(struct tau_sheets *sheets, struct tau_event readings, const char *format, ...)
+{
+    va_list arguments;
+
     va_start(arguments, format);
     g_autofree char *name = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(sheets->by_name, name));
-
-    if (number) {
-        tau_event_merge(&g_array_index(events, struct tau_event, number - 1), &readings);
-        return;
-    }
-    readings.name = tau_sheet_keep(sheets->sheet, name);
-    g_array_append_val(events, readings);
-    g_hash_table_insert(sheets->by_name, (char *)readings.name, GUINT_TO_POINTER(events->len));
+    add_readings(sheets, readings, name, (struct tau_path){0});
 }
 
 static struct tau_event estimate(struct tau_sheets *sheets, struct batch batch)
@@ -141,18 +149,20 @@ static void add_traffic(struct tau_sheets *sheets)
 static void add_matrix(struct tau_sheets *sheets, const GArray *rows)
 {
     guint64 depth = sheets->export->options->callpath_depth;
+    guint32 first = 0; /* of the rows' steps, once they are needed */
 
-    for (guint i = 1; i < rows->len; i++) {
+    for (guint i = 1; i < rows->len && !export_gives_up(sheets->export); i++) {
         const struct row *row = &g_array_index(rows, struct row, i);
 
         if (!is_sent(row))
             continue;
 
         struct tau_event sizes = sizes_of(sheets, row, row->sent);
-        g_autofree char *path = tau_path_of(sheets, rows, i, depth == 1 ? 2 : depth);
+        g_autofree char *start = g_strdup_printf(TAU_SENT_TO "%d : ", row->peer);
 
+        first = first ?: tau_add_steps(sheets, rows);
         add_event(sheets, sizes, TAU_SENT_TO "%d", row->peer);
-        add_event(sheets, sizes, TAU_SENT_TO "%d : %s", row->peer, path);
+        add_readings(sheets, sizes, start, tau_path_of(sheets, first + i, depth == 1 ? 2 : depth));
     }
 }
 
@@ -209,7 +219,7 @@ static void add_whole_process(struct tau_sheets *sheets, const struct process *p
     g_autoptr(GArray) allocations = g_array_new(FALSE, FALSE, sizeof(struct allocation));
     struct figures other = figures_new();
 
-    for (guint i = 0; i < process->threads->len; i++) {
+    for (guint i = 0; i < process->threads->len && !export_gives_up(sheets->export); i++) {
         const struct figures *figures = i ? &other : &sheets->figures;
 
         if (i > 0)

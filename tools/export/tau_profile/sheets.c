@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "tools/read/tau/profile_import.h"
-#include "tools/text_hash.h"
 
 #define ESTIMATES                                                                                  \
     "in the events for sizes and bandwidths, max, min and sumsqr are estimates from sums in "      \
@@ -31,6 +30,8 @@ static void find_meters(struct tau_sheets *sheets)
 
     g_ptr_array_add(sheets->metrics, g_strdup("TIME"));
     for (guint i = 0; run->counters->len > 1 && i < run->threads->len; i++) {
+        if (export_gives_up(sheets->export))
+            return;
         figures_read(run, run->threads->pdata[i], &figures);
         for (guint k = 0; k < figures.meters->len; k++) {
             guint32 counter = g_array_index(figures.meters, struct meter, k).counter;
@@ -54,7 +55,11 @@ void tau_sheets_init(struct tau_sheets *sheets, struct export *export)
         .columns = g_new0(struct tau_column, run->counters->len),
         .names = g_ptr_array_new_with_free_func(g_free),
         .figures = figures_new(),
-        .by_name = g_hash_table_new(text_hash, g_str_equal),
+        .steps = g_array_new(FALSE, FALSE, sizeof(struct tau_step)),
+        .timer_paths = g_array_new(FALSE, FALSE, sizeof(struct tau_path)),
+        .event_paths = g_array_new(FALSE, FALSE, sizeof(struct tau_path)),
+        .spelling = g_string_new(NULL),
+        .roll = tau_roll_new(),
     };
     for (guint i = 0; export->options->callpath_depth == 1 && i < run->regions->len; i++)
         sheets->is_by_phase |= run_region(run, i)->role == REGION_PHASE;
@@ -115,12 +120,15 @@ static void make_sheet(struct tau_sheets *sheets, const struct thread *thread, g
 {
     tau_sheet_reset(sheets->sheet,
                     (struct tau_id){thread->process->rank, thread->process->number, number});
+    g_array_set_size(sheets->steps, 0);
+    g_array_set_size(sheets->timer_paths, 0);
+    g_array_set_size(sheets->event_paths, 0);
     sheets->has_estimates = false;
     figures_read(sheets->export->run, thread, &sheets->figures);
     tau_add_timers(sheets, thread);
-    g_hash_table_remove_all(sheets->by_name);
+    g_hash_table_remove_all(sheets->roll);
     tau_add_events(sheets, thread);
-    g_hash_table_remove_all(sheets->by_name);
+    g_hash_table_remove_all(sheets->roll);
     add_metadata(sheets, thread);
     sheets->any_has_estimates |= sheets->has_estimates;
 }
@@ -153,10 +161,46 @@ bool tau_sheets_each(struct tau_sheets *sheets,
         number = thread == thread->process->threads->pdata[0] ? 0 : number + 1;
         if (!member)
             make_sheet(sheets, thread, number);
-        if ((member && !load_sheet(sheets, member, error)) || !take(sheets, data, error))
+        else if (!load_sheet(sheets, member, error))
+            return false;
+        if (export_gives_up(sheets->export))
+            return fail_out_of_time(error);
+        if (!take(sheets, data, error))
             return false;
     }
-    return true;
+    return !sheets->export->has_given_up || fail_out_of_time(error);
+}
+
+/* An imported sheet has none. */
+static struct tau_path path_at(const GArray *paths, guint index)
+{
+    return index < paths->len ? g_array_index(paths, struct tau_path, index) : (struct tau_path){0};
+}
+
+GString *tau_spell_timer(const struct tau_sheets *sheets, struct tau_path callers, const char *name)
+{
+    tau_path_spell(sheets->steps, callers, g_string_truncate(sheets->spelling, 0));
+    return g_string_append(g_string_append(sheets->spelling, callers.length ? TAU_ARROW : ""),
+                           name);
+}
+
+GString *tau_spell_event(const struct tau_sheets *sheets, const char *name, struct tau_path path)
+{
+    tau_path_spell(sheets->steps, path, g_string_assign(sheets->spelling, name));
+    return sheets->spelling;
+}
+
+GString *tau_sheets_timer_name(const struct tau_sheets *sheets, guint index)
+{
+    return tau_spell_timer(sheets, path_at(sheets->timer_paths, index),
+                           tau_sheet_timer(sheets->sheet, index)->name);
+}
+
+GString *tau_sheets_event_name(const struct tau_sheets *sheets, guint index)
+{
+    return tau_spell_event(sheets,
+                           g_array_index(sheets->sheet->events, struct tau_event, index).name,
+                           path_at(sheets->event_paths, index));
 }
 
 void tau_sheets_finish(struct tau_sheets *sheets)
@@ -170,5 +214,9 @@ void tau_sheets_finish(struct tau_sheets *sheets)
     g_free(sheets->columns);
     g_ptr_array_unref(sheets->names);
     figures_clear(&sheets->figures);
-    g_hash_table_unref(sheets->by_name);
+    g_array_unref(sheets->steps);
+    g_array_unref(sheets->timer_paths);
+    g_array_unref(sheets->event_paths);
+    g_string_free(sheets->spelling, TRUE);
+    g_hash_table_unref(sheets->roll);
 }

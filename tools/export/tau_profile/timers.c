@@ -54,39 +54,47 @@ static const struct row *row_in(const GArray *rows, guint32 index)
     return &g_array_index(rows, struct row, index);
 }
 
-char *tau_path_of(struct tau_sheets *sheets, const GArray *rows, guint32 row, guint64 depth)
+guint32 tau_add_steps(struct tau_sheets *sheets, const GArray *rows)
 {
-    GString *path = g_string_new(element_of(sheets, row_in(rows, row)->region));
+    guint32 first = sheets->steps->len;
 
-    for (guint64 count = 1; row && count != depth; count++) {
-        row = row_in(rows, row)->parent;
-
-        const char *element = element_of(sheets, row_in(rows, row)->region);
-
-        if (path->len + strlen(element) > MAX_PATH_BYTES)
-            break;
-        g_string_prepend(g_string_prepend(path, TAU_ARROW), element);
-    }
-    return g_string_free(path, FALSE);
+    for (guint32 i = 0; i < rows->len; i++)
+        tau_path_extend(sheets->steps, (struct tau_path){first + row_in(rows, i)->parent, i > 0},
+                        element_of(sheets, row_in(rows, i)->region));
+    return first;
 }
 
-/* Finds or adds the line. Takes `name`. Its groups are `kind` and then `groups`. */
+struct tau_path tau_path_of(const struct tau_sheets *sheets, guint32 step, guint64 depth)
+{
+    return tau_path_within(sheets->steps, step, depth ?: G_MAXUINT64, MAX_PATH_BYTES);
+}
+
+/* Finds or adds the line. Its groups are `kind` and then `groups`. */
+static guint line_below(const struct making *making, struct tau_path callers, const char *name,
+                        const char *kind, const char *groups)
+{
+    struct tau_sheet *sheet = making->sheet;
+    guint index =
+        tau_roll_number(making->sheets->roll, tau_spell_timer(making->sheets, callers, name));
+
+    if (index < sheet->timers->len)
+        return index;
+
+    g_autofree char *all = g_strconcat(kind, groups, NULL);
+
+    g_array_append_val(making->sheets->timer_paths, callers);
+    return tau_sheet_add_timer(
+        sheet, (struct tau_timer){g_string_chunk_insert_const(sheet->text, name),
+                                  .groups = g_string_chunk_insert_const(sheet->text, all)});
+}
+
+/* The same for one that is no path. Takes `name`. */
 static guint line_named(const struct making *making, char *name, const char *kind,
                         const char *groups)
 {
     g_autofree char *given = name;
-    guint index = GPOINTER_TO_UINT(g_hash_table_lookup(making->sheets->by_name, given)) - 1;
 
-    if (index != NONE)
-        return index;
-
-    g_autofree char *all = g_strconcat(kind, groups, NULL);
-    char *kept = tau_sheet_keep(making->sheet, given);
-
-    index = tau_sheet_add_timer(
-        making->sheet, (struct tau_timer){kept, .groups = tau_sheet_keep(making->sheet, all)});
-    g_hash_table_insert(making->sheets->by_name, kept, GUINT_TO_POINTER(index + 1));
-    return index;
+    return line_below(making, (struct tau_path){0}, given, kind, groups);
 }
 
 static const char *name_of(const struct making *making, guint line)
@@ -94,10 +102,19 @@ static const char *name_of(const struct making *making, guint line)
     return tau_sheet_timer(making->sheet, line)->name;
 }
 
-static guint path_line(const struct making *making, const char *start, guint leaf)
+static guint path_line(const struct making *making, guint start, guint leaf)
 {
-    return line_named(making, g_strconcat(start, TAU_ARROW, name_of(making, leaf), NULL),
-                      "TAU_CALLPATH|", tau_sheet_timer(making->sheet, leaf)->groups);
+    GArray *steps = making->sheets->steps;
+    guint known = making->sheet->timers->len;
+    struct tau_path callers =
+        tau_path_extend(steps, g_array_index(making->sheets->timer_paths, struct tau_path, start),
+                        name_of(making, start));
+    guint line = line_below(making, callers, name_of(making, leaf), "TAU_CALLPATH|",
+                            tau_sheet_timer(making->sheet, leaf)->groups);
+
+    if (line < known)
+        g_array_set_size(steps, steps->len - 1);
+    return line;
 }
 
 /* Once it sees TAU_PHASE, ParaProf reads every path as "phase => timer", from the widest phase. */
@@ -126,11 +143,12 @@ static struct place place_of(const struct making *making, guint32 index)
             ? row->parent
             : making->places[row->parent].phase;
     if (depth != 1)
-        place.lines[PATH] = line_named(making, tau_path_of(sheets, making->rows, index, depth),
-                                       "TAU_CALLPATH|", groups);
+        place.lines[PATH] = line_below(
+            making, (struct tau_path){row->parent, tau_path_of(sheets, index, depth).length - 1},
+            name, "TAU_CALLPATH|", groups);
     else if (sheets->is_by_phase)
-        place.lines[PHASE] = path_line(
-            making, name_of(making, making->places[place.phase].lines[OWN]), place.lines[OWN]);
+        place.lines[PHASE] =
+            path_line(making, making->places[place.phase].lines[OWN], place.lines[OWN]);
     if (row->category)
         place.lines[CATEGORY] = line_named(
             making,
@@ -245,7 +263,7 @@ static void add_sample(const struct making *making, const GArray *samples,
             inner++;
         if (inner == i)
             count_time(making, step, sample->count, sample->time, i == 0);
-        path = path_line(making, name_of(making, path), step);
+        path = path_line(making, path, step);
         count_time(making, path, sample->count, sample->time, i == 0);
     }
 }
@@ -302,25 +320,35 @@ static void to_microseconds(struct tau_sheet *sheet)
     }
 }
 
+/* Once every row has its place. */
+static void complete_lines(const struct making *making, const struct thread *thread)
+{
+    const GArray *samples = making->sheets->figures.samples;
+
+    count_open_calls(making);
+    for (guint i = 0; i < samples->len && !export_gives_up(making->sheets->export); i++)
+        if (g_array_index(samples, struct sample, i).count)
+            add_sample(making, samples, &g_array_index(samples, struct sample, i));
+    for (const struct thread *lane = thread->first_lane; lane; lane = lane->next_lane)
+        if (lane->lane == TAUT_LANE_CATEGORIES)
+            add_categories(making, lane);
+    mark_throttled(making);
+    to_microseconds(making->sheet);
+}
+
 void tau_add_timers(struct tau_sheets *sheets, const struct thread *thread)
 {
-    const GArray *rows = sheets->figures.rows, *samples = sheets->figures.samples;
+    const GArray *rows = sheets->figures.rows;
     g_autofree struct place *places = g_new0(struct place, rows->len);
     struct making making = {sheets, sheets->sheet, sheets->export->run, rows, places};
     struct tau_amount *totals = measure_rows(&making);
 
-    for (guint i = 0; i < rows->len; i++) {
+    tau_add_steps(sheets, rows);
+    for (guint i = 0; i < rows->len && !export_gives_up(sheets->export); i++) {
         places[i] = place_of(&making, i);
         count_row(&making, i, &totals[(gsize)i * sheets->sheet->metric_count]);
     }
     g_free(totals);
-    count_open_calls(&making);
-    for (guint i = 0; i < samples->len; i++)
-        if (g_array_index(samples, struct sample, i).count)
-            add_sample(&making, samples, &g_array_index(samples, struct sample, i));
-    for (const struct thread *lane = thread->first_lane; lane; lane = lane->next_lane)
-        if (lane->lane == TAUT_LANE_CATEGORIES)
-            add_categories(&making, lane);
-    mark_throttled(&making);
-    to_microseconds(sheets->sheet);
+    if (!sheets->export->has_given_up)
+        complete_lines(&making, thread);
 }
