@@ -339,7 +339,7 @@ static void complete_lines(const struct making *making, const struct thread *thr
 void tau_add_timers(struct tau_sheets *sheets, const struct thread *thread)
 {
     const GArray *rows = sheets->figures.rows;
-    g_autofree struct place *places = g_new0(struct place, rows->len);
+    struct place *places = g_new0(struct place, rows->len);
     struct making making = {sheets, sheets->sheet, sheets->export->run, rows, places};
     struct tau_amount *totals = measure_rows(&making);
 
@@ -351,4 +351,5 @@ void tau_add_timers(struct tau_sheets *sheets, const struct thread *thread)
     g_free(totals);
     if (!sheets->export->has_given_up)
         complete_lines(&making, thread);
+    g_free(places);
 }
