@@ -7,9 +7,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/core/listeners.h"
 #include "runtime/core/process.h"
 #include "runtime/core/ticker.h"
 #include "runtime/probes/symbols.h"
+#include "runtime/record/filter.h"
 
 /* libc passes these on only to the threads that it knows. A new one inherits the outcome. */
 #define IDENTITY_FUNCTIONS(X)                                                                      \
@@ -47,6 +49,14 @@ __attribute__((constructor)) static void find_real(void)
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 IDENTITY_FUNCTIONS(WRAP)
+
+static void try_inherited_filter(void)
+{
+    taut_filter_kills_for(TAUT_RISK_THREAD);
+}
+
+static struct taut_listener listener = {.process_begins = try_inherited_filter};
+TAUT_LISTEN(listener)
 
 /* A filter may kill for any system call that the program itself does not make. */
 static void withdraw(void)

@@ -16,6 +16,7 @@ setup_file() {
     cc "${flags[@]}" -o habits "$SOURCES/habits.c" -ldl
     cc -static -o forbid "$SOURCES/forbid.c"
     cc -static -DCALL=436 -o without_close_range "$SOURCES/forbid.c"
+    cc -static -DACTION=SECCOMP_RET_KILL_PROCESS -o kill_for_perf "$SOURCES/forbid.c"
     cc "${flags[@]}" -o rights "$SOURCES/rights.c"
     cc "${flags[@]}" -shared -fPIC -DNAME=one -o libone.so "$SOURCES/plug_in.c"
     cc "${flags[@]}" -shared -fPIC -DNAME=two -s -o libtwo.so "$SOURCES/plug_in.c"
@@ -136,6 +137,14 @@ line_of() {
     sample default "$BUILT/rights" confines_itself
     says 'measured only until it confined itself'
     shows csv 'of("pthread_join") | length == 1'
+}
+
+@test "a program that inherits a filter is not killed for perf events, and the summary says so" {
+    sample profile,counters=page-faults+PAPI_TOT_CYC "$BUILT/kill_for_perf" uname
+    summary_is results complete 1
+    says 'no samples: perf events are not allowed here (a seccomp filter'
+    says 'not available: page-faults, PAPI_TOT_CYC (a seccomp filter'
+    [[ -z $(find . -name 'core*') ]]
 }
 
 @test "Taut's thread takes no place under a tight ulimit -u, nor descriptors on an old kernel" {

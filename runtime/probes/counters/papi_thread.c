@@ -9,6 +9,7 @@
 
 #include "runtime/core/process.h"
 #include "runtime/probes/counters/perf.h"
+#include "runtime/probes/perf_call.h"
 #include "runtime/probes/symbols.h"
 
 static const struct papi_calls *calls;
@@ -19,6 +20,9 @@ static pthread_mutex_t adding;
 /* A forked child loads its own copy: to restart its parent's would stop the parent's counters. */
 const char *papi_load(unsigned domains)
 {
+    if (taut_perf_is_fatal())
+        return TAUT_PERF_IS_FATAL;
+
     void *module = taut_module_open_apart("papi.so");
 
     adding = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;

@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+
+#include "runtime/probes/perf_call.h"
 
 /* A record is a header of 8 bytes, and a switch has one as the thread leaves and one as it returns.
  */
@@ -22,11 +23,6 @@ static struct perf_event_attr describe(const struct counter_event *event, unsign
     };
 }
 
-static int open_described(struct perf_event_attr *description, int leader)
-{
-    return (int)syscall(SYS_perf_event_open, description, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
-}
-
 int perf_open(const struct counter_event *event, unsigned domains, int leader)
 {
     struct perf_event_attr description = describe(event, domains);
@@ -34,7 +30,7 @@ int perf_open(const struct counter_event *event, unsigned domains, int leader)
     description.read_format = PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_ENABLED |
                               PERF_FORMAT_TOTAL_TIME_RUNNING |
                               (leader == PERF_ALONE ? 0 : PERF_FORMAT_GROUP);
-    return open_described(&description, leader < 0 ? -1 : leader);
+    return taut_perf_event_open(&description, 0, leader < 0 ? -1 : leader);
 }
 
 const char *perf_reason(int error)
@@ -48,7 +44,8 @@ const char *perf_reason(int error)
     case EACCES:
     case EPERM:
     case ENOSYS:
-        return "not allowed here; see kernel.perf_event_paranoid";
+        return taut_perf_is_fatal() ? TAUT_PERF_IS_FATAL
+                                    : "not allowed here; see kernel.perf_event_paranoid";
     case EMFILE:
         return "too few descriptors are left; see ulimit -n";
     case ENOMEM:
@@ -79,7 +76,7 @@ bool odometer_open(struct odometer *odometer, const struct counter_event *event,
         odometer->bits = SWITCH_BITS;
     }
 
-    int fd = open_described(&description, -1);
+    int fd = taut_perf_event_open(&description, 0, -1);
 
     if (fd < 0)
         return false;

@@ -10,6 +10,7 @@
 #include "runtime/core/hidden_thread.h"
 #include "runtime/core/listeners.h"
 #include "runtime/core/ticker.h"
+#include "runtime/probes/perf_call.h"
 #include "runtime/probes/sampling/drain.h"
 #include "runtime/probes/symbols.h"
 #include "runtime/record/apart.h"
@@ -230,8 +231,9 @@ static void do_without_events(void)
 {
     all.means = OFF;
     if (!taut_setting_number(taut_process.settings.flat, "sample_timer")) {
-        taut_process_note("there are no samples: perf events are not allowed here (%m); the "
-                          "template \"sample\" uses a timer instead");
+        taut_process_note("there are no samples: perf events are not allowed here (%s); the "
+                          "template \"sample\" uses a timer instead",
+                          taut_perf_is_fatal() ? TAUT_PERF_IS_FATAL : strerror(errno));
     } else if (!sample_timer_install()) {
         taut_process_note("there are no samples: perf events are not allowed here, and the timer's "
                           "signal, SIGURG, is the program's");
