@@ -12,7 +12,6 @@
 #include "tools/commands/command.h"
 #include "tools/export/export.h"
 #include "tools/installation.h"
-#include "tools/pack/node.h"
 #include "tools/pack/reserve.h"
 #include "tools/step/child.h"
 #include "tools/step/keeper.h"
@@ -156,7 +155,7 @@ static void collect(const struct measurement *measurement)
     if (!sweep_node(dir, measurement->key, &end, &trouble))
         measuring_warn("", &trouble);
     if (others_are_done && measurement->packs && !reserve_is_spent(dir))
-        node_pack_all(dir, NULL);
+        sweep_pack(dir, measurement->key);
     reserve_remove(dir);
 }
 

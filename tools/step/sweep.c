@@ -131,6 +131,14 @@ bool sweep_node(const char *dir, const char *key, const struct taut_task_end *en
     return sweep_steps(dir, key, &probe, 1, is_saved ? error : NULL) && is_saved;
 }
 
+void sweep_pack(const char *dir, const char *key)
+{
+    g_autofree char *live = sweep_live_path(key);
+
+    if (node_pack_all(dir, NULL))
+        tree_remove(live);
+}
+
 static bool steps_are_packed(const char *dir)
 {
     g_autoptr(GPtrArray) files = blocks_list_files(dir, NULL);

@@ -24,6 +24,12 @@ bool sweep_steps(const char *dir, const char *key, const struct taut_clock_sampl
 bool sweep_node(const char *dir, const char *key, const struct taut_task_end *end, GError **error);
 
 /*
+ * Packs every node's file, once all are saved. Until then a process that was left behind can start
+ * others, so the live files that those have made since are removed too.
+ */
+void sweep_pack(const char *dir, const char *key);
+
+/*
  * Sees to the nodes that no keeper has saved. If those `may_be_late` they are given a moment; then,
  * inside an allocation, a step sweeps the nodes. Returns whether all are done.
  */
