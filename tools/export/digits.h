@@ -20,6 +20,7 @@ static inline guint8 *put_digits(guint8 *out, guint64 value, int count)
 #undef TENS
     int left = count;
 
+#pragma GCC unroll 4
     for (; left >= 2; left -= 2, value /= 100)
         memcpy(out + left - 2, pairs + 2 * (value % 100), 2);
     if (left)

@@ -56,8 +56,10 @@ static char *quotable(const char *text)
 }
 
 /* A line's number, time, the text before its thread's alias, and that alias. */
-static inline guint8 *begin_line(struct paje *paje, const char *number, gint64 time,
-                                 const char *middle, const struct thread *thread)
+static inline __attribute__((always_inline)) guint8 *begin_line(struct paje *paje,
+                                                                const char *number, gint64 time,
+                                                                const char *middle,
+                                                                const struct thread *thread)
 {
     guint8 *out = put_number(put_text(output_room(paje->output, LINE_ROOM), number),
                              (guint64)time / NS_PER_S);
@@ -101,11 +103,9 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     if (G_UNLIKELY(!paje->has_label[export_label(call)]))
         define_label(paje, call);
 
-    guint8 *out = begin_line(paje,
-                             is_polling ? "18 "
-                             : has_file ? "19 "
-                                        : "12 ",
-                             call->start, " S", thread);
+    guint8 *out = is_polling || has_file
+                      ? begin_line(paje, is_polling ? "18 " : "19 ", call->start, " S", thread)
+                      : begin_line(paje, "12 ", call->start, " S", thread);
 
     out = put_number(put_text(out, " v"), export_label(call));
     if (G_UNLIKELY(has_file))

@@ -34,13 +34,30 @@ static int outer_first(const void *first, const void *second)
     return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(b->index, a->index);
 }
 
+/* Drawables come in the order of their ends, so those with one start mostly need only turning. */
+static void sort_tie(struct span *spans, gsize count)
+{
+    for (gsize i = 1; i < count; i++) {
+        if (outer_first(&spans[i], &spans[i - 1]) > 0) {
+            qsort(spans, count, sizeof *spans, outer_first);
+            return;
+        }
+    }
+    for (struct span *low = spans, *high = spans + count - 1; low < high; low++, high--) {
+        struct span kept = *low;
+
+        *low = *high;
+        *high = kept;
+    }
+}
+
 static void break_ties(struct span *spans, gsize count)
 {
     for (gsize first = 0, next = 1; first < count; first = next++) {
         while (next < count && spans[next].start == spans[first].start)
             next++;
         if (next - first > 1)
-            qsort(spans + first, next - first, sizeof *spans, outer_first);
+            sort_tie(spans + first, next - first);
     }
 }
 
