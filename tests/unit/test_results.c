@@ -80,7 +80,7 @@ static void check_thinning(struct run *run, guint64 limit)
 
     assert_true(replay_run(run, &(struct replay){.sinks = &sink, .sink_count = 1}, NULL));
     if (selection)
-        selection_end(selection);
+        assert_true(selection_end(selection, NULL));
     decoder_init(&decoder, run, run->threads->pdata[0]);
     for (; decoder_next(&decoder); seen++)
         if (seen < limit / 2 || decoder.call.end - decoder.call.start > SECOND)

@@ -102,7 +102,7 @@ static struct picture picture_of(struct run *run, const struct export_options *o
 
     assert_true(replay_run(run, &(struct replay){.sinks = &sink, .sink_count = 1}, NULL));
     if (selection)
-        selection_end(selection);
+        assert_true(selection_end(selection, NULL));
     g_free(export.thinning);
     assert_int_equal(picture.open[0]->len + picture.open[1]->len, 0);
     return picture;

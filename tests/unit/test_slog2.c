@@ -108,7 +108,7 @@ static struct conversion convert(const struct slog2_limits *limits, struct expor
         witness.open_names[i] = g_ptr_array_new();
     assert_true(replay_run(run, &(struct replay){.sinks = &first, .sink_count = 1}, &error));
     if (selection)
-        selection_end(selection);
+        assert_true(selection_end(selection, NULL));
     assert_true(exporter_slog2.end(witness.behind, false, &error));
     assert_true(output_close(outputs->pdata[0], &error));
     for (guint i = 0; i < MOCK_RANKS; i++)

@@ -147,6 +147,64 @@ static void a_window_cuts_lives_and_keeps_only_true_messages(G_GNUC_UNUSED void 
     }
 }
 
+static void send_late(int rank, G_GNUC_UNUSED void *data)
+{
+    exchange(rank, US(1 + rank), 0, 1);
+    mock_call((struct mock_call){US(rank ? 10 : 30), US(40), rank ? MOCK_RECV : MOCK_SEND,
+                                 .communicator = 1, .peer = !rank, 2});
+    mock_finalize(US(50));
+}
+
+static void a_receive_that_the_window_cuts_gets_nothing(G_GNUC_UNUSED void **state)
+{
+    record(&(struct recording){2, send_late, .elapsed = US(60)});
+
+    g_autoptr(Run) run = open_results();
+
+    for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_free(convert_to(run, formats[i], (struct export_options){.until = US(20)}));
+
+        g_autoptr(Run) again = open_run(formats[i]);
+        g_autofree char *text = list_thread(again, again->threads->pdata[1]);
+
+        assert_holds(text, "2-4 MPI_Recv <0:0:1\n10-20 MPI_Recv\n");
+    }
+}
+
+enum { MANY_SENDS = 30000 }; /* more than the writer keeps track of */
+
+/* Only every third receive lasts long enough to be shown. The tag 1 stays in flight throughout. */
+static void receive_briefly(int rank, G_GNUC_UNUSED void *data)
+{
+    if (rank == 0)
+        exchange(rank, US(1), 1, 7);
+    for (int i = 1; i <= MANY_SENDS; i++)
+        mock_call((struct mock_call){US(10 * i), US(10 * i + (rank && i % 3 ? 1 : 2)),
+                                     rank ? MOCK_RECV : MOCK_SEND, .communicator = 1, .peer = !rank,
+                                     (guint64)i, 2});
+    if (rank == 1)
+        exchange(rank, US(10 * MANY_SENDS + 10), 1, 7);
+    mock_finalize(US(10 * MANY_SENDS + 20));
+}
+
+static void a_send_outlasts_many_that_are_never_received(G_GNUC_UNUSED void **state)
+{
+    record(&(struct recording){2, receive_briefly, .elapsed = US(10 * MANY_SENDS + 30)});
+
+    g_autoptr(Run) run = open_results();
+
+    g_free(convert_to(run, "tau", (struct export_options){.shortest = US(2)}));
+
+    g_autoptr(Run) again = open_run("tau");
+    g_autoptr(Listing) listing = listing_of(again);
+    g_autofree char *text = list_thread(again, again->threads->pdata[0]);
+
+    assert_holds(text,
+                 "1-3 MPI_Send >1:1:7\n10-12 MPI_Send\n20-22 MPI_Send\n30-32 MPI_Send >1:2:3\n");
+    assert_int_equal(listing->totals.sends, MANY_SENDS / 3 + 1);
+    assert_int_equal(listing->totals.paired, listing->totals.sends);
+}
+
 /* Node 1's clock is behind, so the replay delays its calls until after its end. */
 static void a_delayed_thread_outlives_its_calls(G_GNUC_UNUSED void **state)
 {
@@ -210,6 +268,8 @@ int main(void)
         cmocka_unit_test(pairing_by_order_stays_true_across_gaps),
         cmocka_unit_test(arrows_that_readers_will_swap_are_counted),
         cmocka_unit_test(a_window_cuts_lives_and_keeps_only_true_messages),
+        cmocka_unit_test(a_receive_that_the_window_cuts_gets_nothing),
+        cmocka_unit_test(a_send_outlasts_many_that_are_never_received),
         cmocka_unit_test(a_delayed_thread_outlives_its_calls),
     };
 

@@ -178,7 +178,7 @@ static bool end(struct task *task, const char *dir, GArray *files, GError **erro
     bool is_good = files;
 
     if (task->selection)
-        selection_end(task->selection);
+        is_good &= selection_end(task->selection, is_good ? error : NULL);
     if (task->sink)
         is_good &= task->exporter->end(task->sink, !is_good, is_good ? error : NULL);
     if (is_good && export->has_given_up)

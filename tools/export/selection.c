@@ -1,5 +1,6 @@
 #include "tools/export/selection.h"
 
+#include "tools/export/judgement.h"
 #include "tools/pair_keys.h"
 #include "tools/units.h"
 
@@ -9,11 +10,7 @@ enum { STEP_BITS = 5, STEPS = 1 << STEP_BITS, BUCKETS = 64 * STEPS };
 /* Where a trace is thinned, a counter keeps about this many readings on each line. */
 enum { THINNED_READINGS = 500 };
 
-enum verdict { UNWANTED, WANTED, LONG, VERDICT_BITS = 2, VERDICTS_IN_BYTE = 4 };
-
 struct line {
-    GByteArray *verdicts; /* on its scopes, in the order of their opening; found by a pass ahead */
-    guint64 scopes_opened;
     guint shown_depth, depth;
     bool shows_leaf;
 };
@@ -22,14 +19,14 @@ struct selection {
     struct sink sink;
     struct sink *behind;
     struct export *export;
-    gint64 from, until, shortest;
+    struct criteria criteria;
+    struct judgement *judgement;
     struct line *lines;
     GPtrArray *messages;
     GHashTable *next_readings; /* by line and counter */
 
     guint64 whole_left; /* calls that will still be shown whatever their length */
-    gint64 whole_until;
-    gint64 long_enough; /* for a later call to be shown */
+    gint64 whole_until; /* after this, only those that are long enough */
     guint64 wanted, shown;
 };
 
@@ -45,16 +42,6 @@ static gint64 least_length(guint bucket)
     guint shift = bucket < 2 * STEPS ? 0 : bucket / STEPS - 1;
 
     return (gint64)(bucket - shift * STEPS) << shift;
-}
-
-static inline enum verdict judge(const struct selection *selection, const struct call *call)
-{
-    gint64 length = call->end - call->start;
-
-    if (length < selection->shortest || call->end < selection->from ||
-        call->start > selection->until)
-        return UNWANTED;
-    return length >= selection->long_enough ? LONG : WANTED;
 }
 
 bool selection_may_exceed(const struct run *run, guint64 limit)
@@ -83,7 +70,7 @@ static void plan_thinning(struct selection *selection, guint64 limit)
 
         decoder_init(&decoder, run, run->lines->pdata[i]);
         for (guint64 done = 0; !export_gives_up_at(export, done) && decoder_next(&decoder); done++)
-            if (call->type != CALL_OPENS && judge(selection, call))
+            if (call->type != CALL_OPENS && judge(&selection->criteria, call))
                 counts[bucket_of((guint64)(call->end - call->start))]++;
         decoder_clear(&decoder);
     }
@@ -97,48 +84,7 @@ static void plan_thinning(struct selection *selection, guint64 limit)
     if (all <= limit)
         return;
     selection->whole_left = limit - long_calls;
-    selection->long_enough = least_length(bucket);
-}
-
-static GByteArray *judge_scopes(const struct selection *selection, const struct thread *thread)
-{
-    GByteArray *verdicts = g_byte_array_new();
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint64));
-    struct decoder decoder;
-    struct export *export = selection->export;
-    guint64 count = 0;
-
-    decoder_init(&decoder, export->run, thread);
-    for (guint64 done = 0; !export_gives_up_at(export, done) && decoder_next(&decoder); done++) {
-        if (decoder.call.type == CALL_OPENS) {
-            if (count % VERDICTS_IN_BYTE == 0)
-                g_byte_array_append(verdicts, (guint8[]){0}, 1);
-            if (decoder.call.depth >= open->len)
-                g_array_set_size(open, decoder.call.depth + 1u);
-            g_array_index(open, guint64, decoder.call.depth) = count++;
-        } else if (decoder.call.type == CALL_CLOSES) {
-            guint64 scope = g_array_index(open, guint64, decoder.call.depth);
-
-            verdicts->data[scope / VERDICTS_IN_BYTE] |= judge(selection, &decoder.call)
-                                                        << scope % VERDICTS_IN_BYTE * VERDICT_BITS;
-        }
-    }
-    decoder_clear(&decoder);
-    return verdicts;
-}
-
-static enum verdict next_verdict(const struct selection *selection, struct line *line,
-                                 const struct thread *thread)
-{
-    guint64 scope = line->scopes_opened++;
-
-    if (!line->verdicts)
-        line->verdicts = judge_scopes(selection, thread);
-    if (scope / VERDICTS_IN_BYTE >= line->verdicts->len)
-        return UNWANTED;
-    return line->verdicts->data[scope / VERDICTS_IN_BYTE] >>
-               scope % VERDICTS_IN_BYTE * VERDICT_BITS &
-           ((1 << VERDICT_BITS) - 1);
+    selection->criteria.long_enough = least_length(bucket);
 }
 
 static inline bool takes(struct selection *selection, enum verdict verdict, gint64 time)
@@ -159,11 +105,11 @@ static inline bool takes(struct selection *selection, enum verdict verdict, gint
 static inline const struct call *cut(const struct selection *selection, const struct call *call,
                                      struct call *copy)
 {
-    if (G_LIKELY(call->start >= selection->from && call->end <= selection->until))
+    if (G_LIKELY(call->start >= selection->criteria.from && call->end <= selection->criteria.until))
         return call;
     *copy = *call;
-    copy->start = CLAMP(call->start, selection->from, selection->until);
-    copy->end = CLAMP(call->end, selection->from, selection->until);
+    copy->start = CLAMP(call->start, selection->criteria.from, selection->criteria.until);
+    copy->end = CLAMP(call->end, selection->criteria.from, selection->criteria.until);
     return copy;
 }
 
@@ -173,11 +119,12 @@ static void enter(struct sink *sink, const struct thread *thread, const struct c
     struct selection *selection = (struct selection *)sink;
     struct line *line = &selection->lines[thread->index];
     bool opens = call->type == CALL_OPENS;
-    enum verdict verdict = opens ? next_verdict(selection, line, thread) : judge(selection, call);
+    enum verdict verdict = opens ? judgement_next(selection->judgement, thread->index)
+                                 : judge(&selection->criteria, call);
     /* Only a scope that is too short hides its calls, which are shorter still. */
     bool is_shown = takes(selection, verdict, call->start) && line->shown_depth == line->depth;
     bool is_sent_inside =
-        call->start >= selection->from && !selection->export->options->omits_messages;
+        call->start >= selection->criteria.from && !selection->export->options->omits_messages;
     struct call copy;
 
     line->shows_leaf = is_shown;
@@ -206,7 +153,7 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
     if (!is_shown)
         return;
     selection->messages->len = 0;
-    for (guint i = 0; i < count && call->end <= selection->until; i++)
+    for (guint i = 0; i < count && call->end <= selection->criteria.until; i++)
         if (*message_note(received[i], sink))
             g_ptr_array_add(selection->messages, received[i]);
     selection->behind->leave(selection->behind, thread, cut(selection, call, &copy),
@@ -221,8 +168,8 @@ static bool allows_early(const struct sink *sink, const struct thread *thread,
     const struct selection *selection = (const struct selection *)sink;
     const struct sink *behind = selection->behind;
 
-    if (selection->long_enough)
-        return !selection->whole_left && call->end - call->start < selection->long_enough;
+    if (selection->criteria.long_enough)
+        return !selection->whole_left && call->end - call->start < selection->criteria.long_enough;
     return behind->allows_early && behind->allows_early(behind, thread, call);
 }
 
@@ -243,7 +190,7 @@ static void value(struct sink *sink, const struct thread *thread, const struct c
 {
     struct selection *selection = (struct selection *)sink;
 
-    if (call->start < selection->from || call->start > selection->until)
+    if (call->start < selection->criteria.from || call->start > selection->criteria.until)
         return;
     if (takes(selection, WANTED, call->start) || is_reading_due(selection, thread, call))
         selection->behind->value(selection->behind, thread, call);
@@ -265,9 +212,7 @@ struct selection *selection_new(struct export *export, bool is_thinned, struct s
                  0},
         .behind = behind,
         .export = export,
-        .from = options->from,
-        .until = options->until ? options->until : G_MAXINT64,
-        .shortest = options->shortest,
+        .criteria = {options->from, options->until ?: G_MAXINT64, options->shortest, 0},
         .lines = g_new0(struct line, export->run->lines->len),
         .messages = g_ptr_array_new(),
         .next_readings = g_hash_table_new(pair_hash, NULL),
@@ -276,6 +221,7 @@ struct selection *selection_new(struct export *export, bool is_thinned, struct s
     export_prefetch_lines(export, selection->lines, sizeof *selection->lines);
     if (is_tight)
         plan_thinning(selection, options->viewer_calls);
+    selection->judgement = judgement_new(export, &selection->criteria);
     return selection;
 }
 
@@ -290,23 +236,24 @@ static void remark_on_choice(struct export *export)
         export_remark(export, "only calls of %s or more", units_time(options->shortest).text);
 }
 
-void selection_end(struct selection *selection)
+bool selection_end(struct selection *selection, GError **error)
 {
     struct export *export = selection->export;
+    bool is_good = judgement_free(selection->judgement, error);
 
     remark_on_choice(export);
     if (selection->shown < selection->wanted) {
         export->thinned_from = selection->whole_until;
-        export->thinning = g_strdup_printf(
-            "thinned to %s of %s calls: all up to %s, then those of %s or more",
-            units_count(selection->shown).text, units_count(selection->wanted).text,
-            units_time(selection->whole_until).text, units_time(selection->long_enough).text);
+        export->thinning =
+            g_strdup_printf("thinned to %s of %s calls: all up to %s, then those of %s or more",
+                            units_count(selection->shown).text, units_count(selection->wanted).text,
+                            units_time(selection->whole_until).text,
+                            units_time(selection->criteria.long_enough).text);
         export_remark(export, "%s", export->thinning);
     }
-    for (guint i = 0; i < export->run->lines->len; i++)
-        g_clear_pointer(&selection->lines[i].verdicts, g_byte_array_unref);
     g_free(selection->lines);
     g_ptr_array_unref(selection->messages);
     g_hash_table_unref(selection->next_readings);
     g_free(selection);
+    return is_good;
 }

@@ -15,6 +15,6 @@ bool selection_may_exceed(const struct run *run, guint64 limit);
 struct selection *selection_new(struct export *export, bool is_thinned, struct sink *behind);
 
 /* Frees it, and tells the export what was left out. */
-void selection_end(struct selection *selection);
+bool selection_end(struct selection *selection, GError **error);
 
 #endif

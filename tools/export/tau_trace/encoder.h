@@ -113,12 +113,17 @@ static inline guint8 *put_exit(guint8 *out, struct tau_line *line)
     return timer ? put_record(out, line, timer, TRACE_EXIT) : out;
 }
 
+static inline struct trace_message fit_message(gint32 peer, gint64 tag, guint64 bytes)
+{
+    return (struct trace_message){(guint32)peer, (guint32)MIN((guint64)tag, TRACE_MAX_NUMBER),
+                                  (guint32)MIN(bytes, TRACE_MAX_LENGTH)};
+}
+
 /* `event` is EDF_ID_SEND or EDF_ID_RECEIVE. Writes nothing if the peer cannot be numbered. */
 static inline guint8 *put_message(guint8 *out, struct encoder *encoder, const struct tau_line *line,
                                   gint32 event, gint32 peer, gint64 tag, guint64 bytes)
 {
-    struct trace_message message = {(guint32)peer, (guint32)MIN((guint64)tag, TRACE_MAX_NUMBER),
-                                    (guint32)MIN(bytes, TRACE_MAX_LENGTH)};
+    struct trace_message message = fit_message(peer, tag, bytes);
 
     if (G_UNLIKELY(message.peer > TRACE_MAX_NUMBER)) {
         encoder->losses.peers++;

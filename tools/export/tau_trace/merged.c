@@ -24,6 +24,13 @@ struct send {
     bool is_free;
 };
 
+/*
+ * Sends that are never received must not fill the memory. So once there are too many in flight, all
+ * are withdrawn, and any that is then received is restored. A message's note is its record's number
+ * and its place among the sends.
+ */
+enum { SENDS_OF_LINE = 1 << 13, PLACE_BITS = 21, MOST_SENDS = 1 << PLACE_BITS };
+
 struct merged {
     struct sink sink;
     struct encoder encoder;
@@ -35,7 +42,7 @@ struct merged {
     guint passed;
     gint64 next_boundary;
     GArray *sends; /* those in flight; the first is never used */
-    guint64 free_send;
+    guint64 free_send, most_sends;
 };
 
 static inline guint8 *room(struct merged *merged)
@@ -122,7 +129,20 @@ static inline struct send *send_at(const struct merged *merged, guint64 index)
     return &g_array_index(merged->sends, struct send, index);
 }
 
-/* Returns its place among the sends, or 0 if it is left out. */
+/* Readers pair by order alone, so a send that is never received would take another's receive. */
+static void withdraw_unpaired(struct merged *merged)
+{
+    for (guint i = 1; i < merged->sends->len; i++) {
+        const struct send *send = send_at(merged, i);
+
+        if (!send->is_free)
+            withdraw(merged, send->line, send->offset, send->ticks);
+    }
+    g_array_set_size(merged->sends, 1);
+    merged->free_send = 0;
+}
+
+/* Returns the message's note, or 0 if it is left out. */
 static inline guint64 put_send(struct merged *merged, const struct tau_line *line,
                                const struct message *message)
 {
@@ -137,11 +157,36 @@ static inline guint64 put_send(struct merged *merged, const struct tau_line *lin
         merged->free_send = send_at(merged, index)->offset;
         prefetch(send_at(merged, merged->free_send), 1);
     } else {
+        if (merged->sends->len == merged->most_sends)
+            withdraw_unpaired(merged);
         index = merged->sends->len;
         g_array_set_size(merged->sends, merged->sends->len + 1);
     }
     *send_at(merged, index) = (struct send){offset, merged->now, message->sender_line, false};
-    return index;
+    return offset / sizeof(struct trace_record) << PLACE_BITS | index;
+}
+
+/* The record's time has stayed as it was. */
+static void restore(struct merged *merged, const struct message *message, guint64 offset)
+{
+    struct trace_record send;
+
+    put_record((guint8 *)&send, &merged->encoder.lines[message->sender_line], EDF_ID_SEND,
+               trace_message_pack(fit_message(message->receiver, message->tag, message->bytes)));
+    output_patch(merged->output, offset, &send, offsetof(struct trace_record, time));
+}
+
+static inline void keep_send(struct merged *merged, const struct message *message, guint64 note)
+{
+    guint64 index = note % MOST_SENDS, offset = (note >> PLACE_BITS) * sizeof(struct trace_record);
+
+    if (G_UNLIKELY(index >= merged->sends->len || send_at(merged, index)->is_free ||
+                   send_at(merged, index)->offset != offset)) {
+        restore(merged, message, offset);
+        return;
+    }
+    *send_at(merged, index) = (struct send){merged->free_send, .is_free = true};
+    merged->free_send = index;
 }
 
 static void enter(struct sink *sink, const struct thread *thread, const struct call *call,
@@ -166,12 +211,11 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
         return;
     for (guint i = 0; i < count; i++) {
         const struct message *message = received[i];
-        guint64 index = *message_note(received[i], sink);
+        guint64 note = *message_note(received[i], sink);
 
-        if (G_UNLIKELY(!index))
+        if (G_UNLIKELY(!note))
             continue;
-        *send_at(merged, index) = (struct send){merged->free_send, .is_free = true};
-        merged->free_send = index;
+        keep_send(merged, message, note);
         encoder_check_order(&merged->encoder, message);
         merged->output->at =
             put_message(room(merged), &merged->encoder, line, EDF_ID_RECEIVE,
@@ -249,6 +293,7 @@ static struct sink *begin(struct export *export, GError **error)
         .definitions = definitions,
         .lives = g_new0(struct life, export->run->lines->len),
         .next_boundary = G_MININT64,
+        .most_sends = MIN((guint64) export->run->lines->len * SENDS_OF_LINE, MOST_SENDS),
         .sends = g_array_new(FALSE, TRUE, sizeof(struct send)),
     };
     g_array_set_size(merged->sends, 1);
@@ -256,17 +301,6 @@ static struct sink *begin(struct export *export, GError **error)
     export_prefetch_lines(export, merged->lives, sizeof *merged->lives);
     merged->boundaries = list_boundaries(&merged->encoder);
     return &merged->sink;
-}
-
-/* Readers pair by order alone, so a send that is never received would take another's receive. */
-static void withdraw_unpaired(struct merged *merged)
-{
-    for (guint i = 1; i < merged->sends->len; i++) {
-        const struct send *send = send_at(merged, i);
-
-        if (!send->is_free)
-            withdraw(merged, send->line, send->offset, send->ticks);
-    }
 }
 
 /* TAU 2.35's Java tools stop at the first closing pair, so all of those come last. */

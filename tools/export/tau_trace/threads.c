@@ -103,9 +103,13 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
     GArray *receives = threads->receives[thread->index];
     struct spill_stream *stream;
     struct tau_line *line = line_at(threads, thread, call->end, &stream);
+    gint64 until = threads->encoder.export->options->until;
 
     if (!line)
         return;
+    /* A call that the window cuts receives after it, and perhaps what is only sent after it. */
+    if (until && call->end == until && count == 0)
+        receives->len = 0;
     for (guint i = 0; i < receives->len; i++)
         put_transfer(threads, line, stream, &g_array_index(receives, struct transfer, i));
     for (guint i = 0; receives->len && i < count; i++)
