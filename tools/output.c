@@ -44,11 +44,12 @@ bool output_create(struct output *output, const char *path, GError **error)
     return true;
 }
 
+/* In pieces: for a larger one, the kernel has to find and clear huge pages. */
 int output_pwrite(int fd, const void *bytes, gsize size, guint64 offset)
 {
     for (gsize done = 0; done < size;) {
-        ssize_t written =
-            pwrite(fd, (const guint8 *)bytes + done, size - done, (off_t)(offset + done));
+        ssize_t written = pwrite(fd, (const guint8 *)bytes + done, MIN(size - done, BUFFER_BYTES),
+                                 (off_t)(offset + done));
 
         if (written >= 0)
             done += (gsize)written;
