@@ -129,13 +129,22 @@ static bool submit_unasked(struct submission *submission, const struct run *run,
            submission_send(submission, run, experiment, NULL, error);
 }
 
+static const char *name_the_rest(const struct summary *summary)
+{
+    if (summary->files)
+        return "the critical path";
+    return summary->run->event_count ? "the timeline" : "the profile's conversion";
+}
+
 /*
  * Notes who is to read the trace. False, with an error, if the user has not got what was asked for.
  * The claim that it may put in `claim` is to be held until the summary is published.
  */
-static bool hand_over(struct run *run, const struct experiment *experiment,
+static bool hand_over(const struct summary *summary, const struct experiment *experiment,
                       const struct finishing *how, struct submission **claim, GError **error)
 {
+    struct run *run = summary->run;
+    const char *rest = name_the_rest(summary);
     g_autofree char *dir = g_shell_quote(run->dir);
     g_autoptr(GError) refusal = NULL;
     bool is_submitted = false;
@@ -148,22 +157,23 @@ static bool hand_over(struct run *run, const struct experiment *experiment,
 
     if (is_submitted) {
         run_note(run,
-                 "Slurm job %s is doing the rest: the timeline, and what the trace shows. If it "
+                 "Slurm job %s is doing the rest: %s%s. If it "
                  "leaves this summary as it is, see " SUBMISSION_LOG " and run: taut finish %s",
-                 (how->submission ? how->submission : *claim)->job, dir);
+                 (how->submission ? how->submission : *claim)->job, rest,
+                 run->event_count && !summary->files ? ", and what the trace shows" : "", dir);
         return true;
     }
     if (how->budgeted)
-        run_note(run, "the timeline did not fit in the time allowed; run: taut finish %s", dir);
+        run_note(run, "%s did not fit in the time allowed; run: taut finish %s", rest, dir);
     else if (!how->submission)
-        run_note(run,
-                 "the timeline takes longer than this site allows on a login node; run: taut "
-                 "finish --submit %s",
-                 dir);
+        run_note(
+            run,
+            "%s takes longer than this site allows on a login node; run: taut finish --submit %s",
+            rest, dir);
     if (refusal)
-        run_note(run, "no job could be submitted for the timeline: %s", refusal->message);
+        run_note(run, "no job could be submitted for %s: %s", rest, refusal->message);
     return how->budgeted ||
-           fail(error, "the summary is written, but the timeline waits for `taut finish%s %s`%s%s",
+           fail(error, "the summary is written, but %s waits for `taut finish%s %s`%s%s", rest,
                 how->submission ? "" : " --submit", dir, refusal ? ": " : "",
                 refusal ? refusal->message : "");
 }
@@ -226,7 +236,7 @@ static bool finish_summary(struct summary *summary, const char *inputs, const st
         return advise(run->dir, error);
     }
     if (!is_whole)
-        is_content = hand_over(run, experiment, how, &claim, &discontent);
+        is_content = hand_over(summary, experiment, how, &claim, &discontent);
     print_brief(summary);
     if (((has_trace || how->submission || how->crew) && !publish_summary(summary, error)) ||
         !page_write(summary, run->dir, PAGE_NAME, error))
