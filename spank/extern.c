@@ -5,8 +5,8 @@
  * the node, and this step's end kills all that is inside, the other steps' slurmstepd too. So the
  * tmpfs is taken out here, for the job's epilog.
  *
- * With PrologFlags=RunInJob, Slurm runs no plugin's job epilog. So that is done here too, after
- * Slurm has waited for the other steps.
+ * With PrologFlags=RunInJob, Slurm runs no plugin's job epilog. So that is done here too. Slurm
+ * has waited for the other steps, but not for ever; it keeps this process until they are gone.
  */
 #include <fcntl.h>
 #include <slurm/slurm.h>
@@ -59,6 +59,8 @@ void extern_end(spank_t spank)
         live_take_from(&live, job_namespace);
         close(job_namespace);
     }
-    if (is_extern && &slurm_conf && (slurm_conf.prolog_flags & PROLOG_FLAG_RUN_IN_JOB))
+    if (is_extern && &slurm_conf && (slurm_conf.prolog_flags & PROLOG_FLAG_RUN_IN_JOB)) {
+        live_bar(&live);
         epilog_rescue(spank);
+    }
 }

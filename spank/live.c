@@ -27,6 +27,7 @@ enum { MOUNT_WAIT_MS = 5000, INODES_PER_MIB = 256 };
 
 void live_name(struct live *live, uint32_t job, uid_t uid)
 {
+    live->job = job;
     live->uid = uid;
     snprintf(live->top, sizeof live->top, "%s/%u", config.live_dir, job);
     snprintf(live->own, sizeof live->own, "%s/%u/live", config.live_dir, job);
@@ -101,22 +102,70 @@ static const char *await_ready(const struct live *live)
     return "it is left from another job";
 }
 
-static const char *create(const struct live *live, gid_t gid)
+static const char *make_live_dir(void)
 {
-    if (live_dir_parents_are_safe(geteuid()) && mkdir(config.live_dir, 0711) != 0 &&
-        errno != EEXIST)
+    if (live_dir_parents_are_safe(geteuid()) &&
+        (mkdir(config.live_dir, 0711) == 0 ? chmod(config.live_dir, 0711) != 0 : errno != EEXIST))
         return strerror(errno);
     if (!live_dir_is_safe(geteuid()))
         return "live_dir, or a directory above it, is not one that only slurmd's user may write to";
+    return NULL;
+}
+
+/* A bar is a lock on the job's byte of LIVE_DIR, which users cannot open. It leaves no file. */
+static int lock_job(const struct live *live, int command, struct flock *lock)
+{
+    int dir = open(config.live_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    lock->l_start = live->job;
+    lock->l_len = 1;
+    if (dir >= 0 && fcntl(dir, command, lock) != 0) {
+        close(dir);
+        return -1;
+    }
+    return dir;
+}
+
+void live_bar(const struct live *live)
+{
+    if (!make_live_dir())
+        lock_job(live, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+}
+
+static bool is_barred(const struct live *live)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+    int dir = lock_job(live, F_OFD_GETLK, &lock);
+
+    if (dir >= 0)
+        close(dir);
+    return dir >= 0 && lock.l_type != F_UNLCK;
+}
+
+/* The epilog bars and then looks for a mount, so one of the two sees what the other has done. */
+static const char *furnish(const struct live *live, gid_t gid)
+{
+    if (geteuid() == 0 && !mount_tmpfs(live, gid))
+        return strerror(errno);
+    if (is_barred(live))
+        return "the job has ended";
+    if (mkdir(live->own, 0700) != 0 || chown(live->own, live->uid, gid) != 0 ||
+        mknod(live->mark, S_IFREG, 0) != 0)
+        return strerror(errno);
+    return NULL;
+}
+
+static const char *create(const struct live *live, gid_t gid)
+{
+    const char *cause = make_live_dir();
+
+    if (cause)
+        return cause;
     if (mkdir(live->top, 0700) != 0)
         return errno == EEXIST ? await_ready(live) : strerror(errno);
-    if ((geteuid() != 0 || mount_tmpfs(live, gid)) && mkdir(live->own, 0700) == 0 &&
-        chown(live->own, live->uid, gid) == 0 && mknod(live->mark, S_IFREG, 0) == 0)
-        return NULL;
-
-    const char *cause = strerror(errno);
-
-    live_remove(live);
+    cause = furnish(live, gid);
+    if (cause)
+        live_remove(live);
     return cause;
 }
 

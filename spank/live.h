@@ -15,6 +15,7 @@
 #define LIVE_PATH_SIZE 1100 /* LIVE_DIR, which config.c bounds, and two short names */
 
 struct live {
+    uint32_t job;
     uid_t uid;
     char top[LIVE_PATH_SIZE], own[LIVE_PATH_SIZE], mark[LIVE_PATH_SIZE];
 };
@@ -32,6 +33,9 @@ bool live_is_ready(const struct live *live);
 
 /* If it was mounted out of the caller's sight, in that mount namespace. */
 void live_take_from(const struct live *live, int job_namespace);
+
+/* For an epilog that a step may outlast: live_create makes no more while the caller lives. */
+void live_bar(const struct live *live);
 
 void live_remove(const struct live *live);
 

@@ -48,3 +48,20 @@ END
     summary_is "tau-$JOB.0" partial 4
     has_every_send "tau-$JOB.0" 4
 }
+
+@test "a step that begins after the extern step has done the epilog leaves no mount" {
+    [[ ${TAUT_PROLOG_FLAGS-} == *RunInJob* && $TAUT_NAMESPACE == tmpfs ]] ||
+        skip "needs PrologFlags=RunInJob, of Slurm 24.05"
+    cc -shared -fPIC -I"${TAUT_SLURM:-/usr}/include" -o "$CLUSTER/late.so" \
+        "$CHECKOUT/tests/system/programs/plugin/late.c"
+    chmod 755 "$CLUSTER/late.so"
+    echo "required $CLUSTER/late.so $WORK/waiting $WORK/over" >>"$CLUSTER/etc/plugstack.conf"
+    submit -N1 <<<"srun --tau sleep 100"
+    wait_until 30 test -e waiting
+    # Slurm itself would end the extern step after waiting four minutes for ours.
+    on_node head scancel "$JOB.$((0xfffffffc))"
+    wait_until 30 test -e over
+    as_user scancel "$JOB"
+    nodes_are_clean
+    cluster_plugin_options
+}
