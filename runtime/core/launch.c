@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "runtime/record/block.h"
 #include "runtime/record/environment.h"
+#include "runtime/record/launched.h"
 #include "runtime/record/place.h"
 
 static const char launchers[] =
@@ -29,28 +29,18 @@ static bool is_among(const char *names, const char *program)
            strstr(names, word);
 }
 
-static int number_in(const char *variable)
-{
-    return taut_number_of(getenv(variable));
-}
-
 static void find_rank(struct taut_process_block *process)
 {
-    char step[TAUT_STEP_NAME_SIZE];
+    struct taut_launched launched = taut_launched_find();
 
-    if (getenv("OMPI_COMM_WORLD_RANK")) {
-        process->rank = number_in("OMPI_COMM_WORLD_RANK");
-        process->ranks = number_in("OMPI_COMM_WORLD_SIZE");
-    } else if (getenv("MPI_LOCALRANKID")) {
-        process->rank = number_in("PMI_RANK");
-        process->ranks = number_in("PMI_SIZE");
-    } else if (taut_place_step(step, environ)) {
-        process->rank = process->task = number_in("SLURM_PROCID");
-        process->ranks = number_in("SLURM_NTASKS");
-    } else {
-        process->rank = number_in(TAUT_ENV_TASK);
+    if (launched.by == TAUT_BY_NONE) {
+        process->rank = taut_number_of(getenv(TAUT_ENV_TASK));
         process->task = process->rank < 0 ? -1 : TAUT_TASK_COMMAND;
         process->ranks = 1;
+    } else {
+        process->rank = launched.rank;
+        process->task = launched.by == TAUT_BY_SLURM ? launched.rank : -1;
+        process->ranks = launched.ranks;
     }
 }
 
@@ -66,7 +56,6 @@ void taut_launch_describe(struct taut_process_block *process)
 {
     const char *world = getenv("PMIX_NAMESPACE"), *program = program_invocation_short_name;
 
-    process->task = -1;
     find_rank(process);
     if (is_among(launchers, program) || is_in_slurm_script())
         process->rank = -1;

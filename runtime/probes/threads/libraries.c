@@ -1,6 +1,6 @@
 #include "runtime/probes/threads/libraries.h"
 
-#include <string.h>
+#include "runtime/probes/library_name.h"
 
 static const struct {
     const char *stem;
@@ -12,14 +12,10 @@ static const struct {
     {"libstdc++", TAUT_LIBRARY_CXX},    {"libjemalloc", TAUT_LIBRARY_ALLOCATOR},
 };
 
-/* A private copy has a name such as libgomp-a34b3233.so.1. */
 static enum taut_library_kind kind_of(const struct dl_phdr_info *object)
 {
-    const char *name = basename(object->dlpi_name);
-    size_t length = strcspn(name, ".-");
-
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (strncmp(name, known[i].stem, length) == 0 && !known[i].stem[length])
+        if (taut_library_is_named(object, known[i].stem))
             return known[i].kind;
     return TAUT_LIBRARY_OTHER;
 }

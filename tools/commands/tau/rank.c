@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "runtime/record/launched.h"
 #include "runtime/record/place.h"
 
 static char *open_mpi_job(void)
@@ -35,33 +36,25 @@ static char *slurm_step(void)
 {
     char step[TAUT_STEP_NAME_SIZE];
 
-    return taut_place_step(step, environ) ? g_strdup(step) : NULL;
+    taut_place_step(step, environ);
+    return g_strdup(step);
 }
 
-/* The innermost launcher comes first, in the runtime's own order. */
-static const struct {
-    const char *sign, *rank, *size;
-    char *(*job)(void);
-} launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", open_mpi_job},
-    {"MPI_LOCALRANKID", "PMI_RANK", "PMI_SIZE", hydra_job},
-    {"SLURM_PROCID", "SLURM_PROCID", "SLURM_NTASKS", slurm_step},
+static char *(*const name_job[])(void) = {
+    [TAUT_BY_OPEN_MPI] = open_mpi_job,
+    [TAUT_BY_HYDRA] = hydra_job,
+    [TAUT_BY_SLURM] = slurm_step,
 };
 
 struct launched_rank launched_rank_find(void)
 {
-    struct launched_rank found = {.size = 1};
-    g_autofree char *job = NULL;
+    struct taut_launched launched = taut_launched_find();
+    struct launched_rank found = {launched.rank >= 0, (guint)MAX(launched.rank, 0), 1, ""};
 
-    for (gsize i = 0; i < G_N_ELEMENTS(launchers) && !job; i++) {
-        int rank = taut_number_of(g_getenv(launchers[i].rank));
-        int size = taut_number_of(g_getenv(launchers[i].size));
+    if (found.has_launcher)
+        found.size = MAX((guint)MAX(launched.ranks, 0), found.rank + 1);
 
-        if (g_getenv(launchers[i].sign) && rank >= 0 && (job = launchers[i].job()))
-            found = (struct launched_rank){true, (guint)rank, (guint)MAX(size, rank + 1), ""};
-    }
-
-    g_autofree char *identity = found.size > 1 ? g_strdup(job) : g_uuid_string_random();
+    g_autofree char *identity = found.size > 1 ? name_job[launched.by]() : g_uuid_string_random();
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
 
     g_snprintf(found.launch, sizeof found.launch, "%.10s", digest);

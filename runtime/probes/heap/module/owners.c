@@ -1,14 +1,12 @@
 #include "runtime/probes/heap/module/owners.h"
 
-#include <string.h>
-
 #include "runtime/core/guest.h"
 #include "runtime/core/modules.h"
+#include "runtime/probes/library_name.h"
 #include "runtime/probes/runtimes.h"
 
 enum { MAX_LIBRARIES = 64 };
 
-/* A file's name up to its first dot or dash. */
 static const char *const stems[] = {
     "libc",        "ld",          "ld64",    "libdl",   "libpthread",
     "libgcc_s",    "libtaut",     "libgomp", "libomp",  "libiomp5",
@@ -35,11 +33,8 @@ bool owners_is_system(uint64_t site)
 
 static bool has_system_name(const struct dl_phdr_info *object)
 {
-    const char *name = basename(object->dlpi_name);
-    size_t length = strcspn(name, ".-");
-
     for (size_t i = 0; i < sizeof stems / sizeof *stems; i++)
-        if (strncmp(name, stems[i], length) == 0 && !stems[i][length])
+        if (taut_library_is_named(object, stems[i]))
             return true;
     return false;
 }
