@@ -181,6 +181,26 @@ static void a_known_program_has_taus_lines(G_GNUC_UNUSED void **state)
     assert_null(strstr(flat, "sent to node"));
 }
 
+#define FOREIGN "\u00fc\u20ac\U0001f600"
+
+static void foreign_program(G_GNUC_UNUSED int rank, G_GNUC_UNUSED void *data)
+{
+    mock_scope_enter(1 * MS, "user", FOREIGN);
+    mock_scope_leave(2 * MS);
+}
+
+static void the_xml_spells_any_name_in_ascii(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Run) run = recorded(1, foreign_program, NULL, NULL);
+
+    write_tau(run, "tauxml", "xml", (struct export_options){0});
+
+    g_autofree char *text = read_text("xml/tauprofile.xml"), *lines = spell_profiles("xml");
+
+    assert_true(g_str_is_ascii(text));
+    assert_holds(lines, "'" FOREIGN "' 1 0 1000 1000 ");
+}
+
 enum { DEPTH = 30, LEAVES = 200, LONG_NAME = 1000, LONGEST_LINE = 25000 };
 
 static void deep_program(G_GNUC_UNUSED int rank, G_GNUC_UNUSED void *data)
@@ -321,6 +341,7 @@ int main(void)
         cmocka_unit_test(the_xml_ends_with_statistics_over_threads),
         cmocka_unit_test(random_trees_keep_their_totals_at_every_depth),
         cmocka_unit_test(a_known_program_has_taus_lines),
+        cmocka_unit_test(the_xml_spells_any_name_in_ascii),
         cmocka_unit_test(long_paths_are_cut_and_never_all_in_memory),
         cmocka_unit_test(samples_meters_files_and_the_heap_have_taus_names),
         cmocka_unit_test(a_conversion_replaces_the_last_unless_the_folder_is_shared),

@@ -50,6 +50,7 @@ static gsize plain_length(const char *text)
     return (gsize)(at - (const guchar *)text);
 }
 
+/* The result is ASCII, since ParaProf drops all other bytes of a tauprofile.xml. */
 static void put_escaped(struct output *output, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -66,12 +67,11 @@ static void put_escaped(struct output *output, const char *text)
 
         if (character == '<' || character == '>' || character == '&')
             tau_put_text(output, character == '<' ? "&lt;" : character == '>' ? "&gt;" : "&amp;");
-        else if (character == '\n' || character == '\r' || character == '\t')
-            output_printf(output, "&#x%x;", character);
-        else if (character < ' ' || character == 0xfffe || character == 0xffff)
+        else if ((character < ' ' && !strchr("\n\r\t", (int)character)) || character == 0xfffe ||
+                 character == 0xffff)
             tau_put_text(output, "?");
         else
-            output_write(output, at, (gsize)(g_utf8_next_char(at) - at));
+            output_printf(output, "&#x%x;", character);
     }
 }
 
