@@ -44,6 +44,17 @@ dies() {
     says serial/* 'rank 0: killed by signal 6'
 }
 
+@test "a wrapper's program that cannot start is not said to be killed" {
+    cc -shared -o libgone.so -x c /dev/null
+    cc -o broken -x c - -Wl,--no-as-needed -L. -lgone <<<'int main(void) { return 0; }'
+    chmod 755 broken && rm libgone.so
+    run -127 as_user srun --tau -n1 sh -c 'exec ./broken'
+    says tau-*.0 'rank 0: exited with status 127: sh ran a program that could not start'
+    run -127 as_user taut run -o results -- mpirun -n 1 sh -c 'exec ./broken'
+    summary_is results partial 1
+    says results 'rank 0: not seen to end: sh was killed, or ran a program that could not start'
+}
+
 @test "a failure inside MPI_Init" {
     run as_user srun --tau sh -c 'OMPI_MCA_pml=absent "$0" finish; exit 0' "$DOOMED"
     summary_is tau-*.0 partial 1

@@ -7,7 +7,7 @@
 #include "tools/read/sites.h"
 #include "tools/read/troubles.h"
 
-enum { MAX_GROUPS = 12 };
+enum { MAX_GROUPS = 12, EXIT_NOT_STARTED = 127 /* as the dynamic loader exits */ };
 
 struct survey {
     const struct run *run;
@@ -99,6 +99,16 @@ static bool explain_unmeasured(GString *text, const struct survey *survey,
     else if (survey->linkage == LINKAGE_STATIC_MPI ||
              (survey->linkage == LINKAGE_STATIC && process->is_helper))
         describe_static(text, survey);
+    else if (hides_program && process->ending_code == EXIT_NOT_STARTED)
+        g_string_printf(text,
+                        "exited with status %d: %s ran a program that could not start, as when a "
+                        "library is missing",
+                        EXIT_NOT_STARTED, process->program);
+    else if (process->is_helper && process->ending == ENDING_UNKNOWN)
+        g_string_printf(text,
+                        "not seen to end: %s was killed, or ran a program that could not start or "
+                        "did not load Taut",
+                        process->program);
     else if (hides_program)
         g_string_printf(text,
                         "not measured: %s ran a program that did not load Taut (LD_PRELOAD was "
