@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/record/filter.h"
 #include "runtime/record/own_stack.h"
 #include "runtime/record/small_file.h"
 
@@ -29,7 +30,8 @@ bool taut_clone_thread(int (*run)(void *), void *data, void *stack_top, void *th
     int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
                 CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID | (thread_pointer ? CLONE_SETTLS : 0);
 
-    return plain_clone(run, stack_top, flags, data, id, thread_pointer, id) > 0;
+    return !taut_filter_kills_for(TAUT_RISK_THREAD) &&
+           plain_clone(run, stack_top, flags, data, id, thread_pointer, id) > 0;
 }
 
 enum table { SHARED, COPIED, EMPTY };
@@ -37,6 +39,8 @@ enum table { SHARED, COPIED, EMPTY };
 /* An older kernel can only copy the table. */
 static enum table leave_table(void)
 {
+    if (taut_filter_kills_for(TAUT_RISK_TABLE))
+        return SHARED;
     if (syscall(CLOSE_RANGE_CALL, 0, ~0u, CLOSE_IN_A_COPY) == 0)
         return EMPTY;
     return syscall(SYS_unshare, CLONE_FILES) == 0 ? COPIED : SHARED;

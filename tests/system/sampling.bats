@@ -17,6 +17,8 @@ setup_file() {
     cc -static -o forbid "$SOURCES/forbid.c"
     cc -static -DCALL=436 -o without_close_range "$SOURCES/forbid.c"
     cc -static -DACTION=SECCOMP_RET_KILL_PROCESS -o kill_for_perf "$SOURCES/forbid.c"
+    cc -static -DACTION=SECCOMP_RET_KILL_PROCESS -DCALL=SYS_clone -o kill_for_clone "$SOURCES/forbid.c"
+    cc -static -DACTION=SECCOMP_RET_TRAP -DCALL=436 -o trap_close_range "$SOURCES/forbid.c"
     cc "${flags[@]}" -o rights "$SOURCES/rights.c"
     cc "${flags[@]}" -shared -fPIC -DNAME=one -o libone.so "$SOURCES/plug_in.c"
     cc "${flags[@]}" -shared -fPIC -DNAME=two -s -o libtwo.so "$SOURCES/plug_in.c"
@@ -145,6 +147,12 @@ line_of() {
     says 'no samples: perf events are not allowed here (a seccomp filter'
     says 'not available: page-faults, PAPI_TOT_CYC (a seccomp filter'
     [[ -z $(find . -name 'core*') ]]
+}
+
+@test "nor is it killed for Taut's threads, and it is still sampled" {
+    sample profile "$BUILT/trap_close_range" "$BUILT/kill_for_clone" "$BUILT/habits" brief_then_long
+    summary_is results complete 1
+    shows samples 'of("early") | length == 1'
 }
 
 @test "Taut's thread takes no place under a tight ulimit -u, nor descriptors on an old kernel" {
