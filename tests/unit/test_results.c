@@ -2,6 +2,7 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "runtime/core/process.h"
 #include "tests/unit/recording.h"
 #include "tools/export/selection.h"
 
@@ -138,6 +139,37 @@ static void passes_besides_the_replay_keep_to_the_deadline(void **state)
     }
 }
 
+static void awkward_names(G_GNUC_UNUSED int rank, G_GNUC_UNUSED void *data)
+{
+    g_autofree char *endless = g_strnfill(5000, 'x');
+
+    taut_process_attribute("<html>key", "<html>value");
+    mock_scope_enter(1 * MS, "user", " <html>scope");
+    mock_value(2 * MS, "<html>counter", 1, false);
+    mock_value(2 * MS, endless, 1, false);
+    mock_scope_enter(3 * MS, "user", endless);
+    mock_scope_leave(4 * MS);
+    mock_scope_leave(5 * MS);
+}
+
+static void no_name_is_a_page_to_java_or_too_long_for_vite(G_GNUC_UNUSED void **state)
+{
+    assert_int_equal(record(&(struct recording){1, awkward_names, .elapsed = SECOND}), 0);
+    summary_free(open_summary(RESULTS));
+
+    g_autofree char *paje = read_text("trace.paje"), *events = read_text("tau.edf");
+    g_autofree char *profile = read_text("profile/profile.0.0.0");
+    g_auto(GStrv) lines = g_strsplit(paje, "\n", -1);
+
+    assert_holds(paje, "xxx\" \"");
+    for (char **line = lines; *line; line++)
+        assert_true(strlen(*line) < 4095);
+    assert_holds(events, "< html>scope");
+    assert_null(strstr(events, "\"<html>"));
+    assert_holds(profile, "&lt; html&gt;value");
+    assert_null(strstr(profile, "<html>") ?: strstr(profile, "&lt;html"));
+}
+
 static void hostile_call(int rank, void *data)
 {
     (void)rank, (void)data;
@@ -180,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(efficiencies_are_exact),
         cmocka_unit_test(thinning_keeps_the_start_and_the_longest_within_its_limit),
+        cmocka_unit_test(no_name_is_a_page_to_java_or_too_long_for_vite),
         cmocka_unit_test(passes_besides_the_replay_keep_to_the_deadline),
         cmocka_unit_test(hostile_names_stay_text),
     };

@@ -327,7 +327,7 @@ static void a_click_shows_exact_details(G_GNUC_UNUSED void **state)
     assert_holds(text, "arrow|0|0|9000200|9000500|message|2147483647|21474836480\n");
     assert_holds(text, "|9000772|MPI_Iprobe (polling)|polling_ns=120 MPI_Iprobe=1 MPI_Test=2\n");
     assert_holds(text, "event|0|9001200|9001200|größe|1e+300\n");
-    assert_holds(text, "| <HTML><b>bold|unfinished\n");
+    assert_holds(text, "|< HTML><b>bold|unfinished\n");
     assert_holds(text, "state|0|0|9001000|9001100|=a,\"b\"");
 }
 

@@ -21,6 +21,19 @@ char *export_counter_name(const struct counter *counter)
                           : g_strdup(counter->name);
 }
 
+char *export_not_as_page(char *text)
+{
+    int blanks = (int)strspn(text, " "); /* which some viewers take away */
+
+    if (g_ascii_strncasecmp(text + blanks, "<html>", strlen("<html>")) != 0)
+        return text;
+
+    char *plain = g_strdup_printf("%.*s %s", blanks + 1, text, text + blanks + 1);
+
+    g_free(text);
+    return plain;
+}
+
 guint32 *export_number_lines(const struct run *run)
 {
     guint32 *numbers = g_new(guint32, run->lines->len), first = 0, next = 0;

@@ -28,6 +28,12 @@ char *export_label_name(const struct run *run, guint label);
 char *export_counter_name(const struct counter *counter);
 
 /*
+ * Java's widgets render a text that begins with "<html>" as a page, and fetch its images. This puts
+ * a blank into that tag. It takes `text`; free the result.
+ */
+char *export_not_as_page(char *text);
+
+/*
  * For formats that know only ranks and threads, each line's number in its rank: a rank's later
  * processes go on from its first. Free it.
  */

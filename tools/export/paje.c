@@ -8,6 +8,9 @@
 
 enum { LINE_ROOM = 160, NS_PER_S = 1000000000 };
 
+/* ViTE crashes on a line of 4 KiB. */
+enum { LONGEST_TEXT = 4000 };
+
 /* The text that tends to lie between the two ends of a link. */
 enum { HELD_FOR_LINE = 3 << 10, MOST_HELD = 8 << 20 };
 
@@ -47,12 +50,16 @@ struct paje {
     bool *has_label, *has_counter;
     gint64 latest, latest_link;
     guint64 late_links;
+    bool has_cut_text;
 };
 
 /* The format has no escapes. Free the result. */
-static char *quotable(const char *text)
+static char *quotable(struct paje *paje, const char *text)
 {
-    return g_strdelimit(g_strdup(*text ? text : "?"), "\"", '\'');
+    gsize length = fitting_length(text, strlen(text), LONGEST_TEXT);
+
+    paje->has_cut_text |= text[length] != '\0';
+    return g_strdelimit(length ? g_strndup(text, length) : g_strdup("?"), "\"", '\'');
 }
 
 /* A line's number, time, the text before its thread's alias, and that alias. */
@@ -76,7 +83,7 @@ static inline void end_line(struct paje *paje, guint8 *out)
 static void define_label(struct paje *paje, const struct call *call)
 {
     const struct region *region = run_region(paje->run, call->region);
-    g_autofree char *name = quotable(region->name);
+    g_autofree char *name = quotable(paje, region->name);
     guint32 colour = export_colour(region);
     paje->has_label[export_label(call)] = true;
     output_printf(paje->output, "5 v%u S \"%s%s\" \"%.2f %.2f %.2f\"\n", export_label(call), name,
@@ -87,7 +94,7 @@ static void define_label(struct paje *paje, const struct call *call)
 /* Leaves room for the end of the line. */
 static guint8 *put_file(struct paje *paje, guint8 *out, guint32 file)
 {
-    g_autofree char *path = quotable(paje->run->files->pdata[file]);
+    g_autofree char *path = quotable(paje, paje->run->files->pdata[file]);
 
     paje->output->at = put_text(out, " \"");
     return put_text(put_text(output_room(paje->output, strlen(path) + LINE_ROOM), path), "\"");
@@ -149,7 +156,7 @@ static void value(struct sink *sink, const struct thread *thread, const struct c
     if (!isfinite(call->value))
         return;
     if (!paje->has_counter[call->counter]) {
-        g_autofree char *name = quotable(run_counter(paje->run, call->counter)->name);
+        g_autofree char *name = quotable(paje, run_counter(paje->run, call->counter)->name);
 
         paje->has_counter[call->counter] = true;
         output_printf(paje->output, "1 c%u P \"%s\" \"0 0 0\"\n", call->counter, name);
@@ -174,10 +181,13 @@ static void write_header(struct output *output)
 }
 
 /* A link type joins one pair of container types, so further threads are MPI_PROCESSes too. */
-static void create_containers(const struct run *run, struct output *output)
+static void create_containers(struct paje *paje)
 {
+    const struct run *run = paje->run;
+    struct output *output = paje->output;
+
     for (guint i = 0; i < run->nodes->len; i++) {
-        g_autofree char *name = quotable(((const struct node *)run->nodes->pdata[i])->name);
+        g_autofree char *name = quotable(paje, ((const struct node *)run->nodes->pdata[i])->name);
 
         output_printf(output, "6 0.000000000 h%u H 0 \"%s\"\n", i, name);
     }
@@ -190,7 +200,7 @@ static void create_containers(const struct run *run, struct output *output)
         if (process->number)
             output_printf(output, ".process-%u", process->number);
         if (thread->lane != TAUT_LANE_NONE) {
-            g_autofree char *name = g_strdelimit(quotable(thread->name), " ,", '-');
+            g_autofree char *name = g_strdelimit(quotable(paje, thread->name), " ,", '-');
 
             output_printf(output, ".%s", name);
         } else if (thread != process->main_thread)
@@ -219,13 +229,16 @@ static struct sink *begin(struct export *export, GError **error)
     };
     output_hold_back(output, MIN((gsize)run->lines->len * HELD_FOR_LINE, MOST_HELD));
     write_header(output);
-    create_containers(run, output);
+    create_containers(paje);
     return &paje->sink;
 }
 
 static bool end(struct sink *sink, G_GNUC_UNUSED bool is_abandoned, G_GNUC_UNUSED GError **error)
 {
     struct paje *paje = (struct paje *)sink;
+
+    if (paje->has_cut_text)
+        export_remark(paje->export, "names are cut to %s bytes", units_count(LONGEST_TEXT).text);
     if (paje->late_links)
         export_remark(paje->export, "arrows left out: %s, for time order",
                       units_count(paje->late_links).text);

@@ -229,7 +229,11 @@ static void remark_on_choice(struct export *export)
 {
     const struct export_options *options = export->options;
 
-    if (options->from || options->until)
+    if (options->until &&
+        g_str_equal(units_time(options->from).text, units_time(options->until).text))
+        export_remark(export, "only %s from %s on", units_time(options->until - options->from).text,
+                      units_time(options->from).text);
+    else if (options->from || options->until)
         export_remark(export, "only from %s to %s", units_time(options->from).text,
                       options->until ? units_time(options->until).text : "the end");
     if (options->shortest)

@@ -49,40 +49,34 @@ static bool write_category(struct output *output, const struct category *categor
     return is_whole;
 }
 
-/* The category's name is `name`'s text. */
-static struct category describe(const struct run *run, guint32 index, GString *name)
+/* `name` is set to the category's; free it. */
+static struct category describe(const struct run *run, guint32 index, char **name)
 {
     struct category category = {(gint32)index, NULL, SHAPE_ARROW, OPAQUE | WHITE};
 
     if (index >= category_of_label(run, 0)) {
         guint label = index - category_of_label(run, 0);
-        g_autofree char *text = export_label_name(run, label);
 
-        g_string_assign(name, text);
+        *name = export_label_name(run, label);
         category.shape = SHAPE_STATE;
         category.colour = OPAQUE | export_colour(export_label_region(run, label));
     } else if (index >= category_of_counter(0)) {
         const struct counter *counter = run_counter(run, index - category_of_counter(0));
-        g_autofree char *text = export_counter_name(counter);
 
-        g_string_assign(name, text);
+        *name = export_counter_name(counter);
         category.shape = SHAPE_EVENT;
         category.colour =
             OPAQUE | export_colour(&(struct region){.name = counter->name, .group = ""});
     } else {
-        g_string_assign(name, "message");
+        *name = g_strdup("message");
     }
-    /* Java's widgets render a text that begins so as a page, and fetch its images. */
-    if (g_ascii_strncasecmp(name->str, "<html>", strlen("<html>")) == 0)
-        g_string_prepend_c(name, ' ');
-    category.name = name->str;
+    category.name = *name = export_not_as_page(*name);
     return category;
 }
 
 struct extent legend_write(struct export *export, struct output *output,
                            const struct weight *weights, gint64 length)
 {
-    g_autoptr(GString) name = g_string_new(NULL);
     guint64 offset = output_offset(output);
     guint32 count = category_count(export->run), used = 0, cut = 0;
 
@@ -99,7 +93,8 @@ struct extent legend_write(struct export *export, struct output *output,
         if (!weights[i].count)
             continue;
 
-        struct category category = describe(export->run, i, name);
+        g_autofree char *name = NULL;
+        struct category category = describe(export->run, i, &name);
 
         cut += !write_category(output, &category, &weights[i], length);
     }

@@ -266,7 +266,7 @@ void tau_add_events(struct tau_sheets *sheets, const struct thread *thread)
         double count = (double)value->count;
         struct tau_event readings = {
             NULL, count, value->most, value->least, value->sum / count, value->squares};
-        g_autofree char *name = export_counter_name(counter);
+        g_autofree char *name = export_not_as_page(export_counter_name(counter));
 
         if (!add_memory(sheets, counter, readings))
             add_event(sheets, readings, "%s", name);

@@ -73,8 +73,11 @@ void tau_sheets_init(struct tau_sheets *sheets, struct export *export)
 
 static void set_attribute(struct tau_sheet *sheet, const char *key, const char *value)
 {
-    if (!tau_sheet_attribute(sheet, key))
-        tau_sheet_add_attribute(sheet, key, value);
+    g_autofree char *plain_key = export_not_as_page(g_strdup(key));
+    g_autofree char *plain_value = export_not_as_page(g_strdup(value));
+
+    if (!tau_sheet_attribute(sheet, plain_key))
+        tau_sheet_add_attribute(sheet, plain_key, plain_value);
 }
 
 static void set_number(struct tau_sheet *sheet, const char *key, gint64 number)

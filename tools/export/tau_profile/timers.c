@@ -31,7 +31,7 @@ static char *as_element(char *name)
 {
     g_autofree char *given = name;
     g_auto(GStrv) parts = g_strsplit(given, "=>", -1);
-    g_autofree char *joined = g_strjoinv("= >", parts);
+    g_autofree char *joined = export_not_as_page(g_strjoinv("= >", parts));
 
     if (strlen(joined) <= MAX_NAME_BYTES)
         return g_steal_pointer(&joined);

@@ -52,7 +52,7 @@ static gint32 intern(struct tau_events *events, enum edf_type type, const char *
 static gint32 define(struct tau_events *events, enum edf_type type, const char *group,
                      const char *wanted, const char *blanks)
 {
-    g_autofree char *text = acceptable(*wanted ? wanted : "?", MAX_NAME_BYTES);
+    g_autofree char *text = export_not_as_page(acceptable(*wanted ? wanted : "?", MAX_NAME_BYTES));
     char *name = g_strconcat(text, blanks, NULL);
     bool is_changed = strcmp(text, wanted) != 0;
 
@@ -104,7 +104,7 @@ gint32 tau_events_polls(struct tau_events *events)
 static void add_item(struct tau_events *events, GArray *ids, const char *key, const char *value)
 {
     g_autofree char *item = g_strconcat(key, EDF_METADATA_MARK, value, NULL);
-    g_autofree char *name = acceptable(item, MAX_NAME_BYTES);
+    g_autofree char *name = export_not_as_page(acceptable(item, MAX_NAME_BYTES));
     gint32 id = intern(events, EDF_VALUE, EDF_VALUE_GROUP, name);
 
     g_array_append_val(ids, id);
