@@ -107,10 +107,55 @@ static void histories_are_bounded_and_still_serve(G_GNUC_UNUSED void **state)
     rig_clear(&rig);
 }
 
+/* As where another tool has recorded some kind of send, but not its receive. */
+static void unmatched_sends_are_not_searched_again_and_again(G_GNUC_UNUSED void **state)
+{
+    enum { STRAYS = 1000, STRAY_TAG = 7 };
+    struct rig rig;
+
+    rig_init(&rig);
+
+    struct channel *channel = channel_at(&rig, TAUT_SENT, BUSY);
+
+    for (int i = 0; i < STRAYS; i++) {
+        assert_null(channel_add(channel, &rig.pool, TAUT_SENT, endpoint_new(&rig.pool, STRAY_TAG)));
+        assert_true(pairs(&rig, BUSY));
+        assert_in_range(channel->ends[TAUT_SENT].length, 0, STRAYS / 10);
+    }
+    assert_false(channel_is_settled(channel));
+    channel_lose_step(channel, &rig.pool, TAUT_RECEIVED);
+    assert_int_equal(rig.pool.spare_count, rig.pool.made);
+    rig_clear(&rig);
+}
+
+static void long_queues_keep_each_tags_order(G_GNUC_UNUSED void **state)
+{
+    enum { TAGS = 300, STEPS = 50000, TURN = 700 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    guint64 counts[2][TAGS] = {0};
+    struct rig rig;
+
+    rig_init(&rig);
+    for (int step = 0; step < STEPS; step++) {
+        enum taut_direction end = (step / TURN + (g_rand_int_range(random, 0, 8) == 0)) % 2;
+        int tag = g_rand_int_range(random, 0, TAGS);
+        struct endpoint *endpoint = endpoint_new(&rig.pool, tag);
+        guint64 number = endpoint->message.id = counts[end][tag]++;
+        struct endpoint *match = channel_add(channel_at(&rig, end, BUSY), &rig.pool, end, endpoint);
+
+        assert_int_equal(match != NULL, number < counts[!end][tag]);
+        assert_true(match ? match->tag == tag && match->message.id == number && !match->channel
+                          : endpoint->channel != NULL);
+    }
+    rig_clear(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_idle_channels_go_and_none_pairs_wrongly),
+        cmocka_unit_test(unmatched_sends_are_not_searched_again_and_again),
+        cmocka_unit_test(long_queues_keep_each_tags_order),
         cmocka_unit_test(histories_are_bounded_and_still_serve),
     };
 

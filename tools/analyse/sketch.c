@@ -304,7 +304,7 @@ struct sketching *sketch_begin(const struct run *run, const GArray *wanted, stru
 
     sketch->bin_width = CLAMP(run->elapsed, 0, G_MAXINT64 / 4) / bins + 1;
     *sketching = (struct sketching){
-        .sink = {enter, leave, value, allows_early, 0},
+        .sink = {enter, leave, value, allows_early, SINK_WITHOUT_NOTES},
         .sketch = sketch,
         .pens = g_new0(struct pen, sketch->lines->len),
         .pen_of = g_new0(struct pen *, run->lines->len),

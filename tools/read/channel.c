@@ -5,6 +5,7 @@ enum {
     SHORT_HISTORY = 4, /* the same, once all channels together hold many endpoints */
     MANY_ENDPOINTS = 1 << 20,
     MADE_AT_ONCE = 256,
+    LONGEST_SEARCH = 64, /* of a queue, for a tag */
 };
 
 void endpoint_pool_grow(struct endpoint_pool *pool)
@@ -30,6 +31,11 @@ void channel_init(struct channel *channel, const struct party *sender, const str
     channel->ends[TAUT_RECEIVED] = (struct channel_end){.party = receiver, .knows_sum = true};
 }
 
+void channel_clear(struct channel *channel)
+{
+    g_clear_pointer(&channel->set_aside, g_hash_table_unref);
+}
+
 static inline struct endpoint *take_after(struct channel_end *end, struct endpoint *previous)
 {
     struct endpoint **link = previous ? &previous->next : &end->first, *endpoint = *link;
@@ -42,15 +48,101 @@ static inline struct endpoint *take_after(struct channel_end *end, struct endpoi
     return endpoint;
 }
 
+static void drop(struct endpoint *endpoint, struct endpoint_pool *pool)
+{
+    endpoint->channel = NULL;
+    if (!endpoint->is_held)
+        endpoint_free(pool, endpoint);
+}
+
 static void drop_before(struct channel_end *end, struct endpoint_pool *pool,
                         const struct endpoint *kept)
 {
-    while (end->first != kept) {
-        struct endpoint *endpoint = take_after(end, NULL);
+    while (end->first != kept)
+        drop(take_after(end, NULL), pool);
+}
 
-        if (!endpoint->is_held)
-            endpoint_free(pool, endpoint);
+static void drop_all(struct channel *channel, struct endpoint_pool *pool,
+                     enum taut_direction direction)
+{
+    GHashTableIter queues;
+    gpointer key, queue;
+
+    drop_before(&channel->ends[direction], pool, NULL);
+    if (!channel->set_aside)
+        return;
+    g_hash_table_iter_init(&queues, channel->set_aside);
+    while (g_hash_table_iter_next(&queues, &key, &queue)) {
+        if (GPOINTER_TO_SIZE(key) % 2 != direction)
+            continue;
+        while (!g_queue_is_empty(queue))
+            drop(g_queue_pop_head(queue), pool);
+        g_hash_table_iter_remove(&queues);
     }
+    if (g_hash_table_size(channel->set_aside) == 0)
+        channel_clear(channel);
+}
+
+static gpointer aside_key(enum taut_direction direction, gint64 tag)
+{
+    return GSIZE_TO_POINTER((guint64)tag * 2 + direction);
+}
+
+/* Sends whose receives the trace lacks would otherwise be searched again for every message. */
+static void set_aside(struct channel *channel, enum taut_direction direction)
+{
+    if (!channel->set_aside)
+        channel->set_aside = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_queue_free);
+    while (channel->ends[direction].first) {
+        struct endpoint *endpoint = take_after(&channel->ends[direction], NULL);
+        gpointer key = aside_key(direction, endpoint->tag);
+        GQueue *queue = g_hash_table_lookup(channel->set_aside, key);
+
+        if (!queue)
+            g_hash_table_insert(channel->set_aside, key, queue = g_queue_new());
+        endpoint->channel = channel;
+        g_queue_push_tail(queue, endpoint);
+    }
+}
+
+static struct endpoint *take_set_aside(struct channel *channel, enum taut_direction direction,
+                                       gint64 tag)
+{
+    GQueue *queue = g_hash_table_lookup(channel->set_aside, aside_key(direction, tag));
+
+    if (!queue)
+        return NULL;
+
+    struct endpoint *endpoint = g_queue_pop_head(queue);
+
+    if (g_queue_is_empty(queue))
+        g_hash_table_remove(channel->set_aside, aside_key(direction, tag));
+    if (g_hash_table_size(channel->set_aside) == 0)
+        channel_clear(channel);
+    endpoint->channel = NULL;
+    return endpoint;
+}
+
+/* The first at that end with the tag, or NULL. */
+static inline struct endpoint *take_match(struct channel *channel, enum taut_direction direction,
+                                          gint64 tag)
+{
+    struct channel_end *end = &channel->ends[direction];
+    struct endpoint *older =
+        G_UNLIKELY(channel->set_aside) ? take_set_aside(channel, direction, tag) : NULL;
+    guint passed = 0;
+
+    if (older)
+        return older;
+    for (struct endpoint *previous = NULL, *at = end->first; at; previous = at, at = at->next) {
+        if (G_LIKELY(at->tag == tag))
+            return take_after(end, previous);
+        if (++passed == LONGEST_SEARCH) {
+            set_aside(channel, direction);
+            return take_set_aside(channel, direction, tag);
+        }
+    }
+    return NULL;
 }
 
 void channel_lose_step(struct channel *channel, struct endpoint_pool *pool,
@@ -58,11 +150,11 @@ void channel_lose_step(struct channel *channel, struct endpoint_pool *pool,
 {
     /* A history is whole, and stays good; a queue lacks what was paired out of its middle. */
     if (channel->in_step)
-        drop_before(&channel->ends[!direction], pool, NULL);
+        drop_all(channel, pool, !direction);
     channel->in_step = false;
     channel->ends[direction].knows_sum = false;
     channel->ends[direction].stretch = channel->ends[direction].party->stretch;
-    drop_before(&channel->ends[direction], pool, NULL);
+    drop_all(channel, pool, direction);
 }
 
 void channel_learn_sum(struct channel *channel, enum taut_direction direction, guint64 sum)
@@ -101,9 +193,10 @@ struct endpoint *channel_add(struct channel *channel, struct endpoint_pool *pool
     endpoint->sum_before = end->sum;
     end->sum += taut_tag_weight(endpoint->tag);
     if (G_LIKELY(channel->in_step)) {
-        for (struct endpoint *previous = NULL, *at = other->first; at; previous = at, at = at->next)
-            if (at->tag == endpoint->tag)
-                return take_after(other, previous);
+        struct endpoint *match = take_match(channel, !direction, endpoint->tag);
+
+        if (match)
+            return match;
     } else {
         guint most = pool->made - pool->spare_count < MANY_ENDPOINTS ? HISTORY : SHORT_HISTORY;
 
@@ -124,13 +217,12 @@ struct endpoint *channel_add(struct channel *channel, struct endpoint_pool *pool
 void channel_withdraw(struct endpoint_pool *pool, struct endpoint *receive)
 {
     struct channel *channel = receive->channel;
-    struct channel_end *end = &channel->ends[TAUT_RECEIVED];
 
     /* Its send is in a gap, like those of all who wait; only the sends in hand can still pair. */
     if (channel->in_step && !channel->ends[TAUT_SENT].party->is_traced)
-        drop_before(end, pool, NULL);
+        drop_all(channel, pool, TAUT_RECEIVED);
     else if (channel->in_step)
         channel_lose_step(channel, pool, TAUT_RECEIVED);
     else
-        drop_before(end, pool, receive->next);
+        drop_before(&channel->ends[TAUT_RECEIVED], pool, receive->next);
 }

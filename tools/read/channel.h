@@ -16,22 +16,24 @@ struct party {
     bool is_traced;
 };
 
-/* A send or a posted receive. */
+/* A send or a posted receive; once they have met, one endpoint stands for both. */
 struct endpoint {
     struct endpoint *next;
     struct channel *channel; /* in whose queue it waits, or NULL */
     guint64 sum_before;
-    gint64 tag;
-    bool is_held; /* a receive that has yet to be completed; see pairing.c */
+    bool is_held;    /* its receive has yet to be completed; see pairing.c */
+    bool is_matched; /* and it has the message */
     union {
-        struct {                   /* of a receive */
-            struct endpoint *send; /* its match */
+        struct { /* of a receive with no match */
+            gint64 tag;
             const struct thread *waiter;
             struct post post;
         };
-        struct message message; /* of a send; last, since its notes follow it */
+        struct message message; /* last, since its notes follow it */
     };
 };
+
+G_STATIC_ASSERT(offsetof(struct endpoint, tag) == offsetof(struct endpoint, message.tag));
 
 struct channel_end {
     const struct party *party;
@@ -50,6 +52,9 @@ struct channel {
     bool is_recent;  /* it was asked for since the table's last sweep */
     bool lacks_past; /* a sweep may have taken its sums, so once out of step it stays so */
     struct channel_end ends[2];
+
+    /* While in step: the older part of queues that grew long, by tag and direction; or NULL. */
+    GHashTable *set_aside;
 };
 
 /* The spares are an array, not a list, so that several can be on their way to the cache. */
@@ -75,8 +80,7 @@ static inline struct endpoint *endpoint_new(struct endpoint_pool *pool, gint64 t
     prefetch(pool->spares[pool->spare_count - ENDPOINTS_AHEAD], pool->size);
     endpoint->channel = NULL;
     endpoint->tag = tag;
-    endpoint->is_held = false;
-    endpoint->send = NULL;
+    endpoint->is_held = endpoint->is_matched = false;
     endpoint->waiter = NULL;
     return endpoint;
 }
@@ -89,6 +93,8 @@ static inline void endpoint_free(struct endpoint_pool *pool, struct endpoint *en
 void channel_init(struct channel *channel, const struct party *sender,
                   const struct party *receiver);
 
+void channel_clear(struct channel *channel);
+
 /* Forgets what one end has seen; nothing is paired until it is given a sum again. */
 void channel_lose_step(struct channel *channel, struct endpoint_pool *pool,
                        enum taut_direction direction);
@@ -99,6 +105,12 @@ static inline void channel_refresh(struct channel *channel, struct endpoint_pool
     for (int direction = TAUT_SENT; direction <= TAUT_RECEIVED; direction++)
         if (G_UNLIKELY(channel->ends[direction].stretch != channel->ends[direction].party->stretch))
             channel_lose_step(channel, pool, direction);
+}
+
+static inline bool channel_is_settled(const struct channel *channel)
+{
+    return channel->in_step && !channel->ends[TAUT_SENT].first &&
+           !channel->ends[TAUT_RECEIVED].first && !channel->set_aside;
 }
 
 void channel_learn_sum(struct channel *channel, enum taut_direction direction, guint64 sum);

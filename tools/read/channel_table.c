@@ -31,7 +31,8 @@ struct channel_table channel_table_new(void)
 {
     return (struct channel_table){
         .parties = g_hash_table_new(pair_hash, NULL),
-        .channels = g_hash_table_new(hash_channel, is_same_channel),
+        .channels = g_hash_table_new_full(hash_channel, is_same_channel,
+                                          (GDestroyNotify)channel_clear, NULL),
         .swept = g_hash_table_new(NULL, NULL),
         .caches = g_ptr_array_new(),
         .spares = g_ptr_array_new(),
@@ -73,8 +74,7 @@ static void sweep(struct channel_table *table)
     }
     g_hash_table_iter_init(&channels, table->channels);
     while (g_hash_table_iter_next(&channels, (gpointer *)&channel, NULL)) {
-        if (!channel->in_step || channel->ends[TAUT_SENT].first ||
-            channel->ends[TAUT_RECEIVED].first ||
+        if (!channel_is_settled(channel) ||
             g_hash_table_contains(busy, GSIZE_TO_POINTER(channel->communicator)))
             continue;
         g_hash_table_add(table->swept, GSIZE_TO_POINTER(channel->communicator));

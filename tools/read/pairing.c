@@ -30,6 +30,18 @@ struct line {
     struct endpoint *blocking; /* the receive of its MPI_Recv */
 };
 
+/* What the replay's `posted` is to be told. */
+struct posting {
+    struct endpoint *receive;
+    struct post post; /* a copy, since a message takes its place in the endpoint */
+    bool has_message;
+};
+
+struct posting_list {
+    struct posting *items;
+    guint count, room;
+};
+
 struct pairing {
     struct arena arena;
     struct member *members;
@@ -135,7 +147,8 @@ static inline void list_add(struct message_list *list, struct message *message)
     list->items[list->count++] = message;
 }
 
-static inline void add_posting(struct pairing *pairing, struct endpoint *receive)
+static inline void add_posting(struct pairing *pairing, struct endpoint *receive,
+                               const struct post *post)
 {
     struct posting_list *list = &pairing->postings;
 
@@ -143,16 +156,13 @@ static inline void add_posting(struct pairing *pairing, struct endpoint *receive
         list->room = 2 * list->room + 16;
         list->items = g_renew(struct posting, list->items, list->room);
     }
-    list->items[list->count++] =
-        (struct posting){&receive->post, receive->send ? &receive->send->message : NULL};
+    list->items[list->count++] = (struct posting){receive, *post, receive->is_matched};
 }
 
 /* A receive is held from its post until its completion, or until that can no longer be seen. */
 static inline void release(struct pairing *pairing, struct endpoint *receive)
 {
     receive->is_held = false;
-    if (receive->send)
-        endpoint_free(&pairing->pool, receive->send);
     if (!receive->channel)
         endpoint_free(&pairing->pool, receive);
 }
@@ -209,9 +219,11 @@ static inline void enter_send(struct pairing *pairing, struct member *member,
         return;
     }
     if (receive) {
-        receive->send = send;
+        endpoint_free(&pairing->pool, send);
+        send = receive;
+        receive->is_matched = true;
         if (receive->post.time > time && receive->post.line != thread->index)
-            add_posting(pairing, receive);
+            add_posting(pairing, receive, &receive->post);
         if (G_UNLIKELY(receive->waiter))
             g_ptr_array_add(pairing->woken, (gpointer)receive->waiter);
     }
@@ -242,9 +254,13 @@ static inline bool may_have_lost_to(const struct member *member, const struct un
     return false;
 }
 
-/* Gives the receive its place in its channel; false if the next sum is not to be trusted. */
-static inline bool place_receive(struct pairing *pairing, struct member *member,
-                                 const struct operation *operation, struct endpoint *receive)
+/*
+ * Gives the receive its place in its channel. Returns the endpoint to hold, which is its send's if
+ * that was waiting; or NULL if the next sum is not to be trusted.
+ */
+static inline struct endpoint *place_receive(struct pairing *pairing, struct member *member,
+                                             const struct operation *operation,
+                                             struct endpoint *receive)
 {
     struct outcome outcome = outcome_of(pairing, member, operation);
     struct unsettled wanted = {operation->communicator, operation->peer, operation->tag};
@@ -254,10 +270,12 @@ static inline bool place_receive(struct pairing *pairing, struct member *member,
         wanted.peer = outcome.peer;
         receive->tag = wanted.tag = outcome.tag;
     } else if (G_UNLIKELY(outcome.type == OUTCOME_CANCELLED)) {
-        return is_wildcard ||
-               channel_of(pairing, member, TAUT_RECEIVED, wanted.communicator, wanted.peer)
-                   ->ends[TAUT_RECEIVED]
-                   .knows_sum;
+        bool is_trusted = is_wildcard || channel_of(pairing, member, TAUT_RECEIVED,
+                                                    wanted.communicator, wanted.peer)
+                                             ->ends[TAUT_RECEIVED]
+                                             .knows_sum;
+
+        return is_trusted ? receive : NULL;
     } else if (G_UNLIKELY(is_wildcard || outcome.type == OUTCOME_IN_DOUBT)) {
         if (!member->unsettled)
             member->unsettled = g_array_new(FALSE, FALSE, sizeof wanted);
@@ -265,7 +283,7 @@ static inline bool place_receive(struct pairing *pairing, struct member *member,
             g_array_append_val(member->unsettled, wanted);
         if (member->unsettled->len > MAX_UNSETTLED)
             spoil(member);
-        return true;
+        return receive;
     }
 
     struct channel *channel =
@@ -273,9 +291,13 @@ static inline bool place_receive(struct pairing *pairing, struct member *member,
 
     if (G_UNLIKELY(may_have_lost_to(member, &wanted)))
         channel_lose_step(channel, &pairing->pool, TAUT_RECEIVED);
-    receive->send = channel_add(channel, &pairing->pool, TAUT_RECEIVED, receive);
-    add_posting(pairing, receive);
-    return true;
+
+    struct endpoint *send = channel_add(channel, &pairing->pool, TAUT_RECEIVED, receive);
+
+    if (send)
+        send->is_held = send->is_matched = true;
+    add_posting(pairing, send ? send : receive, &receive->post);
+    return send ? send : receive;
 }
 
 static inline void enter_post(struct pairing *pairing, struct member *member,
@@ -289,12 +311,15 @@ static inline void enter_post(struct pairing *pairing, struct member *member,
 
     receive->is_held = true;
     receive->post = (struct post){time, thread, .line = thread->index};
-    if (G_UNLIKELY(!place_receive(pairing, member, operation, receive)))
+
+    struct endpoint *held = place_receive(pairing, member, operation, receive);
+
+    if (held != receive)
         release(pairing, receive);
-    else if (operation->request)
-        posted_add(&member->posted, operation->request, receive);
-    else
-        pairing->lines[thread->index].blocking = receive;
+    if (held && operation->request)
+        posted_add(&member->posted, operation->request, held);
+    else if (held)
+        pairing->lines[thread->index].blocking = held;
 }
 
 static void enter_other(struct pairing *pairing, struct member *member,
@@ -333,9 +358,17 @@ const struct message_list *pairing_enter(struct pairing *pairing, const struct t
     return &pairing->list;
 }
 
-const struct posting_list *pairing_postings(const struct pairing *pairing)
+void pairing_tell_posts(struct pairing *pairing, const struct thread *thread,
+                        const struct replay *replay)
 {
-    return &pairing->postings;
+    for (guint i = 0; i < pairing->postings.count; i++) {
+        struct posting *posting = &pairing->postings.items[i];
+        struct endpoint *receive = posting->receive;
+
+        replay->posted(replay->sinks[0], thread,
+                       receive->is_matched ? &posting->post : &receive->post,
+                       posting->has_message ? &receive->message : NULL);
+    }
 }
 
 bool pairing_is_only_thread(const struct pairing *pairing, guint line)
@@ -371,8 +404,8 @@ bool pairing_is_ready(struct pairing *pairing, const struct thread *thread, cons
 
         if (!receive)
             continue;
-        if (G_LIKELY(receive->send)) {
-            *sent_at = MAX(*sent_at, receive->send->message.sent_at);
+        if (G_LIKELY(receive->is_matched)) {
+            *sent_at = MAX(*sent_at, receive->message.sent_at);
             continue;
         }
         if (receive->channel)
@@ -395,8 +428,8 @@ const struct message_list *pairing_leave(struct pairing *pairing, const struct t
 
         if (!receive)
             continue;
-        if (G_LIKELY(receive->send && receive->send->message.sent_at < time))
-            list_add(&pairing->list, &receive->send->message);
+        if (G_LIKELY(receive->is_matched && receive->message.sent_at < time))
+            list_add(&pairing->list, &receive->message);
         else if (receive->channel)
             channel_withdraw(&pairing->pool, receive);
         release(pairing, receive);
@@ -422,7 +455,7 @@ void pairing_prefetch(struct pairing *pairing, guint line, const struct call *ca
             if (!has_entered)
                 return;
             chase(&pairing->chaser, &posted_cell_of(&member->posted, operation->request)->receive,
-                  offsetof(struct endpoint, send));
+                  CHASE_NO_FURTHER);
         } else if (!has_entered) {
             prefetch(posted_cell_of(&member->posted, operation->request), 1);
             chase(&pairing->chaser,
@@ -430,8 +463,7 @@ void pairing_prefetch(struct pairing *pairing, guint line, const struct call *ca
                                      operation->peer),
                   offsetof(struct channel, ends[!direction].first));
         } else if (!operation->request) {
-            chase(&pairing->chaser, &pairing->lines[line].blocking,
-                  offsetof(struct endpoint, send));
+            chase(&pairing->chaser, &pairing->lines[line].blocking, CHASE_NO_FURTHER);
         }
     }
 }

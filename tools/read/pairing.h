@@ -11,14 +11,6 @@ struct message_list {
     guint count, room;
 };
 
-struct posting_list {
-    struct posting {
-        struct post *post;
-        const struct message *message; /* or NULL */
-    } * items;
-    guint count, room;
-};
-
 struct pairing *pairing_new(const struct run *run, guint note_count, struct replay_totals *totals,
                             GError **error);
 void pairing_free(struct pairing *pairing);
@@ -38,8 +30,9 @@ const struct thread *pairing_take_woken(struct pairing *pairing);
 const struct message_list *pairing_enter(struct pairing *pairing, const struct thread *thread,
                                          const struct call *call, gint64 time);
 
-/* After pairing_enter: what the replay's `posted` is to be told. */
-const struct posting_list *pairing_postings(const struct pairing *pairing);
+/* After pairing_enter: calls the replay's `posted`. */
+void pairing_tell_posts(struct pairing *pairing, const struct thread *thread,
+                        const struct replay *replay);
 
 /*
  * Whether every message that the call receives has been sent, or will never be seen to be.

@@ -43,9 +43,12 @@ static inline const guint8 *prefetch_target(const void *link)
     return target;
 }
 
+#define CHASE_NO_FURTHER G_MAXSIZE
+
 /*
  * Over the next calls, fetches what `*link` points to, and then what the pointer at `offset` in
- * that points to. Either may be NULL. The link and its target must outlive the chaser.
+ * that points to, unless it is CHASE_NO_FURTHER. Either may be NULL. The link and its target must
+ * outlive the chaser.
  */
 static inline void chase(struct chaser *chaser, const void *link, gsize offset)
 {
@@ -53,7 +56,7 @@ static inline void chase(struct chaser *chaser, const void *link, gsize offset)
     struct chain *earlier = &chaser->chains[(at - CHASE_LAG) % CHASE_RING];
     const guint8 *target = prefetch_target(earlier->link);
 
-    earlier->link = target ? target + earlier->offset : NULL;
+    earlier->link = target && earlier->offset != CHASE_NO_FURTHER ? target + earlier->offset : NULL;
     prefetch_target(chaser->chains[(at - 2 * CHASE_LAG) % CHASE_RING].link);
     prefetch(link, 1);
     chaser->chains[at % CHASE_RING] = (struct chain){link, offset};

@@ -30,6 +30,7 @@ struct cursor {
     struct decoder decoder;
     gint64 *opened; /* when each open scope began, as corrected */
     guint opened_room;
+    GList among_waiting;
 } __attribute__((aligned(CACHE_LINE)));
 
 struct merge {
@@ -40,7 +41,7 @@ struct merge {
     struct cursor *cursors;
     guint count;
     struct agenda agenda;
-    guint waiting;
+    GQueue waiting;
     gint64 patience;
     guint64 calls_done;
     struct burst *burst;
@@ -62,7 +63,7 @@ static void wake(struct merge *merge, struct cursor *cursor)
 {
     if (cursor->phase != WAITING)
         return;
-    merge->waiting--;
+    g_queue_unlink(&merge->waiting, &cursor->among_waiting);
     cursor->phase = IN_CALL;
     schedule(merge, cursor, cursor->decoder.call.end);
 }
@@ -70,8 +71,8 @@ static void wake(struct merge *merge, struct cursor *cursor)
 /* When a trace stops, the sends that others wait for may be among those that it lacks. */
 static void wake_all(struct merge *merge)
 {
-    for (guint i = 0; merge->waiting && i < merge->count; i++)
-        wake(merge, &merge->cursors[i]);
+    while (merge->waiting.head)
+        wake(merge, merge->waiting.head->data);
 }
 
 static void end_trace(struct merge *merge, struct cursor *cursor)
@@ -165,7 +166,7 @@ static inline void give_entry(struct merge *merge, const struct cursor *cursor,
 
     if (call->operation_count) {
         sent = pairing_enter(merge->pairing, cursor->thread, call, call->start);
-        while (G_UNLIKELY(merge->waiting) && (woken = pairing_take_woken(merge->pairing)))
+        while (G_UNLIKELY(merge->waiting.head) && (woken = pairing_take_woken(merge->pairing)))
             wake(merge, &merge->cursors[woken->index]);
     }
     for (guint i = 0; i < merge->replay->sink_count; i++) {
@@ -173,13 +174,8 @@ static inline void give_entry(struct merge *merge, const struct cursor *cursor,
 
         sink->enter(sink, cursor->thread, call, sent->items, sent->count);
     }
-    if (call->operation_count && merge->replay->posted) {
-        const struct posting_list *postings = pairing_postings(merge->pairing);
-
-        for (guint i = 0; i < postings->count; i++)
-            merge->replay->posted(merge->replay->sinks[0], cursor->thread, postings->items[i].post,
-                                  postings->items[i].message);
-    }
+    if (call->operation_count && merge->replay->posted)
+        pairing_tell_posts(merge->pairing, cursor->thread, merge->replay);
     if (cursor->thread->lane == TAUT_LANE_NONE || cursor->thread->lane == TAUT_LANE_DEVICE)
         count_call(merge, call);
 }
@@ -291,12 +287,14 @@ static bool may_leave(struct merge *merge, struct cursor *cursor)
     gint64 end = cursor->decoder.call.end, sent_at = -1;
 
     if (G_UNLIKELY(cursor->phase == WAITING)) {
-        merge->waiting--;
+        g_queue_unlink(&merge->waiting, &cursor->among_waiting);
+        cursor->phase = IN_CALL;
         return true;
     }
     if (G_UNLIKELY(
             !pairing_is_ready(merge->pairing, cursor->thread, &cursor->decoder.call, &sent_at))) {
-        merge->waiting++;
+        cursor->among_waiting.data = cursor;
+        g_queue_push_tail_link(&merge->waiting, &cursor->among_waiting);
         cursor->phase = WAITING;
         schedule(merge, cursor, end + merge->patience);
         return false;
@@ -378,7 +376,6 @@ static bool play(struct merge *merge, GError **error)
 
 static gint64 patience_for(const struct run *run)
 {
-
     return 2 * run_clock_error(run) + PATIENCE_BASE + run->elapsed / PATIENCE_SHARE;
 }
 
@@ -401,13 +398,27 @@ static void allow_hurrying(struct merge *merge)
     merge->burst = arena_take(&merge->arena, sizeof(struct burst));
 }
 
+/* Returns how many notes a message has. */
+static guint number_sinks(const struct replay *replay)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < replay->sink_count; i++) {
+        if (replay->sinks[i]->number == SINK_WITHOUT_NOTES)
+            continue;
+        replay->sinks[i]->number = count;
+        count += 2;
+    }
+    return count;
+}
+
 bool replay_run(struct run *run, struct replay *replay, GError **error)
 {
     guint lines = run->lines->len, count = lines + run->readings->len;
     struct merge merge = {
         .run = run,
         .replay = replay,
-        .pairing = pairing_new(run, 2 * replay->sink_count, &replay->totals, error),
+        .pairing = pairing_new(run, number_sinks(replay), &replay->totals, error),
         .count = count,
         .patience = patience_for(run),
     };
@@ -415,8 +426,6 @@ bool replay_run(struct run *run, struct replay *replay, GError **error)
     if (!merge.pairing)
         return false;
     replay->totals = (struct replay_totals){0};
-    for (guint i = 0; i < replay->sink_count; i++)
-        replay->sinks[i]->number = 2 * i;
     merge.cursors = arena_take(&merge.arena, count * sizeof(struct cursor));
     agenda_init(&merge.agenda, count);
     for (guint i = 0; i < count; i++) {

@@ -5,11 +5,11 @@
 #include "tools/read/decoder.h"
 
 struct message {
-    guint64 id; /* from 1, in the order of sending */
-    const struct thread *sender;
-    gint64 sent_at; /* the start of the call that sent it */
-    guint64 bytes;
     gint64 tag;
+    gint64 sent_at; /* the start of the call that sent it */
+    guint64 id;     /* from 1, in the order of sending */
+    const struct thread *sender;
+    guint64 bytes;
     guint64 request;                  /* the sender's, or 0 if its call blocks */
     gint32 receiver;                  /* its rank */
     guint32 sender_line, sender_rank; /* as in `sender`, which is seldom in the cache */
@@ -50,6 +50,9 @@ struct sink {
                          const struct call *call); /* NULL allows none */
     guint number; /* set by the replay, which leaves the next one free for a sink behind this */
 };
+
+/* The `number` of a sink that never asks for a message_note. The replay leaves it so. */
+#define SINK_WITHOUT_NOTES G_MAXUINT
 
 /* The `allows_early` of a sink to which only each line's own order matters. */
 bool sink_allows_any(const struct sink *sink, const struct thread *thread, const struct call *call);

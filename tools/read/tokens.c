@@ -8,7 +8,8 @@
 struct symbol {
     guint64 communicator, bytes;
     gint64 detail;
-    guint32 region, site, communicator_index, file, counter;
+    guint32 region, site, communicator_index;
+    guint32 subject; /* the index of its file, or of its counter */
     gint32 peer;
     guint8 kind;
 };
@@ -112,10 +113,16 @@ static bool load_chunk(struct decoder *decoder)
     return false;
 }
 
+/* By half, since each of many thousands of lines keeps what it has grown to. */
+static guint grown(guint room)
+{
+    return room + room / 2 + 2;
+}
+
 static inline struct operation *add_operation(struct decoder *decoder, enum operation_type type)
 {
     if (G_UNLIKELY(decoder->call.operation_count == decoder->operation_room)) {
-        decoder->operation_room = 2 * decoder->operation_room + 2;
+        decoder->operation_room = grown(decoder->operation_room);
         decoder->call.operations =
             g_renew(struct operation, decoder->call.operations, decoder->operation_room);
     }
@@ -148,15 +155,15 @@ static void read_definition(struct decoder *decoder)
     symbol.communicator = get(decoder);
     symbol.region = source_region_at(decoder->run, process, number, symbol.site);
     if (symbol.kind > TAUT_KIND_SCOPE && symbol.kind < TAUT_KIND_PART)
-        symbol.counter = source_counter(process, number);
+        symbol.subject = source_counter(process, number);
     else if (symbol.kind == TAUT_KIND_FILE)
-        symbol.file = source_file(process, symbol.communicator);
+        symbol.subject = source_file(process, symbol.communicator);
     else
         symbol.communicator_index =
             source_communicator(decoder->run, process, symbol.communicator)->index;
     symbol.peer = (gint32)get_signed(decoder);
     if (decoder->symbol_count == decoder->symbol_room) {
-        decoder->symbol_room = 2 * decoder->symbol_room + 8;
+        decoder->symbol_room = grown(decoder->symbol_room);
         decoder->symbols = g_renew(struct symbol, decoder->symbols, decoder->symbol_room);
     }
     decoder->symbols[decoder->symbol_count++] = symbol;
@@ -294,7 +301,8 @@ static inline void take_instant(struct call *call, const struct symbol *symbol)
                                                  : CALL_OPENS;
     call->form = CALL_WHOLE;
     call->end = call->start;
-    call->counter = symbol->counter;
+    call->counter = symbol->subject;
+    call->file = 0;
     memcpy(&call->value, &symbol->bytes, sizeof call->value);
     call->bytes = 0;
     call->detail = 0;
@@ -330,7 +338,7 @@ static inline enum step read_call(struct decoder *decoder, const struct symbol *
     call->type = CALL_LEAF;
     call->depth = decoder->depth;
     call->communicator = symbol->communicator_index;
-    call->file = symbol->file;
+    call->file = symbol->subject;
     call->request = decoder->request;
     call->peer = symbol->peer;
     call->bytes = symbol->bytes;
