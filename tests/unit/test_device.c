@@ -236,7 +236,8 @@ static void each_planted_waste_is_found_and_a_busy_device_has_none(G_GNUC_UNUSED
     for (size_t i = 0; i < G_N_ELEMENTS(plans); i++) {
         g_autoptr(Run) run = recorded(planted, (void *)&plans[i]);
         g_autoptr(Profile) profile = profile_reduce(run);
-        g_autoptr(GArray) findings = findings_make(run, profile, NULL);
+        g_autofree void *memo = NULL;
+        g_autoptr(GArray) findings = findings_make(run, profile, NULL, &memo);
         g_autoptr(GString) kinds = g_string_new(NULL);
 
         for (guint k = 0; k < findings->len; k++)

@@ -1,6 +1,7 @@
 #include "tools/analyse/critical_path.h"
 
 #include "tools/analyse/splits.h"
+#include "tools/read/deadline.h"
 #include "tools/read/decoder.h"
 
 enum { DRAWN_STEPS = 4000 };
@@ -17,6 +18,7 @@ struct walk {
     const struct run *run;
     struct critical_path *path;
     struct follower *followers;
+    struct deadline *deadline; /* once it is missed, every trace seems to have ended */
     gint64 *region_times, *function_times;
 
     /* The next step to draw, and the longest real one in it. */
@@ -45,12 +47,13 @@ static const struct thread *last_to_end(const struct run *run)
 }
 
 static void walk_back(const struct run *run, const struct thread *last, struct pile *handovers,
-                      struct pile *steps, struct critical_path *path)
+                      struct pile *steps, struct critical_path *path, struct deadline *deadline)
 {
     struct path_step step = {0, last->process->work_end, last->index};
 
     path->end = step.end;
-    for (const struct handover *handover; (handover = pile_pop(handovers));) {
+    for (const struct handover *handover;
+         !deadline_stops(deadline) && (handover = pile_pop(handovers));) {
         if (handover->waiter != step.line || handover->time > step.end)
             continue;
         step.start = handover->time;
@@ -69,12 +72,12 @@ static struct follower *follower_of(struct walk *walk, const struct thread *line
         follower->has_begun = true;
         follower->scopes = g_array_new(FALSE, FALSE, sizeof(guint32));
         decoder_init(&follower->decoder, walk->run, line);
-        follower->has_call = decoder_next(&follower->decoder);
+        follower->has_call = !deadline_stops(walk->deadline) && decoder_next(&follower->decoder);
     }
     return follower;
 }
 
-static inline void pass_call(struct follower *follower)
+static inline void pass_call(struct walk *walk, struct follower *follower)
 {
     const struct call *call = &follower->decoder.call;
 
@@ -85,7 +88,7 @@ static inline void pass_call(struct follower *follower)
     } else if (call->type == CALL_CLOSES) {
         follower->scope = g_array_index(follower->scopes, guint32, call->depth);
     }
-    follower->has_call = decoder_next(&follower->decoder);
+    follower->has_call = !deadline_stops(walk->deadline) && decoder_next(&follower->decoder);
 }
 
 /* A sample is taken at the end of the time that it stands for. */
@@ -96,7 +99,7 @@ static void add_samples(struct walk *walk, const struct thread *thread, gint64 s
             lane->lane == TAUT_LANE_SAMPLES ? follower_of(walk, lane) : NULL;
         const struct call *call = follower ? &follower->decoder.call : NULL;
 
-        for (; follower && follower->has_call && call->end <= end; pass_call(follower))
+        for (; follower && follower->has_call && call->end <= end; pass_call(walk, follower))
             if (call->type == CALL_LEAF && call->end > start && call->region != REGION_NOT_TRACED)
                 walk->function_times[call->region] += call->end - call->start;
     }
@@ -135,7 +138,7 @@ static void follow(struct walk *walk, const struct path_step *step)
     const struct call *call = &follower->decoder.call;
     gint64 time = step->start;
 
-    for (; follower->has_call; pass_call(follower)) {
+    for (; follower->has_call; pass_call(walk, follower)) {
         gint64 begins = call->type == CALL_LEAF ? call->start : call->end;
 
         if (call->end <= time)
@@ -270,20 +273,23 @@ static GArray *shares_of(const struct run *run, const struct profile *profile, e
 }
 
 struct critical_path *critical_path_find(const struct run *run, const struct profile *profile,
-                                         struct pile *handovers, GError **error)
+                                         struct pile *handovers, gint64 deadline, GError **error)
 {
     const struct thread *last = last_to_end(run);
     struct critical_path *path = g_new0(struct critical_path, 1);
     struct pile steps = pile_new(sizeof(struct path_step));
+    struct deadline limit = {.time = deadline};
     struct walk walk = {run,
                         path,
                         g_new0(struct follower, run->lines->len),
+                        &limit,
                         g_new0(gint64, run->regions->len),
                         g_new0(gint64, run->regions->len),
                         .longest = 0};
     struct walk early = {run,
                          NULL,
                          walk.followers,
+                         &limit,
                          g_new0(gint64, run->regions->len),
                          g_new0(gint64, run->regions->len),
                          .longest = 0};
@@ -292,9 +298,9 @@ struct critical_path *critical_path_find(const struct run *run, const struct pro
     path->steps = g_array_new(FALSE, FALSE, sizeof(struct path_step));
     path->by_process = g_new0(gint64, run->processes->len);
     if (last)
-        walk_back(run, last, handovers, &steps, path);
+        walk_back(run, last, handovers, &steps, path, &limit);
     walk.drawn = (struct path_step){path->start, path->start, 0};
-    for (const struct path_step *step; (step = pile_pop(&steps));) {
+    for (const struct path_step *step; !deadline_stops(&limit) && (step = pile_pop(&steps));) {
         path->by_process[line_at(run, step->line)->process->index] += step->end - step->start;
         follow(&walk, step);
         draw(&walk, step);
@@ -306,7 +312,7 @@ struct critical_path *critical_path_find(const struct run *run, const struct pro
     path->regions = shares_of(run, profile, BY_REGION, walk.region_times, early.region_times);
     path->functions =
         shares_of(run, profile, BY_HOT_FUNCTION, walk.function_times, early.function_times);
-    if (!pile_clear(&steps, error))
+    if (!pile_clear(&steps, error) || (limit.is_missed && !fail_out_of_time(error)))
         g_clear_pointer(&path, critical_path_free);
     return path;
 }

@@ -34,9 +34,12 @@ struct critical_path {
     gint64 *by_process;
 };
 
-/* Takes the handovers, which are in the order in which the waits ended. NULL on an error. */
+/*
+ * Takes the handovers, which are in the order in which the waits ended. NULL on an error, which is
+ * TAUT_ERROR_OUT_OF_TIME past `deadline`, unless that is 0.
+ */
 struct critical_path *critical_path_find(const struct run *run, const struct profile *profile,
-                                         struct pile *handovers, GError **error);
+                                         struct pile *handovers, gint64 deadline, GError **error);
 void critical_path_free(struct critical_path *path);
 
 #endif

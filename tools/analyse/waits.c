@@ -456,7 +456,6 @@ static void leave(struct sink *sink, const struct thread *thread, const struct c
 
 static gint64 slack_of(const struct run *run)
 {
-
     return run->nodes->len > 1 ? 2 * run_clock_error(run) + CLOCK_SLACK_NS : 0;
 }
 
@@ -518,24 +517,33 @@ static void search_free(struct wait_search *search)
     g_free(search);
 }
 
-struct waits *waits_end(struct wait_search *search, bool is_abandoned, GError **error)
+static void conclude_ideal(const struct wait_search *search)
+{
+    gint64 *gains = g_new(gint64, search->run->processes->len);
+
+    for (guint i = 0; i < search->run->processes->len; i++)
+        gains[i] = search->ranks[i].gain;
+    ideal_conclude_run(search->profile, search->run, gains, search->waits->share);
+    ideal_conclude_phases(search->profile, search->phase_times);
+    g_free(gains);
+}
+
+struct waits *waits_end(struct wait_search *search, bool is_abandoned, gint64 deadline,
+                        GError **error)
 {
     struct waits *waits = search->waits;
 
-    waits->coverage = traced_time_finish(&search->traced, search->run, &waits->share);
-    charges_sort(&waits->charges);
-    if (!is_abandoned)
-        waits->path = critical_path_find(search->run, search->profile, &search->handovers, error);
-    if (pile_clear(&search->handovers, waits->path ? error : NULL) && waits->path) {
-        gint64 *gains = g_new(gint64, search->run->processes->len);
-
-        for (guint i = 0; i < search->run->processes->len; i++)
-            gains[i] = search->ranks[i].gain;
-        ideal_conclude_run(search->profile, search->run, gains, waits->share);
-        ideal_conclude_phases(search->profile, search->phase_times);
-        g_free(gains);
-    } else {
+    if (is_abandoned) {
         g_clear_pointer(&waits, waits_free);
+        pile_clear(&search->handovers, NULL);
+    } else {
+        waits->coverage = traced_time_finish(&search->traced, search->run, &waits->share);
+        charges_sort(&waits->charges);
+        conclude_ideal(search);
+        waits->path =
+            critical_path_find(search->run, search->profile, &search->handovers, deadline, error);
+        if (!pile_clear(&search->handovers, waits->path ? error : NULL))
+            g_clear_pointer(&waits->path, critical_path_free);
     }
     search_free(search);
     return waits;

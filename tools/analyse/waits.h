@@ -9,7 +9,7 @@
 
 struct waits {
     struct charges charges;
-    struct critical_path *path;
+    struct critical_path *path; /* NULL if its search failed */
     double share;   /* of the ranks' working time that every traced rank's trace covers */
     char *coverage; /* which part that is, for people; NULL if it is all of every rank's */
 };
@@ -20,9 +20,10 @@ struct wait_search *waits_begin(const struct run *run, struct profile *profile,
 
 /*
  * Frees the search, and gives the profile's efficiencies their serialisation and transfer. NULL if
- * `is_abandoned`, or on an error.
+ * `is_abandoned`. An error, as of critical_path_find, costs only the path.
  */
-struct waits *waits_end(struct wait_search *search, bool is_abandoned, GError **error);
+struct waits *waits_end(struct wait_search *search, bool is_abandoned, gint64 deadline,
+                        GError **error);
 void waits_free(struct waits *waits);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/read/deadline.h"
 #include "tools/read/decoder.h"
 #include "tools/read/source.h"
 
@@ -25,6 +26,7 @@ struct outcomes {
     struct table **tables; /* by process; NULL for one with nothing in doubt */
     int fd;
     gsize page_count;
+    struct deadline deadline;
     GError *error;
 };
 
@@ -117,7 +119,7 @@ static struct table *look_ahead(struct outcomes *outcomes, const struct run *run
         struct decoder decoder;
 
         decoder_init(&decoder, run, process->threads->pdata[i]);
-        while (decoder_next(&decoder))
+        while (!deadline_stops(&outcomes->deadline) && decoder_next(&decoder))
             for (guint k = 0; k < decoder.call.operation_count; k++)
                 learn(outcomes, table, cancelling, &decoder.call.operations[k]);
         decoder_clear(&decoder);
@@ -130,6 +132,8 @@ static struct table *look_ahead(struct outcomes *outcomes, const struct run *run
     /* A table of one page needs no file; any other must not be written once it is being read. */
     if (table->is_dirty && (table->page_number > 0 || g_hash_table_size(table->stored) > 0))
         store_page(outcomes, table);
+    if (outcomes->deadline.is_missed && !outcomes->error)
+        fail_out_of_time(&outcomes->error);
     return table;
 }
 
@@ -145,11 +149,12 @@ static bool has_doubts(const struct process *process)
     return false;
 }
 
-struct outcomes *outcomes_find(const struct run *run, GError **error)
+struct outcomes *outcomes_find(const struct run *run, gint64 deadline, GError **error)
 {
     struct outcomes *outcomes = g_new0(struct outcomes, 1);
 
     outcomes->fd = -1;
+    outcomes->deadline.time = deadline;
     outcomes->table_count = run->processes->len;
     outcomes->tables = g_new0(struct table *, outcomes->table_count);
     for (guint i = 0; i < outcomes->table_count && !outcomes->error; i++)

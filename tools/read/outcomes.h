@@ -19,7 +19,8 @@ struct outcome {
     gint32 type, peer, tag;
 };
 
-struct outcomes *outcomes_find(const struct run *run, GError **error);
+/* Past `deadline`, unless that is 0, it fails with TAUT_ERROR_OUT_OF_TIME. */
+struct outcomes *outcomes_find(const struct run *run, gint64 deadline, GError **error);
 void outcomes_free(struct outcomes *outcomes);
 
 /* Whether the process has any. */

@@ -66,10 +66,10 @@ static guint count_mpi_threads(const struct process *process)
     return count;
 }
 
-struct pairing *pairing_new(const struct run *run, guint note_count, struct replay_totals *totals,
+struct pairing *pairing_new(const struct run *run, guint note_count, struct replay *replay,
                             GError **error)
 {
-    struct outcomes *outcomes = outcomes_find(run, error);
+    struct outcomes *outcomes = outcomes_find(run, replay->deadline, error);
 
     if (!outcomes)
         return NULL;
@@ -83,7 +83,7 @@ struct pairing *pairing_new(const struct run *run, guint note_count, struct repl
         .pool.size = sizeof(struct endpoint) + note_count * sizeof(guint64),
         .outcomes = outcomes,
         .woken = g_ptr_array_new(),
-        .totals = totals,
+        .totals = &replay->totals,
     };
 
     /* Apart from the members, since their peers read them all the time. */

@@ -11,7 +11,7 @@ struct message_list {
     guint count, room;
 };
 
-struct pairing *pairing_new(const struct run *run, guint note_count, struct replay_totals *totals,
+struct pairing *pairing_new(const struct run *run, guint note_count, struct replay *replay,
                             GError **error);
 void pairing_free(struct pairing *pairing);
 

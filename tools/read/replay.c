@@ -418,7 +418,7 @@ bool replay_run(struct run *run, struct replay *replay, GError **error)
     struct merge merge = {
         .run = run,
         .replay = replay,
-        .pairing = pairing_new(run, number_sinks(replay), &replay->totals, error),
+        .pairing = pairing_new(run, number_sinks(replay), replay, error),
         .count = count,
         .patience = patience_for(run),
     };

@@ -97,6 +97,9 @@ struct replay {
     bool (*progress)(void *data, double share, GError **error);
     void *data;
 
+    /* For the pass ahead that wildcards need, which has no progress; as in struct deadline. */
+    gint64 deadline;
+
     struct sink_table tables[REPLAY_MAX_TABLES];
     guint table_count;
 

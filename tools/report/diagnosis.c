@@ -219,6 +219,8 @@ void diagnosis_append(GString *text, const struct summary *summary, guint rows)
     if (!summary->waits || summary->waits->charges.list->len == 0)
         return;
     append_waits(text, summary, rows / 4);
+    if (!summary->waits->path)
+        return;
     append_shares(text, summary, BY_REGION, rows / 4);
     append_shares(text, summary, BY_HOT_FUNCTION, rows / 4);
 }

@@ -145,7 +145,8 @@ void diagnosis_add_json(json_t *root, const struct summary *summary)
         "thread_efficiency", team_json(&summary->profile->efficiency), "phases",
         phases_json(summary), "waits_s", waits ? totals_json(&waits->charges) : json_null(),
         "waits", waits ? charges_json(summary->run, waits->charges.list) : json_array(),
-        "critical_path", waits ? path_json(summary->run, waits->path) : json_null(), "analysed",
+        "critical_path", waits && waits->path ? path_json(summary->run, waits->path) : json_null(),
+        "analysed",
         waits ? json_pack("{sf ss}", "share", waits->share, "part",
                           waits->coverage ? waits->coverage : "all")
               : json_null());

@@ -9,7 +9,8 @@ static void assess(struct summary *summary)
     g_clear_pointer(&summary->coverage, coverage_free);
     summary->coverage = coverage_assess(summary->run, summary->plan);
     g_clear_pointer(&summary->findings, g_array_unref);
-    summary->findings = findings_make(summary->run, summary->profile, summary->waits);
+    summary->findings =
+        findings_make(summary->run, summary->profile, summary->waits, &summary->findings_memo);
 }
 
 static void qualify_efficiency(struct run *run, const struct efficiency *efficiency)
@@ -93,6 +94,7 @@ bool summary_replay(struct summary *summary, char *const *formats, const char *d
     struct wait_search *search = NULL;
 
     replay.sinks = sinks;
+    replay.deadline = options ? options->deadline : 0;
     if (summary->run->event_count)
         search = waits_begin(summary->run, summary->profile, &replay);
     if (search && summary->survey)
@@ -100,14 +102,14 @@ bool summary_replay(struct summary *summary, char *const *formats, const char *d
     summary->files = export_run(summary->run, formats, dir, options, &replay, error);
     summary->trace = replay.totals;
     if (search)
-        summary->waits = waits_end(search, !summary->files, error);
+        summary->waits = waits_end(search, !summary->files, replay.deadline, error);
     if (sketching)
         summary->sketch = sketch_end(sketching);
     if (!summary->files)
         g_clear_pointer(&summary->sketch, sketch_free);
     /* Damage to the trace shows only when it is read. */
     assess(summary);
-    return summary->files && (!search || summary->waits);
+    return summary->files && (!search || summary->waits->path);
 }
 
 void summary_free(struct summary *summary)
@@ -117,6 +119,7 @@ void summary_free(struct summary *summary)
     g_clear_pointer(&summary->survey, survey_free);
     g_clear_pointer(&summary->sketch, sketch_free);
     g_free(summary->clusters);
+    g_free(summary->findings_memo);
     g_array_unref(summary->findings);
     g_clear_pointer(&summary->plan, plan_free);
     coverage_free(summary->coverage);

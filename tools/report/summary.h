@@ -26,6 +26,7 @@ struct summary {
     struct waits *waits; /* NULL before that too, and without a trace */
 
     GArray *findings; /* from the profiles, and made again once the trace has been replayed */
+    void *findings_memo;
     gint64 overhead;
 
     /* For report.html; NULL unless it was illustrated. The sketch comes with the replay. */
@@ -40,7 +41,10 @@ struct summary *summary_open(const char *dir, GError **error);
 /* Adds what report.html needs of the profiles, and has a later replay add the rest. */
 void summary_illustrate(struct summary *summary);
 
-/* Analyses the trace, and in the same replay writes `formats` into `dir`, as export_run does. */
+/*
+ * Analyses the trace, and in the same replay writes `formats` into `dir`, as export_run does. If it
+ * fails with `files` set, only the critical path is missing.
+ */
 bool summary_replay(struct summary *summary, char *const *formats, const char *dir,
                     const struct export_options *options, struct replay replay, GError **error);
 

@@ -17,8 +17,11 @@ struct finding {
     guint32 region; /* the region or sampled function to blame, or 0 */
 };
 
-/* Returns struct finding, by falling gain. `waits` is NULL if the trace was not analysed. */
+/*
+ * Returns struct finding, by falling gain. `waits` is NULL if the trace was not analysed. `*memo`,
+ * NULL at first, spares a later call for the same profile from reading the ranks' again. Free it.
+ */
 GArray *findings_make(const struct run *run, const struct profile *profile,
-                      const struct waits *waits);
+                      const struct waits *waits, void **memo);
 
 #endif

@@ -255,8 +255,7 @@ void find_imbalance(struct inquiry *inquiry)
         return;
 
     g_autoptr(GArray) heavy = g_array_new(FALSE, FALSE, sizeof(guint));
-    g_autofree struct code *codes = zeroed(inquiry->run->regions->len, sizeof *codes);
-    struct comparison comparison = {heavy, .codes = codes};
+    struct comparison comparison = {heavy, .codes = *inquiry->memo};
 
     for (guint i = 0; i < inquiry->rank_count; i++) {
         const struct rank_time *rank = &inquiry->ranks[i];
@@ -273,7 +272,10 @@ void find_imbalance(struct inquiry *inquiry)
         return;
     comparison.useful[LIGHT] /= comparison.count[LIGHT];
     comparison.useful[HEAVY] /= comparison.count[HEAVY];
-    read_codes(inquiry, &comparison);
+    if (!comparison.codes) {
+        *inquiry->memo = comparison.codes = g_new0(struct code, inquiry->run->regions->len);
+        read_codes(inquiry, &comparison);
+    }
     comparison.culprit = find_culprit(inquiry, &comparison);
     if (run_region(inquiry->run, comparison.culprit)->role != REGION_IO ||
         !inquiry_has(inquiry, "serialised_io"))

@@ -83,7 +83,8 @@ static json_t *messages_json(struct page_data *data)
 static json_t *path_json(struct page_data *data)
 {
     const struct summary *summary = data->summary;
-    const GArray *steps = summary->waits ? summary->waits->path->steps : NULL;
+    const GArray *steps =
+        summary->waits && summary->waits->path ? summary->waits->path->steps : NULL;
     const GArray *lines = summary->sketch->lines;
     guint start = data->numbers->len;
 
