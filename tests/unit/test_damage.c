@@ -159,6 +159,63 @@ static void a_write_torn_by_a_kill_is_no_damage(void **state)
     }
 }
 
+/* As when the raw file is packed while someone asks for a report. */
+static void a_file_that_goes_after_it_was_indexed_is_told_of(void **state)
+{
+    begin(state);
+
+    g_autoptr(Run) run = open_results();
+    g_autofree char *path = file_of(VICTIM);
+
+    assert_int_equal(truncate(path, 0), 0);
+    assert_int_equal(total_of(run, run->threads->pdata[VICTIM], "MPI_Barrier").calls, 0);
+    assert_true(run->is_damaged);
+    assert_holds(run->notes->pdata[0], "node1.raw changed or failed while it was read");
+}
+
+static void a_note_for_every_rank_crowds_out_no_other(void **state)
+{
+    begin(state);
+
+    g_autoptr(Run) run = open_results();
+
+    for (int rank = 0; rank < 1000; rank++)
+        run_note(run, "rank %d is odd", rank);
+    run_note(run, "run: taut finish");
+    assert_in_range(run->notes->len, 3, 50);
+    assert_holds(run->notes->pdata[run->notes->len - 2], "any more like this are left out");
+    assert_string_equal(run->notes->pdata[run->notes->len - 1], "run: taut finish");
+}
+
+/* Without `data`, it is killed. */
+static void attempt(G_GNUC_UNUSED int rank, void *data)
+{
+    mock_call((struct mock_call){0, 0, MOCK_BARRIER, .peer = TAUT_NO_PEER});
+    if (!data)
+        raise(SIGKILL);
+}
+
+static void a_later_step_does_not_change_how_a_rank_ended(void **state)
+{
+    assert_int_equal(record(&(struct recording){1, attempt, .elapsed = SECOND}), SIGKILL);
+    assert_int_equal(rename(RESULTS "/record/node0.raw", "killed.raw"), 0);
+    assert_int_equal(record(&(struct recording){1, attempt, state, .elapsed = 9 * SECOND}), 0);
+    assert_int_equal(rename(RESULTS "/record/node0.raw", RESULTS "/record/node0+2.raw"), 0);
+    assert_int_equal(rename("killed.raw", RESULTS "/record/node0+1.raw"), 0);
+
+    g_autoptr(Run) run = open_results();
+    guint killed = 0;
+
+    assert_int_equal(run->processes->len, 2);
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run->processes->pdata[i];
+
+        killed += process->ending == ENDING_SIGNAL && process->ending_code == SIGKILL &&
+                  process->end == SECOND;
+    }
+    assert_int_equal(killed, 1);
+}
+
 #define AT_STAGE(test, stage)                                                                      \
     {                                                                                              \
 #test ", " #stage, test, NULL, NULL, GINT_TO_POINTER(stage)                                \
@@ -178,6 +235,9 @@ int main(void)
         AT_EACH_STAGE(later_format),
         cmocka_unit_test(a_wholly_later_record_is_refused),
         cmocka_unit_test(a_write_torn_by_a_kill_is_no_damage),
+        cmocka_unit_test(a_file_that_goes_after_it_was_indexed_is_told_of),
+        cmocka_unit_test(a_note_for_every_rank_crowds_out_no_other),
+        cmocka_unit_test(a_later_step_does_not_change_how_a_rank_ended),
     };
 
     return run_record_tests(tests);

@@ -161,6 +161,21 @@ static void files_are_found_under_any_name(G_GNUC_UNUSED void **state)
     assert_same_runs(sample, named);
 }
 
+/* A shell may sort events.*.edf and tautrace.*.trc differently. */
+static void each_trace_gets_its_own_nodes_definitions(G_GNUC_UNUSED void **state)
+{
+    copy_sample();
+
+    g_autoptr(GArray) files =
+        trace_files_find((const char *[]){MAIN_FILE, TRACE_DIR "/tautrace.1.0.0.trc",
+                                          TRACE_DIR "/events.1.edf", MAIN_EDF, NULL},
+                         NULL);
+
+    assert_string_equal(g_array_index(files, struct trace_file, 0).edf_path, MAIN_EDF);
+    assert_string_equal(g_array_index(files, struct trace_file, 1).edf_path,
+                        TRACE_DIR "/events.1.edf");
+}
+
 static void definitions_may_be_saved_as_on_windows(G_GNUC_UNUSED void **state)
 {
     copy_sample();
@@ -453,6 +468,7 @@ int main(void)
         cmocka_unit_test(the_sample_has_its_programs_messages_and_values),
         cmocka_unit_test(every_layout_reads_alike),
         cmocka_unit_test(files_are_found_under_any_name),
+        cmocka_unit_test(each_trace_gets_its_own_nodes_definitions),
         cmocka_unit_test(definitions_may_be_saved_as_on_windows),
         cmocka_unit_test(values_fold_and_keep_their_times),
         cmocka_unit_test(a_metric_rises_in_the_timer_that_ran),

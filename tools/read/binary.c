@@ -28,6 +28,7 @@ struct binary {
     Dwfl_Module *module;     /* NULL for the vdso of another kernel */
     GArray *symbols, *units; /* extents, in order; NULL until they are needed */
     GHashTable *functions;   /* the same for each unit, by its offset */
+    bool with_lines;
 };
 
 static bool is_build(Dwfl_Module *module, GBytes *wanted)
@@ -53,7 +54,7 @@ static int open_vdso(void)
     return fd;
 }
 
-struct binary *binary_open(const char *path, GBytes *build_id, GError **error)
+struct binary *binary_open(const char *path, GBytes *build_id, bool with_lines, GError **error)
 {
     static const Dwfl_Callbacks callbacks = {
         .find_elf = dwfl_build_id_find_elf,
@@ -69,6 +70,7 @@ struct binary *binary_open(const char *path, GBytes *build_id, GError **error)
 
     /* An epilog has no time to download debugging information. */
     g_unsetenv("DEBUGINFOD_URLS");
+    binary->with_lines = with_lines;
     binary->session = dwfl_begin(&callbacks);
     binary->module = dwfl_report_elf(binary->session, path, path, fd, 0, true);
     dwfl_report_end(binary->session, NULL, NULL);
@@ -184,8 +186,8 @@ static void list_all(struct binary *binary)
     binary->units = extents_new();
     binary->functions = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     dwfl_module_info(binary->module, NULL, NULL, NULL, NULL, NULL, NULL, &separate);
-    if (separate && g_str_has_prefix(separate, "/usr/lib/debug/") &&
-        packed_bytes(file) > MAX_PACKED_BYTES)
+    if (!binary->with_lines || (separate && g_str_has_prefix(separate, "/usr/lib/debug/") &&
+                                packed_bytes(file) > MAX_PACKED_BYTES))
         return;
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(binary->module, unit, &bias));)
         add_extents(binary->units, unit);

@@ -4,8 +4,8 @@
 
 #include "tools/read/sites.h"
 
-/* Fails if `build_id` is not empty and the file is another build. */
-struct binary *binary_open(const char *path, GBytes *build_id, GError **error);
+/* Fails if `build_id` is not empty and the file is another build. Lines cost most of the time. */
+struct binary *binary_open(const char *path, GBytes *build_id, bool with_lines, GError **error);
 void binary_close(struct binary *binary);
 
 /* What is not known is "" or 0. Free both texts. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -45,6 +46,14 @@ int blocks_open_file(const char *path, GError **error)
         fd = -1;
     }
     return fd;
+}
+
+guint blocks_files_to_keep(guint most)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return (guint)MIN(limit.rlim_cur / 2, most);
 }
 
 static bool has_stray_bytes(const struct block_scan *scan, const guint8 *window, gsize size)

@@ -14,6 +14,10 @@ GPtrArray *blocks_list_files(const char *dir, GError **error);
 /* Opens a regular file for reading without ever blocking on another kind; -1 on failure. */
 int blocks_open_file(const char *path, GError **error);
 
+/* How many to keep open: at most `most`, and half of the descriptors are left for what is written.
+ */
+guint blocks_files_to_keep(guint most);
+
 struct block_scan {
     int fd;
     guint64 next;     /* where to look for the next header */

@@ -2,7 +2,7 @@
 
 #include "tools/pair_keys.h"
 
-enum { FIRST_SWEEP = 1 << 16, MORE_FOR_A_PROCESS = 16 };
+enum { FIRST_SWEEP = 1 << 16, MORE_FOR_A_PROCESS = 32 };
 
 static const struct party never_traced;
 

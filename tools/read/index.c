@@ -169,8 +169,7 @@ static void take_node_end(struct indexer *indexer, const void *payload)
     struct node_source *node = indexer->node;
 
     node_clock_add(&node->clock, sample);
-    if (!node->end_monotonic_ns)
-        node->end_monotonic_ns = sample->monotonic_ns;
+    g_array_append_val(node->savings, sample->monotonic_ns);
     g_array_append_vals(node->task_ends, sample + 1, indexer->block.count);
 }
 

@@ -103,8 +103,7 @@ static guint32 add_file(struct run *run, const char *path)
     return index ? index : run->files->len - 1;
 }
 
-/* A process's own tables begin after the fixed numbers.
- */
+/* A process's own tables begin after the fixed numbers. */
 static void set_number(GArray *numbers, guint32 number, guint32 index)
 {
     if (number < TAUT_REGION_MORE)
@@ -195,6 +194,11 @@ static char *complete(struct run *run, const char *pattern, guint32 site, const 
             g_string_append_c(name, *at);
     }
     return g_string_free(name, FALSE);
+}
+
+bool source_is_pattern(const struct run *run, guint32 region)
+{
+    return g_hash_table_contains(run->source->patterns, GUINT_TO_POINTER(region));
 }
 
 void source_name_by_site(struct run *run, const struct process *process,

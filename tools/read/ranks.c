@@ -150,13 +150,47 @@ static void number_processes(struct run *run)
     }
 }
 
+/* A node has an end for each step that joined the results. A process's is the first after its
+ * start. */
+static bool is_sooner_end(const struct process *process, guint64 time, guint64 known)
+{
+    return time >= block_of(process)->started.monotonic_ns && (!known || time < known);
+}
+
+/* NULL if it was not recorded. */
+static const struct taut_task_end *end_of_task(const struct process *process)
+{
+    const GArray *ends = node_of(process)->task_ends;
+    const struct taut_task_end *found = NULL;
+
+    for (guint i = 0; i < ends->len; i++) {
+        const struct taut_task_end *end = &g_array_index(ends, struct taut_task_end, i);
+
+        if (end->task == block_of(process)->task &&
+            is_sooner_end(process, end->monotonic_ns, found ? found->monotonic_ns : 0))
+            found = end;
+    }
+    return found;
+}
+
+/* 0 if its node was not saved after it. */
+static guint64 time_of_saving(const struct process *process)
+{
+    const GArray *savings = node_of(process)->savings;
+    guint64 found = 0;
+
+    for (guint i = 0; i < savings->len; i++)
+        if (is_sooner_end(process, g_array_index(savings, guint64, i), found))
+            found = g_array_index(savings, guint64, i);
+    return found;
+}
+
 static void set_ending(struct process *process, const struct clock_line *monotonic)
 {
     const struct taut_process_block *block = block_of(process);
-    const struct node_source *node = node_of(process);
 
     process->end = clock_time(&process->source->clock, block->latest.ticks);
-    process->node->is_saved = node->end_monotonic_ns;
+    process->node->is_saved = node_of(process)->savings->len > 0;
     process->lost_sight = !(block->flags & (TAUT_PROCESS_EXITED | TAUT_PROCESS_KILLED));
     if (!process->lost_sight) {
         process->ending = block->flags & TAUT_PROCESS_KILLED ? ENDING_SIGNAL : ENDING_EXIT;
@@ -164,17 +198,11 @@ static void set_ending(struct process *process, const struct clock_line *monoton
         return;
     }
 
-    guint64 ended = node->end_monotonic_ns;
+    const struct taut_task_end *task = end_of_task(process);
+    guint64 ended = task ? task->monotonic_ns : time_of_saving(process);
 
-    for (guint i = 0; i < node->task_ends->len; i++) {
-        const struct taut_task_end *task = &g_array_index(node->task_ends, struct taut_task_end, i);
-
-        if (task->task != block->task)
-            continue;
-        ended = task->monotonic_ns;
-        /* A signal to the task reaches all its processes; its exit says nothing of the others. */
-        if (WIFEXITED(task->wait_status) && !process->source->is_leader)
-            continue;
+    /* A signal to the task reaches all its processes; its exit says nothing of the others. */
+    if (task && (!WIFEXITED(task->wait_status) || process->source->is_leader)) {
         process->ending = WIFEXITED(task->wait_status) ? ENDING_EXIT : ENDING_SIGNAL;
         process->ending_code = WIFEXITED(task->wait_status) ? WEXITSTATUS(task->wait_status)
                                                             : WTERMSIG(task->wait_status);
@@ -235,24 +263,24 @@ static void place_open_call(const struct run *run, struct thread *thread)
     memcpy(call->awaited, profile->awaited, sizeof call->awaited);
 }
 
-/* Takes from the profile what must be known before any more is read. */
-static void survey_entries(struct run *run, struct thread *thread)
+GArray *source_survey_entries(const struct run *run, struct thread *thread)
 {
     struct thread_source *source = thread->source;
-    g_autoptr(GArray) entries = source_load_entries(run, thread);
+    GArray *entries = source_load_entries(run, thread);
     guint64 polled = (guint64)TAUT_LAST_POLL - (guint64)source->profile.open_detail;
 
+    source->is_surveyed = true;
     thread->has_scopes = !source->has_final_profile;
     thread->uses_mpi = !source->has_profile && thread->lane == TAUT_LANE_NONE;
     for (guint i = 0; i < entries->len; i++) {
         const struct taut_entry *entry = &g_array_index(entries, struct taut_entry, i);
-        const struct region *region =
-            run_region(run, source_region(run, thread->process, entry->region));
+        guint32 index = source_region(run, thread->process, entry->region);
+        const struct region *region = run_region(run, index);
 
         thread->has_scopes |= entry->kind == TAUT_KIND_SCOPE;
         thread->uses_mpi |= region->role == REGION_MPI || region->role == REGION_MPI_LIFETIME ||
                             kind_is_message(entry->kind & ~TAUT_KIND_PART);
-        source_name_by_site(run, thread->process, entry);
+        source->has_patterns = source->has_patterns || source_is_pattern(run, index);
     }
     if (source->profile.open_entry > entries->len)
         source->profile.open_entry = 0;
@@ -261,6 +289,19 @@ static void survey_entries(struct run *run, struct thread *thread)
         source->open_entry =
             g_array_index(entries, struct taut_entry,
                           source->polled_last ? polled : source->profile.open_entry - 1);
+    return entries;
+}
+
+/* Names need the program's files, so they wait until the thread is known to be kept. */
+static void name_entries(struct run *run, struct thread *thread)
+{
+    if (thread->source->is_surveyed && !thread->source->has_patterns)
+        return;
+
+    g_autoptr(GArray) entries = source_survey_entries(run, thread);
+
+    for (guint i = 0; i < entries->len; i++)
+        source_name_by_site(run, thread->process, &g_array_index(entries, struct taut_entry, i));
 }
 
 static void place_thread(struct run *run, struct thread *thread)
@@ -271,7 +312,7 @@ static void place_thread(struct run *run, struct thread *thread)
     const struct clock_line *clock = &process->source->clock;
 
     survey_chunks(thread);
-    survey_entries(run, thread);
+    name_entries(run, thread);
     thread->is_whole = source->has_final_profile;
     thread->start = thread->number == 0 || !source->has_profile
                         ? process->start

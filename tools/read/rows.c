@@ -20,10 +20,16 @@ GArray *source_load_entries(const struct run *run, const struct thread *thread)
     g_autoptr(GByteArray) payload = g_byte_array_new();
     struct taut_block block;
 
-    if (!thread->source->has_profile ||
-        !source_load(run, thread->source->profile_at, &block, payload) ||
-        payload->len < sizeof(struct taut_profile_block))
+    if (!thread->source->has_profile)
         return entries;
+    if (!source_load(run, thread->source->profile_at, &block, payload) ||
+        payload->len < sizeof(struct taut_profile_block)) {
+        run->source->run->is_damaged = true;
+        run_note(run->source->run,
+                 "%s changed or failed while it was read, so profiles are missing; try again",
+                 (const char *)run->source->paths->pdata[thread->source->profile_at.file]);
+        return entries;
+    }
 
     gsize size = block.version == 1 ? TAUT_ENTRY_BYTES_1 : sizeof(struct taut_entry);
 

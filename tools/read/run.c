@@ -1,13 +1,12 @@
 #include "tools/read/run.h"
 
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tools/read/sites.h"
 #include "tools/read/source.h"
 
-enum { MAX_OPEN_FILES = 256, MAX_NOTES = 50 };
+enum { MAX_OPEN_FILES = 256, MOST_NOTES_ALIKE = 20 };
 
 char *run_clean_text(const char *bytes, gsize length)
 {
@@ -21,7 +20,7 @@ char *run_clean_text(const char *bytes, gsize length)
     return text;
 }
 
-void run_note(struct run *run, const char *format, ...)
+void run_note_from(const char *origin, struct run *run, const char *format, ...)
 {
     va_list arguments;
 
@@ -30,9 +29,16 @@ void run_note(struct run *run, const char *format, ...)
     va_end(arguments);
     g_autofree char *text = run_clean_text(raw, strlen(raw));
 
-    if (run->notes->len < MAX_NOTES &&
-        !g_ptr_array_find_with_equal_func(run->notes, text, g_str_equal, NULL))
-        g_ptr_array_add(run->notes, g_steal_pointer(&text));
+    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(run->source->note_counts, origin));
+
+    if (count > MOST_NOTES_ALIKE ||
+        g_ptr_array_find_with_equal_func(run->notes, text, g_str_equal, NULL))
+        return;
+    g_hash_table_insert(run->source->note_counts, (char *)origin, GUINT_TO_POINTER(count + 1));
+    g_ptr_array_add(
+        run->notes,
+        g_strconcat(text, count == MOST_NOTES_ALIKE ? " (any more like this are left out)" : "",
+                    NULL));
 }
 
 static void close_files(struct run_source *source)
@@ -47,15 +53,6 @@ static void close_files(struct run_source *source)
     source->open_count = 0;
 }
 
-/* Half of the descriptors are left for whatever is written. */
-static guint most_open_files(void)
-{
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return (guint)MIN(limit.rlim_cur / 2, MAX_OPEN_FILES);
-}
-
 bool source_load(const struct run *run, struct location at, struct taut_block *block,
                  GByteArray *payload)
 {
@@ -63,7 +60,7 @@ bool source_load(const struct run *run, struct location at, struct taut_block *b
     int *fd = &g_array_index(source->fds, int, at.file);
 
     if (*fd < 0) {
-        if (source->open_count >= most_open_files())
+        if (source->open_count >= blocks_files_to_keep(MAX_OPEN_FILES))
             close_files(source);
         source->open_count++;
         *fd = blocks_open_file(source->paths->pdata[at.file], NULL);
@@ -177,6 +174,7 @@ static void node_free(void *data)
     struct node_source *node = data;
 
     g_array_unref(node->task_ends);
+    g_array_unref(node->savings);
     g_free(node->node.name);
     g_free(node);
 }
@@ -187,6 +185,7 @@ struct node_source *node_new(struct run *run, const char *name)
 
     node->node = (struct node){g_strdup(name), .index = run->nodes->len};
     node->task_ends = g_array_new(FALSE, FALSE, sizeof(struct taut_task_end));
+    node->savings = g_array_new(FALSE, FALSE, sizeof(guint64));
     g_ptr_array_add(run->nodes, node);
     return node;
 }
@@ -212,6 +211,8 @@ struct run *run_new(const char *dir)
     run->notes = g_ptr_array_new_with_free_func(g_free);
     run->sites = sites_new(run);
     run->source = g_new0(struct run_source, 1);
+    run->source->run = run;
+    run->source->note_counts = g_hash_table_new(g_str_hash, g_str_equal);
     run->source->paths = g_ptr_array_new_with_free_func(g_free);
     run->source->fds = g_array_new(FALSE, FALSE, sizeof(int));
     run->source->dropped = g_ptr_array_new_with_free_func(process_free);
@@ -250,6 +251,7 @@ void run_free(struct run *run)
     g_ptr_array_unref(run->source->paths);
     g_array_unref(run->source->fds);
     g_ptr_array_unref(run->source->dropped);
+    g_hash_table_unref(run->source->note_counts);
     g_free(run->source);
     sites_free(run->sites);
     g_ptr_array_unref(run->notes);

@@ -200,7 +200,10 @@ static inline const struct counter *run_counter(const struct run *run, guint32 c
 /* NULL if the process has none of that key. */
 const char *process_attribute(const struct process *process, const char *key);
 
-void run_note(struct run *run, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Each place in the code has a limit of its own, so a note for every rank crowds out no other. */
+#define run_note(run, ...) run_note_from(G_STRLOC, run, __VA_ARGS__)
+void run_note_from(const char *origin, struct run *run, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* `length` bytes, or up to a NUL, as text that the model may hold. */
 char *run_clean_text(const char *bytes, gsize length);

@@ -153,7 +153,7 @@ static struct binary *binary_of(struct sites *sites, struct module *module)
 
     if (!module->tried) {
         module->tried = true;
-        module->binary = binary_open(module->path, module->build_id, &error);
+        module->binary = binary_open(module->path, module->build_id, !module->is_own, &error);
         if (!module->binary)
             run_note(sites->run, "some call sites have no names: %s", error->message);
     }

@@ -22,6 +22,7 @@ struct thread_source {
     bool has_profile, has_final_profile;
     struct location profile_at;
     struct taut_profile_block profile;
+    bool is_surveyed, has_patterns; /* the latter: some entries are named after their sites */
     bool polled_last;
     struct taut_entry open_entry; /* or that poll's */
     guint32 number, owner;        /* as recorded */
@@ -61,9 +62,9 @@ struct node_source {
     struct node_clock clock;
     guint64 shift; /* added to its times, modulo 2^64, where its wall clock is plainly wrong */
     GArray *task_ends;
-    guint64 end_monotonic_ns; /* when its node phase ran; 0 if it did not */
-    bool has_torn_blocks;     /* that were unreadable before packing */
-    bool is_damaged;          /* since packing */
+    GArray *savings;      /* guint64: the CLOCK_MONOTONIC of each node phase, one for each step */
+    bool has_torn_blocks; /* that were unreadable before packing */
+    bool is_damaged;      /* since packing */
 };
 
 struct imported {
@@ -72,6 +73,8 @@ struct imported {
 };
 
 struct run_source {
+    struct run *run;         /* for what only a later reading finds to be damaged */
+    GHashTable *note_counts; /* by their origins */
     GPtrArray *paths;
     GArray *fds;
     guint open_count;
@@ -117,6 +120,9 @@ bool source_load(const struct run *run, struct location at, struct taut_block *b
 /* rows.c: the entries of the thread's profile, in today's layout; none if it has no profile. */
 GArray *source_load_entries(const struct run *run, const struct thread *thread);
 
+/* ranks.c: the same, for a first look; it takes from them what placing the thread needs. */
+GArray *source_survey_entries(const struct run *run, struct thread *thread);
+
 /* lines.c: numbers and names every process's threads and lanes, and lists them in the run. */
 void source_list_lines(struct run *run);
 
@@ -133,6 +139,7 @@ guint32 source_file(const struct process *process, guint64 number);
  */
 guint32 source_region_at(const struct run *run, const struct process *process, guint32 number,
                          guint32 site);
+bool source_is_pattern(const struct run *run, guint32 region);
 void source_name_by_site(struct run *run, const struct process *process,
                          const struct taut_entry *entry);
 guint32 source_site(const struct run *run, const struct process *process, guint64 address);

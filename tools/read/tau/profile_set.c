@@ -7,6 +7,7 @@
 #include "tools/read/tau/profile_text.h"
 #include "tools/read/tau/profile_xml.h"
 #include "tools/text_hash.h"
+#include "tools/texts.h"
 #include "tools/tree.h"
 
 enum { MAX_NOTES = 8, SNIFFED_BYTES = 256 };
@@ -236,11 +237,6 @@ static bool has_only_dumps(const GArray *members)
     return true;
 }
 
-static int by_path(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* The MULTI__ folders that hold profiles. */
 static GPtrArray *list_metric_folders(const char *dir, const char *prefix)
 {
@@ -255,7 +251,7 @@ static GPtrArray *list_metric_folders(const char *dir, const char *prefix)
         if (!members || members->len == 0)
             g_ptr_array_remove_index_fast(paths, i);
     }
-    g_ptr_array_sort(paths, by_path);
+    texts_sort(paths);
     return paths;
 }
 

@@ -120,23 +120,22 @@ static GArray *find_in(const char *dir)
     return files;
 }
 
-/* A shell sorts events.*.edf and tautrace.*.trc alike, but a node may have several threads. */
+/* Ids are private to a node, so another node's definitions would give wrong names. */
 static const char *edf_among(const GPtrArray *edfs, GHashTable *by_name, const GPtrArray *traces,
                              guint index)
 {
     struct trace_file file;
+    bool is_named = trace_file_is_named(traces->pdata[index], &file);
+    g_autofree char *name = is_named ? node_edf("", file.node) : NULL;
+    const char *own = is_named ? g_hash_table_lookup(by_name, name) : NULL;
+    bool has_namesakes = g_hash_table_size(by_name) < edfs->len;
 
-    if (edfs->len == traces->len)
+    if (edfs->len == traces->len && (!own || has_namesakes))
         return edfs->pdata[index];
-    if (!trace_file_is_named(traces->pdata[index], &file))
-        return edfs->len == 1 ? edfs->pdata[0] : NULL;
-
-    g_autofree char *name = node_edf("", file.node);
-
-    /* Ids are private to a node, so another node's definitions would give wrong names. */
-    if (edfs->len == 1 && !g_pattern_match_simple("events.*.edf", basename(edfs->pdata[0])))
+    if (edfs->len == 1 &&
+        !(is_named && g_pattern_match_simple("events.*.edf", basename(edfs->pdata[0]))))
         return edfs->pdata[0];
-    return g_hash_table_lookup(by_name, name);
+    return own;
 }
 
 GArray *trace_files_pair(const GPtrArray *traces, const GPtrArray *edfs, GError **error)

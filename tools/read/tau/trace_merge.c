@@ -1,7 +1,8 @@
 #include "tools/read/tau/trace_merge.h"
 
 #include <string.h>
-#include <sys/resource.h>
+
+#include "tools/read/blocks.h"
 
 enum {
     ALL_BUFFERS = 16 << 20,
@@ -97,18 +98,10 @@ static inline void schedule(struct trace_merge *merge, gsize index, guint64 key)
     tree[1] = key;
 }
 
-static guint descriptors_to_keep(void)
-{
-    struct rlimit limit = {0};
-
-    getrlimit(RLIMIT_NOFILE, &limit);
-    return (guint)MIN(limit.rlim_cur / 2, MAX_OPEN_FILES);
-}
-
 static bool open_inputs(struct trace_merge *merge, bool renumbers_nodes, GError **error)
 {
     gsize room = CLAMP(ALL_BUFFERS / MAX(merge->files->len, 1), SMALLEST_BUFFER, LARGEST_BUFFER);
-    guint kept = descriptors_to_keep();
+    guint kept = blocks_files_to_keep(MAX_OPEN_FILES);
 
     for (guint i = 0; i < merge->files->len; i++) {
         const struct trace_file *file = &g_array_index(merge->files, struct trace_file, i);
