@@ -49,6 +49,15 @@ function prose(text) {
       [text];
 }
 
+/**
+ * A program's name, which may wrap between its words: after "::" or "_", and before a capital.
+ * @param {string} name
+ */
+function breakable(name) {
+  return (name.match(/[A-Z]*[^A-Z_:]*[_:]*/g) ?? []).filter(Boolean).flatMap((word, i) =>
+    i ? [el('wbr', {}), word] : [word]);
+}
+
 /** @param {string} id @param {string} title @param {string} aside @param {Child[]} children */
 function section(id, title, aside, ...children) {
   return el('section', {id, 'data-title': title}, el('h2', {}, title, ' ', faint(aside)),

@@ -2,7 +2,8 @@
 
 /** @param {string} title @param {string} key @returns {Column} */
 function regionColumn(title, key) {
-  return {title, value: row => row[key], cell: row => [swatch(regionNamed(row[key])), row[key]]};
+  return {title, value: row => row[key],
+    cell: row => [swatch(regionNamed(row[key])), ...breakable(row[key] ?? '')]};
 }
 
 /**

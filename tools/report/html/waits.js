@@ -62,7 +62,7 @@ function pathSection() {
   const path = report.critical_path;
 
   return path && report.waits.length > 0 && section('path', 'Critical path',
-      `the ${asSeconds(path.length_s)} of work that set the run's length`,
+      `the ${asSeconds(path.length_s)} that set the run's length`,
       pathTable(path.regions, 'Region'),
       path.functions.length > 0 && el('div', {},
           el('h3', {}, 'Outside MPI', faint(' · estimated from samples')),
