@@ -6,7 +6,6 @@ build_taut() {
     local checkout
 
     checkout=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
-    echo "Building Taut" >&2
     mkdir -p "$1"
     (cd "$1" && "$checkout/configure" --prefix="$1/prefix" --with-slurm="${TAUT_SLURM:-yes}" &&
         make -j "$(nproc)" install) >"$1/log" 2>&1 && return

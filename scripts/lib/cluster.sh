@@ -161,18 +161,19 @@ cluster_head_pid() {
     if ! { read -r pid <"$CLUSTER/run/head.pid" && mapfile -d '' words <"/proc/$pid/cmdline" &&
         [[ ${words[*]} == *"node-init head"* ]]; }; then
         read -r pid <"$CLUSTER/run/unshare.pid" && pid=$(pgrep -o -P "$pid" -f 'node-init head') &&
-            echo "$pid" >"$CLUSTER/run/head.pid" || return
+            echo "$pid" >"$CLUSTER/run/head.pid" || return 1
     fi 2>/dev/null
     echo "$pid"
 }
 
-# The id of a node's first process, as seen from outside the cluster.
+# The id of a node's first process, as seen from outside the cluster. Exit traps call this, and in
+# those a bare `return` gives the status from before the trap.
 cluster_init_pid() {
     local pid
 
-    pid=$(cluster_head_pid) || return
+    pid=$(cluster_head_pid) || return 1
     if [[ $1 != head ]]; then
-        pid=$(pgrep -P "$pid" -f "node-init $1\$") && pid=$(pgrep -P "$pid") || return
+        pid=$(pgrep -P "$pid" -f "node-init $1\$") && pid=$(pgrep -P "$pid") || return 1
     fi
     echo "$pid"
 }

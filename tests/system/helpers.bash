@@ -49,7 +49,7 @@ wait_for_jobs() {
 }
 
 end_jobs() {
-    queue_is_empty && return
+    queue_is_empty && return 0
     on_node head scancel --partition=sandbox
     wait_for_jobs
 }
