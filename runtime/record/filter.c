@@ -5,6 +5,7 @@
 #include <linux/seccomp.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -53,10 +54,11 @@ static void take_risks(unsigned risks)
     syscall(SYS_prctl, PR_SET_DUMPABLE, 0L);
     if (risks & 1 << TAUT_RISK_PERF)
         syscall(SYS_perf_event_open, NULL, 0L, -1L, -1L, 0L);
-    if (risks & 1 << TAUT_RISK_THREAD && stack)
-        taut_clone_thread(do_nothing, NULL, stack, NULL, &thread);
     if (risks & 1 << TAUT_RISK_TABLE)
         taut_apart_stay();
+    /* Last: a filter may kill only the caller, and the new thread would then give the status. */
+    if (risks & 1 << TAUT_RISK_THREAD && stack)
+        taut_clone_thread(do_nothing, NULL, stack, NULL, &thread);
     syscall(SYS_exit_group, 0);
 }
 
@@ -89,13 +91,19 @@ static unsigned find_fatal(void)
     return fatal;
 }
 
+/* It would report on the copy as on a program, and dies of a perf event that is not described. */
+static bool is_under_valgrind(void)
+{
+    return strstr(getenv("LD_PRELOAD") ?: "", "/vgpreload_core");
+}
+
 bool taut_filter_kills_for(enum taut_risk risk)
 {
     if (!verdict) {
         int saved_errno = errno;
         bool has_filter = syscall(SYS_prctl, PR_GET_SECCOMP) == SECCOMP_MODE_FILTER;
 
-        verdict = IS_KNOWN | (has_filter ? find_fatal() : 0);
+        verdict = IS_KNOWN | (has_filter && !is_under_valgrind() ? find_fatal() : 0);
         errno = saved_errno;
     }
     return verdict & 1 << risk;

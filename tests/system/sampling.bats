@@ -19,6 +19,7 @@ setup_file() {
     cc -static -DACTION=SECCOMP_RET_KILL_PROCESS -o kill_for_perf "$SOURCES/forbid.c"
     cc -static -DACTION=SECCOMP_RET_KILL_PROCESS -DCALL=SYS_clone -o kill_for_clone "$SOURCES/forbid.c"
     cc -static -DACTION=SECCOMP_RET_TRAP -DCALL=436 -o trap_close_range "$SOURCES/forbid.c"
+    cc -static -DACTION=SECCOMP_RET_KILL_THREAD -DCALL=436 -o kill_close_range "$SOURCES/forbid.c"
     cc "${flags[@]}" -o rights "$SOURCES/rights.c"
     cc "${flags[@]}" -shared -fPIC -DNAME=one -o libone.so "$SOURCES/plug_in.c"
     cc "${flags[@]}" -shared -fPIC -DNAME=two -s -o libtwo.so "$SOURCES/plug_in.c"
@@ -153,6 +154,17 @@ line_of() {
     sample profile "$BUILT/trap_close_range" "$BUILT/kill_for_clone" "$BUILT/habits" brief_then_long
     summary_is results complete 1
     shows samples 'of("early") | length == 1'
+}
+
+@test "Taut's thread survives a filter that kills only the thread that calls" {
+    sample profile "$BUILT/kill_close_range" "$BUILT/habits" brief_then_long
+    shows samples 'of("early") | length == 1'
+}
+
+@test "under a filter, Valgrind reports on the program alone" {
+    command -v valgrind || skip "needs Valgrind"
+    sample profile "$BUILT/forbid" valgrind --tool=none --log-file=valgrind.%p uname
+    [[ $(find . -name 'valgrind.*' | wc -l) == 1 ]]
 }
 
 @test "Taut's thread takes no place under a tight ulimit -u, nor descriptors on an old kernel" {
