@@ -184,11 +184,13 @@ static void describe(void)
         block, sizeof *block, taut_hash(taut_process.file.path, strlen(taut_process.file.path), 0));
 }
 
+/* A keeper packs at any SIGTERM, which its steps may survive. */
 static bool open_file(void)
 {
     const struct taut_place *place = &life.place;
 
-    if (taut_node_file_join(&taut_process.file, place->dir, place->live, place->part) == 0)
+    if ((place->has_keeper ? taut_node_file_open : taut_node_file_join)(
+            &taut_process.file, place->dir, place->live, place->part) == 0)
         return true;
     taut_process_note_trouble(taut_process.file.trouble);
     return false;

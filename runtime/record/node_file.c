@@ -181,7 +181,8 @@ void taut_node_file_announce_end(struct taut_node_file *file)
 bool taut_node_file_has_ended(const struct taut_node_file *file)
 {
     int cause = errno;
-    bool has_ended = (file->shared && file->shared->is_closing) || is_packed(file->path);
+    bool has_ended = (file->shared && file->shared->is_closing) ||
+                     (access(file->path, F_OK) != 0 && is_packed(file->path));
 
     errno = cause;
     return has_ended;

@@ -49,7 +49,9 @@ bool taut_place_find(struct taut_place *place, char *const *environment)
     if (!dir || !live)
         return false;
     snprintf(place->dir, sizeof place->dir, "%s", dir);
-    if (look_up(environment, TAUT_ENV_OUTER_STEP) && taut_place_step(place->part, environment)) {
+    place->has_keeper =
+        look_up(environment, TAUT_ENV_OUTER_STEP) && taut_place_step(place->part, environment);
+    if (place->has_keeper) {
         snprintf(place->live, sizeof place->live, "%s%c%s", live, TAUT_PART_SEPARATOR, place->part);
     } else {
         snprintf(place->live, sizeof place->live, "%s", part_live ? part_live : live);

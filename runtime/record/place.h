@@ -11,6 +11,7 @@ enum { TAUT_STEP_NAME_SIZE = 64 };
 struct taut_place {
     char dir[PATH_MAX], live[PATH_MAX];
     char part[TAUT_STEP_NAME_SIZE]; /* may be "" */
+    bool has_keeper;                /* a Slurm step under `taut run` */
 };
 
 /* False if a process with that environment is not to be measured. */

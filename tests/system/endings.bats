@@ -125,6 +125,24 @@ hang() {
     was_cut_short results killed
 }
 
+@test "without the plugin: what a step starts after a SIGTERM that it survives is measured" {
+    cluster_plugin_remove
+    as_user mkfifo go
+    script wrapper <<END
+trap '' TERM
+: >waiting
+read -r <go
+$PROGRAMS/imbalanced
+END
+    submit -N1 -wn1 <<<"taut run -o results -- srun -n1 ./wrapper"
+    wait_until 30 test -e waiting
+    as_user scancel --signal=TERM "$JOB"
+    wait_until 30 test -e "results/record/n1+$JOB.0.taut" -a ! -e "results/record/n1+$JOB.0.raw"
+    as_user sh -c 'echo >go'
+    wait_for_jobs
+    report_rows --csv | jq -e 'any(.region == "MPI_Finalize")'
+}
+
 @test "without the plugin: scancel of the job" {
     cluster_plugin_remove
     as_user taut run -o results -- srun -N2 -n4 "$DOOMED" hang &
