@@ -96,6 +96,14 @@ END
     summary_is results complete 2
 }
 
+@test "taut finish saves one's own killed run from a directory that another user has provided" {
+    needs_root
+    on_node head install -d -m 777 -o other "$PWD/results"
+    run ! as_user taut run -o results -- sh -c 'kill -s KILL $PPID; exec sleep 100'
+    as_user taut finish results
+    [[ -e results/record/head.taut ]]
+}
+
 @test "the template's variables are set and LD_PRELOAD is kept, with Taut's library once" {
     run -0 --separate-stderr as_user LD_PRELOAD="$PROGRAMS/libmarker.so" \
         taut run -e env.COLOUR=blue -- taut run -- printenv COLOUR LD_PRELOAD

@@ -34,6 +34,14 @@ static bool is_running(const char *dir, const char *key)
     return step_is_running(dir) || (key && sweep_must_wait(key));
 }
 
+/* Not by `dir` itself: `taut run -o` takes any empty directory that it may write in. */
+static bool is_anothers_run(const char *dir)
+{
+    g_autofree char *record = g_build_filename(dir, "record", NULL);
+
+    return foreign_is(record);
+}
+
 /*
  * Those of a `taut run` that was killed, or of ranks that ssh started on this node. Another user's
  * are out of our reach, so the key in their plan could only name ours.
@@ -42,7 +50,7 @@ static bool save_live_files(const char *dir, const char *key, GError **error)
 {
     if (!key || !(step_is_unfinished(dir) || sweep_has_live_files(key)))
         return true;
-    if (!foreign_is(dir))
+    if (!is_anothers_run(dir))
         return sweep_node(dir, key, NULL, error);
     fputs("taut: these results are another user's, whose own `taut finish` may add what a killed "
           "run left on its nodes\n",
@@ -64,7 +72,7 @@ static bool finish(const char *dir, const struct finishing *how, GError **error)
     if (!save_live_files(dir, key, error))
         return false;
     /* Raw files serve as well, and those of a step that may be running elsewhere must stay. */
-    if (!key || (!foreign_is(dir) && sweep_other_nodes(dir, key, step_is_unfinished(dir))))
+    if (!key || (!is_anothers_run(dir) && sweep_other_nodes(dir, key, step_is_unfinished(dir))))
         node_pack_ended(dir, NULL);
     if (!finish_results(dir, how, error))
         return false;
