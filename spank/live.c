@@ -112,7 +112,7 @@ static const char *make_live_dir(void)
     return NULL;
 }
 
-/* A bar is a lock on the job's byte of LIVE_DIR, which users cannot open. It leaves no file. */
+/* A bar is a lock on the job's byte of LIVE_DIR. It leaves no file. */
 static int lock_job(const struct live *live, int command, struct flock *lock)
 {
     int dir = open(config.live_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -132,10 +132,13 @@ void live_bar(const struct live *live)
         lock_job(live, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
 }
 
+/* Users can lock a LIVE_DIR that the site has made readable, and must bar nobody. */
 static bool is_barred(const struct live *live)
 {
     struct flock lock = {.l_type = F_WRLCK};
-    int dir = lock_job(live, F_OFD_GETLK, &lock);
+    struct stat status;
+    bool is_private = stat(config.live_dir, &status) == 0 && !(status.st_mode & 044);
+    int dir = is_private ? lock_job(live, F_OFD_GETLK, &lock) : -1;
 
     if (dir >= 0)
         close(dir);

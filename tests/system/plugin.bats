@@ -244,6 +244,15 @@ END
     [[ $(<live.txt) == "$JOB.4" ]]
 }
 
+@test "a user's lock on a readable live_dir keeps no job from being measured" {
+    on_node n1 install -d -m 755 /run/taut
+    run as_user srun -wn1 python3 -S -c "import fcntl, os
+fcntl.lockf(os.open('/run/taut', os.O_RDONLY), fcntl.LOCK_SH)
+os.system('srun --overlap --tau=output=results uname')"
+    on_node n1 chmod 711 /run/taut
+    summary_is results/* complete 1
+}
+
 @test "taut finish leaves the raw files of a running step alone" {
     start_endless_step
     run -0 as_user taut finish "tau-$JOB.0"
