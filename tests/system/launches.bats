@@ -94,6 +94,8 @@ open('ready', 'wb', 0).write(b'.')
 open('go', 'rb', 0).read(1)
 $1"
 }
+exec 4>alive
+flock 4
 (
     linger 'threading.Thread().start()' &
     linger ''
@@ -108,7 +110,7 @@ END
     files=$(find results | sort)
     exec {go}<>go
     printf .. >&"$go"
-    wait_until 30 test -e ended
+    flock -w 30 alive test -e ended
     exec {go}>&-
     rm ready go
     [[ ! -s lingering.err ]] || { cat lingering.err && return 1; }
