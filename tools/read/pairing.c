@@ -147,8 +147,8 @@ static inline void list_add(struct message_list *list, struct message *message)
     list->items[list->count++] = message;
 }
 
-static inline void add_posting(struct pairing *pairing, struct endpoint *receive,
-                               const struct post *post)
+/* Returns where the copy of its post goes. */
+static inline struct post *add_posting(struct pairing *pairing, struct endpoint *receive)
 {
     struct posting_list *list = &pairing->postings;
 
@@ -156,7 +156,12 @@ static inline void add_posting(struct pairing *pairing, struct endpoint *receive
         list->room = 2 * list->room + 16;
         list->items = g_renew(struct posting, list->items, list->room);
     }
-    list->items[list->count++] = (struct posting){receive, *post, receive->is_matched};
+
+    struct posting *posting = &list->items[list->count++];
+
+    posting->receive = receive;
+    posting->has_message = receive->is_matched;
+    return &posting->post;
 }
 
 /* A receive is held from its post until its completion, or until that can no longer be seen. */
@@ -223,7 +228,7 @@ static inline void enter_send(struct pairing *pairing, struct member *member,
         send = receive;
         receive->is_matched = true;
         if (receive->post.time > time && receive->post.line != thread->index)
-            add_posting(pairing, receive, &receive->post);
+            *add_posting(pairing, receive) = receive->post;
         if (G_UNLIKELY(receive->waiter))
             g_ptr_array_add(pairing->woken, (gpointer)receive->waiter);
     }
@@ -260,7 +265,8 @@ static inline bool may_have_lost_to(const struct member *member, const struct un
  */
 static inline struct endpoint *place_receive(struct pairing *pairing, struct member *member,
                                              const struct operation *operation,
-                                             struct endpoint *receive)
+                                             struct endpoint *receive, const struct thread *thread,
+                                             gint64 time)
 {
     struct outcome outcome = outcome_of(pairing, member, operation);
     struct unsettled wanted = {operation->communicator, operation->peer, operation->tag};
@@ -296,7 +302,8 @@ static inline struct endpoint *place_receive(struct pairing *pairing, struct mem
 
     if (send)
         send->is_held = send->is_matched = true;
-    add_posting(pairing, send ? send : receive, &receive->post);
+    *add_posting(pairing, send ? send : receive) =
+        (struct post){time, thread, .line = thread->index};
     return send ? send : receive;
 }
 
@@ -312,7 +319,7 @@ static inline void enter_post(struct pairing *pairing, struct member *member,
     receive->is_held = true;
     receive->post = (struct post){time, thread, .line = thread->index};
 
-    struct endpoint *held = place_receive(pairing, member, operation, receive);
+    struct endpoint *held = place_receive(pairing, member, operation, receive, thread, time);
 
     if (held != receive)
         release(pairing, receive);
