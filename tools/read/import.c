@@ -69,6 +69,7 @@ static int by_rank(gconstpointer a, gconstpointer b)
 static void complete_process(struct run *run, struct process *process)
 {
     const char *program = process_attribute(process, "Executable");
+    const char *pid = process_attribute(process, "pid");
     bool is_whole = true;
 
     process_sort_threads(process);
@@ -85,6 +86,7 @@ static void complete_process(struct run *run, struct process *process)
     if (!process->node)
         process->node = node_named(run, "unknown");
     process->program = g_path_get_basename(program ? program : "program");
+    process->pid = pid ? (int)MIN(g_ascii_strtoull(pid, NULL, 10), G_MAXINT) : 0;
     process->world = process->uses_mpi;
     process->ending = is_whole ? ENDING_EXIT : ENDING_UNKNOWN;
     process->finalized = is_whole;

@@ -50,15 +50,11 @@ static struct life life_of(const struct run *run, struct thread *thread,
 
 static void describe_process(struct process *process, const struct tau_sheet *sheet)
 {
-    const char *pid = tau_sheet_attribute(sheet, "pid");
-
     for (guint i = 0; i < sheet->metadata->len; i++) {
         const struct attribute *attribute = &g_array_index(sheet->metadata, struct attribute, i);
 
         import_attribute(process, attribute->key, attribute->value);
     }
-    if (pid)
-        process->pid = (int)MIN(g_ascii_strtoull(pid, NULL, 10), G_MAXINT);
 }
 
 /* Reading every thread once gives the run all of their names. */

@@ -296,7 +296,6 @@ static void place_member(struct run *run, const struct member *member, guint64 o
     const struct trace_thread *state = &member->state;
     struct thread *thread = state->thread;
     struct process *process = thread->process;
-    const char *pid = process_attribute(process, "pid");
 
     if (member->has_records) {
         thread->start = (gint64)(state->start - origin) * TRACE_NS_PER_TICK;
@@ -308,8 +307,6 @@ static void place_member(struct run *run, const struct member *member, guint64 o
         process->work_start = (gint64)(state->work_start - origin) * TRACE_NS_PER_TICK;
         process->work_end = (gint64)(end - origin) * TRACE_NS_PER_TICK;
     }
-    if (pid)
-        process->pid = (int)MIN(g_ascii_strtoull(pid, NULL, 10), G_MAXINT);
     import_thread(run, process->rank, process->number, thread->number,
                   process_attribute(process, "Hostname"));
 }
