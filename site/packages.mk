@@ -30,7 +30,7 @@ rpm: dist
 	$(need_slurm)rm -rf packaging
 	MAKEFLAGS= rpmbuild -bb --nodeps $(srcdir)/site/taut.spec $(if $(PLUGIN_ONLY),--with plugin_only) \
 		--define '_topdir $(CURDIR)/packaging' --define '_sourcedir $(CURDIR)' \
-		--define 'slurm_release $(SLURM_RELEASE)' --define 'taut_options $(PACKAGE_OPTIONS)'
+		--define 'slurm_release $(SLURM_RELEASE)' --define 'taut_options %{nil} $(PACKAGE_OPTIONS)'
 	mv packaging/RPMS/*/*.rpm . && rm -rf packaging
 
 # A package keeps the prefix whole, out of sight under /usr/lib. This moves or links what the system
