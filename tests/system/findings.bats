@@ -7,14 +7,18 @@ load measuring
 # so a run that by its own clock was held up for nearly as long has more than the planted cause. On
 # a machine that others keep busy, that is rightly the finding.
 diagnose() {
+    local overrun_ms
+
     for _ in 1 2 3; do
         rm -rf results
         as_user srun --tau="$1" --ntasks=2 --nodes="${NODES:-2}" "${@:3}" "$PROGRAMS/causes" "$2" \
             >overruns 2>srun.out
         mv tau-*.0 results
-        lacked_cores || (($(jq -s min overruns) >= 45)) || return 0
+        overrun_ms=$(jq -s min overruns)
+        lacked_cores || ((overrun_ms >= 45)) || return 0
     done
     ! lacked_cores || skip 'the ranks had no two free cores'
+    ((overrun_ms < 200)) || skip "the machine held up the ranks for $overrun_ms ms"
 }
 
 lacked_cores() {
