@@ -56,9 +56,9 @@ static void weigh_energy(const struct run *run, const struct thread *lane, const
     }
 }
 
-static void weigh(const struct run *run, const struct thread *thread, struct work *work)
+static void weigh(const struct run *run, struct thread *thread, struct work *work)
 {
-    g_autoptr(GArray) entries = source_load_entries(run, thread);
+    g_autoptr(GArray) entries = source_survey_entries(run, thread);
 
     if (thread->lane == TAUT_LANE_READINGS) {
         weigh_energy(run, thread, entries);
