@@ -118,6 +118,11 @@ static void add_transfer(struct inquiry *inquiry, gint64 gain, const struct spre
                    (double)tiny_each > MANY_A_SECOND * (double)gain / 1e9 &&
                    traffic.bytes / inquiry->profile->ranks < (guint64)gain / NS_FOR_A_BYTE / 2;
     const char *doubt = doubt_of(inquiry, run_region(inquiry->run, site->region));
+
+    /* Each tiny message is a chance to lose the core, so fewer would help on a busy node too. */
+    if (inquiry_blame_run_queue(inquiry, gain, is_tiny ? 0.8 : 0.5))
+        return;
+
     g_autofree char *call = inquiry_name_call(inquiry, site->region, site->key);
     struct finding *finding =
         inquiry_add(inquiry, is_tiny ? "tiny_messages" : "communication", gain);
@@ -175,13 +180,8 @@ void find_communication(struct inquiry *inquiry)
     /* A rank that waits for a core looks like a slow network. */
     if (!efficiency->is_known || !site || inquiry_has(inquiry, "shared_cores"))
         return;
-
-    gint64 moving = inquiry_less_run_queue(inquiry, transfer - elsewhere);
-    gint64 in_turn =
-        inquiry_less_run_queue(inquiry, lost - transfer - MAX(elsewhere - transfer, 0));
-
-    if (inquiry_matters(inquiry, moving))
-        add_transfer(inquiry, moving, site);
-    if (inquiry_matters(inquiry, in_turn))
-        add_serialisation(inquiry, in_turn);
+    if (inquiry_matters(inquiry, transfer - elsewhere))
+        add_transfer(inquiry, transfer - elsewhere, site);
+    if (inquiry_matters(inquiry, lost - transfer - MAX(elsewhere - transfer, 0)))
+        add_serialisation(inquiry, lost - transfer - MAX(elsewhere - transfer, 0));
 }

@@ -144,9 +144,8 @@ GArray *findings_make(const struct run *run, const struct profile *profile,
                       const struct waits *waits, void **memo)
 {
     static void (*const finders[])(struct inquiry *) = {
-        find_shared_cores,  find_io,           find_device_waste, find_imbalance,  find_polling,
-        find_communication, find_idle_threads, find_taken_cores,  find_idle_cores, find_memory,
-        find_overhead,
+        find_shared_cores,  find_io,           find_device_waste, find_imbalance, find_polling,
+        find_communication, find_idle_threads, find_idle_cores,   find_memory,    find_overhead,
     };
     struct inquiry inquiry = {run,
                               profile,

@@ -13,8 +13,7 @@ struct inquiry {
     guint rank_count;
     gint64 span;
     GArray *findings;
-    gint64 held_up; /* the losses that inquiry_less_run_queue was asked about */
-    void **memo;    /* find_imbalance's */
+    void **memo; /* find_imbalance's */
 };
 
 /* Whether a gain is worth a user's attention. */
@@ -41,12 +40,8 @@ char *inquiry_describe_wait(const struct inquiry *inquiry);
 /* "`MPI_Send` at main (a.c:3)". Free it. */
 char *inquiry_name_call(const struct inquiry *inquiry, guint32 region, guint32 site);
 
-/*
- * A rank that waits for a core holds up every message and barrier. Returns what is left of a loss
- * in those, if it matters, once the longest such wait is taken off; find_taken_cores names the
- * rest.
- */
-gint64 inquiry_less_run_queue(struct inquiry *inquiry, gint64 loss);
+/* Adds a finding, and returns true, if waiting for a core explains that share of the loss. */
+bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss, double share);
 
 /* The longest call that a rank was killed in. It shows a failure, which the summary tells of. */
 gint64 inquiry_longest_unfinished(const struct inquiry *inquiry);
@@ -59,7 +54,6 @@ void find_imbalance(struct inquiry *inquiry);
 void find_polling(struct inquiry *inquiry);
 void find_communication(struct inquiry *inquiry);
 void find_idle_threads(struct inquiry *inquiry);
-void find_taken_cores(struct inquiry *inquiry);
 void find_idle_cores(struct inquiry *inquiry);
 void find_memory(struct inquiry *inquiry);
 

@@ -125,48 +125,32 @@ void find_shared_cores(struct inquiry *inquiry)
                  "--cpu-bind and OMP_NUM_THREADS. Other findings may follow from this one.");
 }
 
-static const struct rank_time *longest_queued(const struct inquiry *inquiry)
+bool inquiry_blame_run_queue(struct inquiry *inquiry, gint64 loss, double share)
 {
     const struct rank_time *worst = inquiry->ranks;
 
     for (guint i = 1; i < inquiry->rank_count; i++)
         if (number_of(&inquiry->ranks[i], "run_delay_ns") > number_of(worst, "run_delay_ns"))
             worst = &inquiry->ranks[i];
-    return worst;
-}
 
-static gint64 delay_of(const struct inquiry *inquiry, const struct rank_time *rank)
-{
-    return (gint64)CLAMP(number_of(rank, "run_delay_ns"), 0, (double)inquiry->run->elapsed);
-}
+    gint64 delay =
+        (gint64)CLAMP(number_of(worst, "run_delay_ns"), 0, (double)inquiry->run->elapsed);
 
-gint64 inquiry_less_run_queue(struct inquiry *inquiry, gint64 loss)
-{
-    if (!inquiry_matters(inquiry, loss))
-        return 0;
-    inquiry->held_up = add_times(inquiry->held_up, loss);
-    return MAX(loss - delay_of(inquiry, longest_queued(inquiry)), 0);
-}
+    if ((double)delay < share * (double)loss)
+        return false;
 
-void find_taken_cores(struct inquiry *inquiry)
-{
-    const struct rank_time *worst = longest_queued(inquiry);
-    gint64 delay = delay_of(inquiry, worst), gain = MIN(delay, inquiry->held_up);
-
-    if (!inquiry_matters(inquiry, gain))
-        return;
-
-    struct finding *finding = inquiry_add(inquiry, "shared_cores", gain);
+    struct finding *finding = inquiry_add(inquiry, "shared_cores", MIN(delay, loss));
 
     g_array_append_val(finding->ranks, worst->process->rank);
     finding->text =
         g_strdup_printf("Rank %u waits %s for a core that something else holds on %s.",
                         worst->process->rank, units_time(delay).text, worst->process->node->name);
     finding->evidence = g_strdup_printf(
-        "That is the kernel's figure, and may explain %s of the %s that messages or barriers take.",
-        units_time(gain).text, units_time(inquiry->held_up).text);
+        "That is the kernel's figure, and explains the %s that messages or barriers take.",
+        units_time(loss).text);
     finding->advice = g_strdup("See what else runs on the node, or ask for --exclusive. Other "
                                "findings may follow from this one.");
+    return true;
 }
 
 void find_idle_cores(struct inquiry *inquiry)
@@ -257,16 +241,13 @@ void find_idle_threads(struct inquiry *inquiry)
 
     if (inquiry_matters(inquiry, serial))
         add_serial_threads(inquiry, serial);
-    if (!wait || inquiry_has(inquiry, "shared_cores"))
-        return;
-
-    gint64 gain = inquiry_less_run_queue(inquiry, efficiency->team.mean_idle);
-
-    if (!inquiry_matters(inquiry, gain))
+    if (!wait || !inquiry_matters(inquiry, efficiency->team.mean_idle) ||
+        inquiry_has(inquiry, "shared_cores") ||
+        inquiry_blame_run_queue(inquiry, efficiency->team.mean_idle, 0.5))
         return;
 
     g_autofree char *call = inquiry_name_call(inquiry, wait->region, wait->key);
-    struct finding *finding = inquiry_add(inquiry, "thread_imbalance", gain);
+    struct finding *finding = inquiry_add(inquiry, "thread_imbalance", efficiency->team.mean_idle);
 
     finding->region = wait->region;
     finding->text =
