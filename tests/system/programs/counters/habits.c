@@ -43,12 +43,23 @@ static void close_all(void)
     faults_in("after", 200);
 }
 
+/* Else, at some of the stack's random addresses, a region would be first to reach one of its pages.
+ */
+__attribute__((noinline)) static void touch_stack(void)
+{
+    volatile char below[1 << 16];
+
+    for (size_t at = 0; at < sizeof below; at += 512)
+        below[at] = 1;
+}
+
 static void fork_child(void)
 {
     int status;
 
     faults_in("parent", 1000);
     if (fork() == 0) {
+        touch_stack();
         faults_in("child", 3000);
         exit(0);
     }
@@ -125,6 +136,7 @@ static void draw_power(const char *path, char **values)
 int main(int argc, char **argv)
 {
     CHECK(argc > 1);
+    touch_stack();
     faults_in("warming", 1);
     if (strcmp(argv[1], "close") == 0)
         close_all();
