@@ -82,6 +82,11 @@ setup_file() {
     profile MALLOC_CONF=background_thread:true \
         sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec "$1" 0 8' "$jemalloc" "$BUILT/many"
     shows 'calls("at_once") == 8 and threads == 9'
+    # shellcheck disable=SC2016 # for the inner shell
+    profile MALLOC_CONF=background_thread:true sh -c 'LD_PRELOAD=$LD_PRELOAD:$0 exec perl -e "$1"' \
+        "$jemalloc" 'for (1 .. 10) { my $text = "x" x ($_ << 20); undef $text; select "", "", "", 0.01 }
+            for (1 .. 3000) { my $text = "x" x (99999 + $_); undef $text } print "done\n"'
+    shows 'threads == 1'
 }
 
 @test "StarPU's tasks are named on their workers' lines, and idle workers do not wait" {

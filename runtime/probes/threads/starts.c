@@ -27,11 +27,12 @@ _Static_assert(sizeof(struct start) <= TAUT_POOLED_BYTES, "a start fits a record
 
 static struct taut_pool starts;
 
-__attribute__((constructor(101))) static void look_for_sanitizer(void)
+__attribute__((constructor(101))) static void look_at_libraries(void)
 {
     taut_threads_are_sanitized =
         taut_dlsym(RTLD_DEFAULT, "__tsan_init") || taut_dlsym(RTLD_DEFAULT, "__msan_init");
     dlerror();
+    taut_waits_find_allocator();
     is_constructed = true;
 }
 

@@ -23,11 +23,16 @@ static struct taut_address_range allocator;
 
 static __thread struct taut_address_range own_runtime __attribute__((tls_model("initial-exec")));
 
+void taut_waits_find_allocator(void)
+{
+    taut_libraries_count(TAUT_LIBRARY_ALLOCATOR, &allocator);
+}
+
 void taut_waits_watch_locks(void)
 {
     if (locks_are_watched)
         return;
-    taut_libraries_count(TAUT_LIBRARY_ALLOCATOR, &allocator);
+    taut_waits_find_allocator();
     locks_are_watched = true;
 }
 

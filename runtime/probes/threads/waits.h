@@ -4,6 +4,9 @@
 
 #include "runtime/core/modules.h"
 
+/* Its threads may be started behind Taut's back, and wait before the program has any. */
+void taut_waits_find_allocator(void);
+
 /* Until the program starts a thread, its locks are left alone. */
 void taut_waits_watch_locks(void);
 
