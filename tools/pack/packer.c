@@ -96,7 +96,7 @@ static bool pack_blocks(struct packer *packer, const char *path, GError **error)
     while (block_scan_next(&scan)) {
         if (block_is_from_later_release(&scan.block))
             copy_block(packer, &scan);
-        else if (block_load(scan.fd, scan.offset, &block, packer->payload))
+        else if (block_scan_load(&scan, &block, packer->payload))
             pack_block(packer, block);
         else
             put_stub(packer, scan.block);

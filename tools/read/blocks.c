@@ -10,8 +10,6 @@
 
 #include "tools/texts.h"
 
-enum { WINDOW_BYTES = 4096 };
-
 GPtrArray *blocks_list_files(const char *dir, GError **error)
 {
     g_autofree char *record = g_build_filename(dir, "record", NULL);
@@ -64,15 +62,33 @@ static bool has_stray_bytes(const struct block_scan *scan, const guint8 *window,
     return false;
 }
 
+/* How many bytes from `next` on are in the window: fewer than a header only at the end; or -1. */
+static ssize_t fill_window(struct block_scan *scan)
+{
+    if (scan->next + sizeof scan->block <= scan->window_end)
+        return (ssize_t)(scan->window_end - scan->next);
+
+    ssize_t size = pread(scan->fd, scan->window, sizeof scan->window, (off_t)scan->next);
+
+    scan->window_start = scan->next;
+    scan->window_end = scan->next + (gsize)MAX(size, 0);
+    return size;
+}
+
+static const guint8 *in_window(const struct block_scan *scan, guint64 offset)
+{
+    return scan->window + (offset - scan->window_start);
+}
+
 /* Zeros between blocks are space that was reserved and never written, not damage. */
 bool block_scan_next(struct block_scan *scan)
 {
     static const guint32 magic = TAUT_MAGIC;
-    guint8 window[WINDOW_BYTES];
     bool strayed = false, found = false, ended = false;
 
     while (!found && !ended) {
-        ssize_t size = pread(scan->fd, window, sizeof window, (off_t)scan->next);
+        ssize_t size = fill_window(scan);
+        const guint8 *window = in_window(scan, scan->next);
         gsize starts =
             size >= (ssize_t)sizeof scan->block ? (gsize)size - sizeof scan->block + 1 : 0;
         gsize at = 0;
@@ -143,24 +159,18 @@ static bool is_chunk_sized(const struct taut_block *block)
            block->length >= sizeof(struct taut_chunk) + (guint64)block->count * BLOCK_PLANES;
 }
 
-bool block_load(int fd, guint64 offset, struct taut_block *block, GByteArray *payload)
+/* `stored` is the payload as in the file; it may be `payload`'s own data, unless it is packed. */
+static bool restore(struct taut_block *block, const guint8 *stored, GByteArray *payload)
 {
-    if (pread(fd, block, sizeof *block, (off_t)offset) != sizeof *block ||
-        !taut_block_header_is_intact(block) || block_is_stub(block))
-        return false;
-
     bool is_packed = block->flags & TAUT_BLOCK_PACKED;
-    g_autofree guint8 *packed = is_packed ? g_malloc(block->length + 1) : NULL;
 
-    if (!is_packed)
-        resize(payload, block->length);
-
-    guint8 *stored = is_packed ? packed : payload->data;
-
-    if (pread(fd, stored, block->length, (off_t)(offset + sizeof *block)) != block->length ||
-        !taut_block_payload_is_intact(block, stored) ||
+    if (block_is_stub(block) || !taut_block_payload_is_intact(block, stored) ||
         (is_packed && !unpack(block, stored, payload)))
         return false;
+    if (!is_packed && stored != payload->data) {
+        resize(payload, block->length);
+        memcpy(payload->data, stored, block->length);
+    }
     if (block->type != TAUT_BLOCK_EVENTS)
         return true;
     if (!is_chunk_sized(block))
@@ -173,4 +183,30 @@ bool block_load(int fd, guint64 offset, struct taut_block *block, GByteArray *pa
         join_planes(times, planes, block->count);
     }
     return true;
+}
+
+bool block_load(int fd, guint64 offset, struct taut_block *block, GByteArray *payload)
+{
+    if (pread(fd, block, sizeof *block, (off_t)offset) != sizeof *block ||
+        !taut_block_header_is_intact(block))
+        return false;
+
+    bool is_packed = block->flags & TAUT_BLOCK_PACKED;
+    g_autofree guint8 *packed = is_packed ? g_malloc(block->length + 1) : NULL;
+
+    if (!is_packed)
+        resize(payload, block->length);
+
+    guint8 *stored = is_packed ? packed : payload->data;
+
+    return pread(fd, stored, block->length, (off_t)(offset + sizeof *block)) == block->length &&
+           restore(block, stored, payload);
+}
+
+bool block_scan_load(const struct block_scan *scan, struct taut_block *block, GByteArray *payload)
+{
+    if (scan->next > scan->window_end)
+        return block_load(scan->fd, scan->offset, block, payload);
+    *block = scan->block;
+    return restore(block, in_window(scan, scan->offset + sizeof *block), payload);
 }

@@ -18,6 +18,8 @@ int blocks_open_file(const char *path, GError **error);
  */
 guint blocks_files_to_keep(guint most);
 
+enum { BLOCK_WINDOW_BYTES = 4096 };
+
 struct block_scan {
     int fd;
     guint64 next;     /* where to look for the next header */
@@ -27,6 +29,10 @@ struct block_scan {
 
     struct taut_block block;
     guint64 offset; /* of the block's header */
+
+    /* The bytes last read. Most blocks are small, and on a network file system reads are dear. */
+    guint64 window_start, window_end;
+    guint8 window[BLOCK_WINDOW_BYTES];
 };
 
 /* Moves to the next intact header; false at the end. */
@@ -49,6 +55,9 @@ static inline bool block_is_stub(const struct taut_block *block)
  * `block` gets its header, with the unpacked length.
  */
 bool block_load(int fd, guint64 offset, struct taut_block *block, GByteArray *payload);
+
+/* The same for the block that the scan has just found. */
+bool block_scan_load(const struct block_scan *scan, struct taut_block *block, GByteArray *payload);
 
 /* A packed chunk's times are four planes: their first bytes, their second bytes, and so on. */
 #define BLOCK_PLANES sizeof(struct taut_times)

@@ -2,12 +2,19 @@
 #ifndef TAUT_READ_DECODER_H
 #define TAUT_READ_DECODER_H
 
+#include "runtime/record/varint.h"
 #include "tools/read/call.h"
 #include "tools/read/chunk_text.h"
 #include "tools/read/clocks.h"
 #include "tools/read/prefetch.h"
 
-enum { DECODER_TOKEN_WINDOW = 192, DECODER_TIME_WINDOW = 32, DECODER_PREFETCHED_OPERATIONS = 32 };
+enum {
+    DECODER_TOKEN_WINDOW = 192,
+    DECODER_TOKEN_REACH = 8 * TAUT_VARINT_MAX_BYTES, /* more than a token and its operands take */
+    DECODER_USUAL_CALL_BYTES = 12,
+    DECODER_TIME_WINDOW = 32,
+    DECODER_PREFETCHED_OPERATIONS = 32,
+};
 
 /* It must not be moved. */
 struct decoder {
@@ -51,6 +58,13 @@ void decoder_clear(struct decoder *decoder);
 /* Moves to the next event. Times never go back, and every scope that opens also closes. */
 bool decoder_next(struct decoder *decoder);
 
+/* Whether the next call is likely to refill `tokens`. */
+static inline bool decoder_is_low_on_tokens(const struct decoder *decoder)
+{
+    return decoder->at + DECODER_USUAL_CALL_BYTES >
+           decoder->tokens + DECODER_TOKEN_WINDOW - DECODER_TOKEN_REACH;
+}
+
 /* Two steps, best some time apart, that fetch the call's operations and what decoder_next needs. */
 static inline void decoder_prefetch_stream(const struct decoder *decoder)
 {
@@ -58,9 +72,11 @@ static inline void decoder_prefetch_stream(const struct decoder *decoder)
                     CLAMP(decoder->call.operation_count, 1, DECODER_PREFETCHED_OPERATIONS) *
                         sizeof(struct operation));
     prefetch(decoder->at, 1);
+    if (decoder->time_count == 0 || decoder_is_low_on_tokens(decoder))
+        prefetch_object(&decoder->text, offsetof(struct chunk_text, held));
     prefetch(&decoder->times[(decoder->time_count - 1) % DECODER_TIME_WINDOW], 1);
 }
 
-void decoder_prefetch_symbol(const struct decoder *decoder);
+void decoder_prefetch_next(const struct decoder *decoder);
 
 #endif

@@ -197,7 +197,7 @@ static const struct {
 };
 
 /* False if the block is damaged. Events are checked only when they are read. */
-static bool take_block(struct indexer *indexer, int fd)
+static bool take_block(struct indexer *indexer, const struct block_scan *scan)
 {
     struct taut_block *block = &indexer->block;
     guint8 type = block->type;
@@ -208,7 +208,7 @@ static bool take_block(struct indexer *indexer, int fd)
 
         g_array_append_val(thread_of_block(indexer)->source->chunks, chunk);
     } else if (type < G_N_ELEMENTS(takers) && takers[type].take) {
-        if (!block_load(fd, indexer->at.offset, block, indexer->payload) ||
+        if (!block_scan_load(scan, block, indexer->payload) ||
             block->length < takers[type].fixed_size + block->count * takers[type].item_size)
             return false;
         takers[type].take(indexer, indexer->payload->data);
@@ -239,7 +239,7 @@ static void index_blocks(struct indexer *indexer, int fd, const char *name)
         }
         if (block_is_stub(&scan.block))
             indexer->node->has_torn_blocks = true;
-        scan.damaged += !take_block(indexer, fd) && !block_is_stub(&scan.block);
+        scan.damaged += !take_block(indexer, &scan) && !block_is_stub(&scan.block);
     }
     if (scan.damaged && g_str_has_suffix(name, TAUT_RAW_SUFFIX))
         indexer->node->has_torn_blocks = true;

@@ -338,7 +338,7 @@ static inline void foresee(struct merge *merge)
                         table->item_size);
     }
     if (third->phase != BEFORE_CALL)
-        decoder_prefetch_symbol(&third->decoder);
+        decoder_prefetch_next(&third->decoder);
     if (third->decoder.call.operation_count && third->index < merge->run->lines->len)
         pairing_prefetch(merge->pairing, third->index, &third->decoder.call,
                          third->phase != BEFORE_CALL);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "runtime/record/varint.h"
 #include "tools/read/source.h"
 
 struct symbol {
@@ -14,11 +13,7 @@ struct symbol {
     guint8 kind;
 };
 
-enum {
-    TOKEN_REACH = 8 * TAUT_VARINT_MAX_BYTES, /* more than a token and its operands can take */
-    FIRST_SYMBOLS = 8,
-    FIRST_OPERATIONS = 4,
-};
+enum { FIRST_SYMBOLS = 8, FIRST_OPERATIONS = 4 };
 
 enum step { STEP_MORE, STEP_CALL, STEP_DAMAGED };
 
@@ -58,7 +53,7 @@ static void refill_tokens(struct decoder *decoder)
 /* Whether the chunk has another token. If so, all of its record can be read unchecked. */
 static inline bool has_token(struct decoder *decoder)
 {
-    if (G_UNLIKELY(decoder->at > decoder->tokens + DECODER_TOKEN_WINDOW - TOKEN_REACH) &&
+    if (G_UNLIKELY(decoder->at > decoder->tokens + DECODER_TOKEN_WINDOW - DECODER_TOKEN_REACH) &&
         decoder->at <= decoder->end)
         refill_tokens(decoder);
     return decoder->at < decoder->end;
@@ -390,10 +385,15 @@ static inline enum step read_symbol(struct decoder *decoder, guint64 token)
 }
 
 /* A guess, which looks only for short tokens. */
-void decoder_prefetch_symbol(const struct decoder *decoder)
+void decoder_prefetch_next(const struct decoder *decoder)
 {
     const guint8 *at = decoder->at;
 
+    if (decoder->time_count == 0)
+        prefetch_object((const void *)((guintptr)decoder->text.times - sizeof decoder->times),
+                        sizeof decoder->times);
+    if (decoder_is_low_on_tokens(decoder))
+        prefetch_object(decoder->text.tokens, DECODER_TOKEN_WINDOW - DECODER_TOKEN_REACH);
     while (decoder->end - at > 2 && *at == TAUT_TOKEN_COMPLETE)
         at += 2;
     if (decoder->end - at < 2)
