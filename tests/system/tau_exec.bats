@@ -172,6 +172,15 @@ print(subprocess.call(["tau_exec", "sh", "-c", "kill -TERM $$"]))'
     [[ $output == *"no option -ebbs"* ]]
 }
 
+@test "a folder's name may hold a dollar, and need not be UTF-8" {
+    for dir in 'run$1$absent' $'caf\xe9'; do
+        in_tau PROFILEDIR="$dir" tau_exec "$PROGRAMS/doomed" finish 3
+        [[ $(ls "$dir") == profile.0.0.0 && $(calls_of MPI_Send "$dir") == "3 " ]]
+        in_tau PROFILEDIR="$dir/all" TAU_PROFILE_FORMAT=merged tau_exec "$PROGRAMS/doomed" finish 4
+        [[ $(ls "$dir/all") == tauprofile.xml && $(calls_of MPI_Send "$dir/all") == "4 " ]]
+    done
+}
+
 @test "flags, tags and tau.conf become settings" {
     [[ $(setting formats tau_exec) == profile && $(setting sampling tau_exec) == false ]]
     [[ $(setting rank_budget TAU_TRACE=1 tau_exec) == unlimited ]]

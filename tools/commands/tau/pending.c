@@ -95,32 +95,47 @@ static bool link_profiles(const char *rank_dir, const char *profile_dir, GError 
     return symlink(profile_dir, link) == 0 || fail_errno(error, "cannot make %s", link);
 }
 
+/* NULL, with errno set, if it cannot be made. */
+static char *make_rank_folder(const char *launch, guint rank)
+{
+    if (g_mkdir_with_parents(launch, 0777) != 0)
+        return NULL;
+    for (guint number = 1;; number++) {
+        g_autofree char *dir =
+            number == 1 ? g_strdup_printf("%s/" RANK_PREFIX "%u", launch, rank)
+                        : g_strdup_printf("%s/" RANK_PREFIX "%u-%u", launch, rank, number);
+
+        if (mkdir(dir, 0777) == 0)
+            return g_steal_pointer(&dir);
+        if (errno != EEXIST)
+            return NULL;
+    }
+}
+
 bool pending_prepare(struct measurement *measurement, const struct launched_rank *rank,
                      GError **error)
 {
-    struct experiment *experiment = measurement->experiment;
     g_autofree char *trace_dir = chosen_folder("TRACEDIR");
     g_autofree char *profile_dir = chosen_folder("PROFILEDIR");
-    const char *home = experiment->trace ? trace_dir : profile_dir;
-    g_autofree char *launch = g_strconcat(LAUNCH_PREFIX, rank->launch, NULL);
-    g_autofree char *name = g_strdup_printf(RANK_PREFIX "%u", rank->rank);
-    bool is_prepared = false;
+    const char *home = measurement->experiment->trace ? trace_dir : profile_dir;
+    g_autofree char *name = g_strconcat(LAUNCH_PREFIX, rank->launch, NULL);
+    /* Not the key `output`, which takes only UTF-8, and a `$` for the start of a variable. */
+    g_autofree char *launch = g_build_filename(home, name, NULL);
+    g_autofree char *dir = NULL;
 
-    g_free(experiment->output);
-    experiment->output = g_build_filename(home, launch, NULL);
     if (rank->rank == 0) {
-        supersede_others(trace_dir, launch);
-        supersede_others(profile_dir, launch);
+        supersede_others(trace_dir, name);
+        supersede_others(profile_dir, name);
     }
     /* A rank that has ended already may be removing the launch's folder just now. */
-    for (int attempt = 0; attempt < ATTEMPTS && !is_prepared; attempt++) {
-        g_clear_error(error);
-        g_clear_pointer(&measurement->key, g_free);
-        is_prepared = measurement_prepare(measurement, NULL, name, error);
-        if (!is_prepared && errno != ENOENT)
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        dir = make_rank_folder(launch, rank->rank);
+        if (dir || errno != ENOENT)
             break;
     }
-    return is_prepared &&
+    if (!dir)
+        return fail_errno(error, "cannot make %s", launch);
+    return measurement_prepare(measurement, dir, NULL, error) &&
            (g_str_equal(home, profile_dir) || link_profiles(measurement->dir, profile_dir, error));
 }
 
