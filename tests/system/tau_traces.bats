@@ -74,11 +74,30 @@ copy_sample() {
     [[ $output == *"no event file is given for tautrace.1.0.0.trc"* ]]
     run -1 tau tau_merge absent.trc out.trc
     [[ $output == *"absent.trc: No such file"* ]]
+    run -1 tau tau_merge -m out.trc tautrace.*.trc out.trc
+    [[ $output == *"out.trc is a trace's name"* ]]
+    run -1 tau tau_merge -m /dev/null tautrace.*.trc out.trc
+    [[ $output == *"/dev/null is not a regular file"* ]]
     run -2 tau tau_merge -x tautrace.0.0.0.trc out.trc
     [[ $output == *usage* && $(cksum ./*) == "$before" && -z $(find . -name '.?*') ]]
     enter_work
     run -1 tau tau_treemerge.pl
     [[ $output == *TAU_TRACE=1* ]]
+}
+
+@test "a converter refuses a folder or a trace's file for its output, and changes nothing" {
+    copy_sample
+    tau tau_treemerge.pl
+    before=$(cksum ./*)
+    for name in .. ...otf2 . '' out/; do
+        run -1 tau tau2otf2 tau.trc tau.edf "$name"
+        [[ $output == *"needs a file's name, not '$name'" ]]
+    done
+    run -1 tau tau2slog2 tau.trc tau.edf -o out/
+    run -1 tau tau_trace2json -chrome tau.trc events.*.edf
+    [[ $output == *"events.1.edf cannot be the output"* ]]
+    run -1 tau tau_trace2json -chrome tautrace.0.0.[012].trc
+    [[ $(cksum ./*) == "$before" && -z $(find . -name '.?*') ]]
 }
 
 @test "tau_treemerge.pl does not wait for a killed run, which is then reported as partial" {

@@ -88,6 +88,25 @@ static char *output_path(const struct converter *converter, const struct call_li
                        NULL);
 }
 
+static bool check_output(const struct converter *converter, const struct call_line *line,
+                         const char *path, GError **error)
+{
+    const char *name = basename(path), *named = line->output ?: "";
+    g_autofree char *stem = g_strndup(name, strlen(name) - strlen(converter->suffix));
+
+    /* OTF2 fills the folder of that name, and empties it after a failure. */
+    if (g_strv_contains((const char *[]){"", ".", "..", NULL}, stem))
+        return fail(error, "the output needs a file's name, not '%s'", named);
+    if (tree_is_same(path, line->paths[0]) || tree_is_same(path, line->paths[1]))
+        return fail(error, "%s is an input, and cannot be the output too", path);
+    /* As the third word of a glob would be. */
+    if (g_str_has_suffix(named, ".trc") || g_str_has_suffix(named, ".edf"))
+        return fail(error, "%s cannot be the output; give one merged trace and its event file",
+                    named);
+    return !g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+           fail(error, "%s is not a regular file", path);
+}
+
 static int convert(const struct converter *converter, char **words, GError **error)
 {
     struct call_line line = {.options = {.viewer_calls = EXPERIMENT_UNLIMITED, .is_shared = true}};
@@ -102,10 +121,8 @@ static int convert(const struct converter *converter, char **words, GError **err
     g_autofree char *path = output_path(converter, &line);
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
 
-    if (tree_is_same(path, line.paths[0]) || tree_is_same(path, line.paths[1]))
-        return !fail(error, "%s is an input, and cannot be the output too", path);
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return !fail(error, "%s is not a regular file", path);
+    if (!check_output(converter, &line, path, error))
+        return 1;
 
     g_autoptr(Run) run = import_open(line.paths, &importer_tau_trace, error);
 

@@ -99,6 +99,8 @@ static bool spares_inputs(const GArray *files, const char *path, GError **error)
     if (trace_file_is_named(path, &(struct trace_file){0}) && access(path, F_OK) == 0)
         return fail(error, "will not replace %s, a thread's trace; name the merged trace last",
                     path);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "%s is not a regular file", path);
     return trace_files_spare(files, path, error);
 }
 
@@ -135,6 +137,8 @@ static int run_merge(char **words, GError **error)
         g_ptr_array_add(traces, argv[optind++]);
     if (traces->len < 2)
         return refuse(MERGE_USAGE, error);
+    if (g_str_has_suffix(edf_path, ".trc"))
+        return !fail(error, "-m names the merged event file, and %s is a trace's name", edf_path);
 
     const char *last = g_ptr_array_remove_index(traces, traces->len - 1);
     bool is_complete = strcmp(last, TO_STDOUT) == 0 || g_str_has_suffix(last, ".trc");
