@@ -56,6 +56,13 @@ useful_on_timeline() {
     done
 }
 
+@test "a taskwait for dependences is a wait" {
+    for compiler in gcc clang; do
+        profile "$BUILT/openmp-$compiler" dependences
+        shows 'calls("omp taskwait") == 40 and calls("task ") == 40 and calls("parallel ") == 3'
+    done
+}
+
 @test "untied tasks are counted once, also when the runtime tells the wrong thread of their end" {
     for compiler in gcc clang; do
         profile "$BUILT/openmp-$compiler" untied

@@ -20,10 +20,10 @@ enum callback {
     MUTEX_ACQUIRED = 27,
 };
 enum { SCOPE_BEGIN = 1, SET_ALWAYS = 5, PARALLEL_LEAGUE = 0x40000000 };
-enum { TASK_IS_IMPLICIT = 2, TASK_IS_EXPLICIT = 4 };
+enum { TASK_IS_IMPLICIT = 2, TASK_IS_EXPLICIT = 4, TASK_IS_TASKWAIT = 0x10 };
 enum sync { SYNC_IMPLICIT = 2, SYNC_TASKWAIT = 5, SYNC_TASKGROUP = 6, SYNC_END_OF_PARALLEL = 9 };
 enum mutex { MUTEX_LOCK = 1, MUTEX_NEST_LOCK = 3, MUTEX_CRITICAL = 5, MUTEX_ORDERED = 7 };
-enum status { STATUS_YIELD = 2, STATUS_SWITCH = 7 };
+enum status { STATUS_YIELD = 2, STATUS_SWITCH = 7, STATUS_TASKWAIT_COMPLETE = 8 };
 
 union data {
     uint64_t site; /* of an explicit task */
@@ -111,11 +111,14 @@ static void on_wait(enum sync sync, int endpoint, union data *parallel, union da
     taut_openmp_wait_begin(kind_of(sync, code), site_of(code));
 }
 
+/* A wait for dependences is told as a task that never runs. */
 static void on_task_create(union data *parent, const void *frame, union data *task, int flags,
                            int has_dependences, const void *code)
 {
-    (void)parent, (void)frame, (void)has_dependences;
+    (void)frame, (void)has_dependences;
     task->site = flags & TASK_IS_EXPLICIT ? site_of(code) ?: taut_openmp_site() : 0;
+    if (flags & TASK_IS_TASKWAIT)
+        on_wait(SYNC_TASKWAIT, SCOPE_BEGIN, NULL, parent, code);
 }
 
 /* Tasks on one thread nest: an untied one that moves on first gives way to the one before it. */
@@ -123,7 +126,11 @@ static void on_task_schedule(union data *prior, enum status status, union data *
 {
     bool is_finished = status != STATUS_SWITCH && status != STATUS_YIELD;
 
-    /* Without a next task, an event was fulfilled or a dependence met, perhaps elsewhere. */
+    if (status == STATUS_TASKWAIT_COMPLETE) {
+        taut_openmp_wait_end();
+        return;
+    }
+    /* Without a next task, an event was fulfilled, perhaps elsewhere. */
     if (!next || next == prior)
         return;
     if (prior && prior != taut_openmp_task(0))

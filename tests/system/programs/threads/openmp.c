@@ -85,6 +85,23 @@ static void recursion(void)
     CHECK(fibonacci(20) == 6765);
 }
 
+/* Alone, a thread has to run each task itself, before its wait or in it. */
+static void dependences(void)
+{
+    for (int threads = 1; threads <= 2; threads++) {
+        int value = 0;
+
+#pragma omp parallel num_threads(threads)
+#pragma omp master
+        for (int i = 1; i <= 20; i++) {
+#pragma omp task depend(out : value) shared(value)
+            value++;
+#pragma omp taskwait depend(in : value)
+            CHECK(value == i);
+        }
+    }
+}
+
 /* Not a recursion: there LLVM 14's runtime often hangs, with no tool at all. */
 static void untied(void)
 {
@@ -254,15 +271,11 @@ static void killed(void)
 
 int main(int argc, char **argv)
 {
-    static const struct habit habits[] = {HABIT(uneven),
-                                          {"tasks", tasks_in_barrier},
-                                          HABIT(locks),
-                                          HABIT(rounds),
-                                          HABIT(recursion),
-                                          HABIT(killed),
-                                          HABIT(untied),
-                                          HABIT(constructs),
-                                          {0}};
+    static const struct habit habits[] = {HABIT(uneven),      {"tasks", tasks_in_barrier},
+                                          HABIT(locks),       HABIT(rounds),
+                                          HABIT(recursion),   HABIT(killed),
+                                          HABIT(dependences), HABIT(untied),
+                                          HABIT(constructs),  {0}};
 
     for (int i = 1; i < argc; i++)
         habit_named(habits, argv[i])->run();
