@@ -182,6 +182,13 @@ line_of() {
         'of("early") | length == 1'
 }
 
+@test "the summary says when threads are too brief for their samples" {
+    sample profile "$BUILT/habits" only_brief
+    says 'choose a shorter sample_period'
+    sample profile "$BUILT/habits" alone
+    run ! grep 'sample_period' results/summary.txt
+}
+
 @test "a program always gets its lowest free descriptor, and need leave none" {
     for spec in profile sample,trace=false; do
         sample "$spec,sample_period=200us" "$BUILT/habits" lowest_descriptor

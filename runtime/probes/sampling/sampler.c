@@ -27,6 +27,8 @@ enum {
     MAX_SPARES = 16,
     BRIEF_LIVES = 8,                     /* after which a new thread is taken to be brief */
     COARSE_PERIOD_NS = 10 * 1000 * 1000, /* at which the first few milliseconds matter little */
+    NOTABLE_PERIODS = 20,                /* that threads have ended without a sample of */
+    NOTABLE_PERCENT = 10,                /* of the process's time */
 };
 
 static struct {
@@ -35,6 +37,7 @@ static struct {
     struct sampler *spares[MAX_SPARES];
     unsigned spare_count;
     _Atomic unsigned brief_lives; /* how many in a row have ended before their first sample */
+    _Atomic uint64_t tails_ns;    /* what ended threads ran after their last whole period */
     _Atomic bool are_waiting;
     _Atomic enum { OFF, BY_EVENTS, BY_TIMER } means;
     uint64_t period_ns, clock_offset_ns;
@@ -147,12 +150,23 @@ static void open_waiting(void)
     pthread_mutex_unlock(&all.lock);
 }
 
+static void note_tails(void)
+{
+    if (all.tails_ns >= NOTABLE_PERIODS * all.period_ns &&
+        all.tails_ns >= taut_clock_ns(CLOCK_PROCESS_CPUTIME_ID) / 100 * NOTABLE_PERCENT)
+        taut_process_note("samples miss over %d%% of the processor time, in threads that end too "
+                          "soon: choose a shorter sample_period",
+                          NOTABLE_PERCENT);
+}
+
 static void tick(struct taut_thread *readings, bool is_last)
 {
     (void)readings;
     if (!is_last && atomic_exchange(&all.are_waiting, false))
         open_waiting();
     drain_all(is_last);
+    if (is_last)
+        note_tails();
 }
 
 static void drain_own(uint32_t scope, uint32_t call, uint64_t since)
@@ -344,6 +358,7 @@ static void thread_ends(struct taut_thread *thread)
     if (!claim(sampler))
         return;
     drain_rest(sampler);
+    all.tails_ns += taut_clock_ns(CLOCK_THREAD_CPUTIME_ID) % all.period_ns;
     all.brief_lives = sampler->lane.lane ? 0 : all.brief_lives + 1;
     sample_lane_close(&sampler->lane);
     release(sampler);
@@ -380,6 +395,7 @@ static void forked(void)
     all.first = own = NULL;
     all.spare_count = 0;
     all.brief_lives = 0;
+    all.tails_ns = 0;
     all.are_waiting = false;
     all.means = OFF;
     sample_timer_forget();

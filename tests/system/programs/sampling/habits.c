@@ -260,6 +260,18 @@ static void brief_then_long(void)
     run_thread(outlive);
 }
 
+static void *burn_briefly(void *unused)
+{
+    BURN(0.004);
+    return unused;
+}
+
+static void only_brief(void)
+{
+    for (int i = 0; i < 100; i++)
+        run_thread(burn_briefly);
+}
+
 static void *keep_starting(void *unused)
 {
     while (!is_over)
@@ -324,6 +336,7 @@ int main(int argc, char **argv)
                                           HABIT(dies),
                                           HABIT(ends_thread_only),
                                           HABIT(brief_then_long),
+                                          HABIT(only_brief),
                                           HABIT(lowest_descriptor),
                                           HABIT(no_free_descriptor),
                                           HABIT(keeps_plug_in),
