@@ -64,6 +64,12 @@ CSV
     calls_are results <<<$'main,1\nsteps,4\nstep,1111'
 }
 
+@test "a profiler written in Python gets the events that it would alone, on any thread" {
+    run -0 record python "$PYTHON" own_profiler.py
+    [[ $(grep -v '^taut: ' <<<"$output") == "$(as_user "$PYTHON" own_profiler.py)" ]]
+    calls_are results <<<$'watch,2\nstep,6'
+}
+
 @test "pytau's timers outlast the function that starts them, under tau_python" {
     as_user PROFILEDIR=profiles "$PREFIX/libexec/taut/tau/tau_python" \
         -tau-python-interpreter="$PYTHON" annotated.py

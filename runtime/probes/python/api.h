@@ -31,7 +31,7 @@ struct py_allocator {
     void (*free)(void *context, void *memory);
 };
 
-enum { PY_METH_VARARGS = 1, PY_DOMAIN_RAW = 0 };
+enum { PY_METH_VARARGS = 1, PY_METH_O = 8, PY_DOMAIN_RAW = 0 };
 enum { PY_CALL = 0, PY_RETURN = 3, PY_C_CALL, PY_C_EXCEPTION, PY_C_RETURN };
 
 typedef int (*py_profiler)(struct py_object *own, struct py_object *frame, int event,
@@ -59,6 +59,7 @@ typedef int (*py_audit_hook)(const char *event, struct py_object *arguments, voi
     X(int, PySequence_Contains, (struct py_object *, struct py_object *))                          \
     X(int, PySys_AddAuditHook, (py_audit_hook, void *))                                            \
     X(struct py_object *, PySys_GetObject, (const char *))                                         \
+    X(int, PySys_SetObject, (const char *, struct py_object *))                                    \
     X(void *, PyThreadState_Get, (void))                                                           \
     X(struct py_object *, PyTuple_GetItem, (struct py_object *, ssize_t))                          \
     X(const char *, PyBytes_AsString, (struct py_object *))                                        \

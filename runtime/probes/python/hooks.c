@@ -21,10 +21,13 @@ static struct {
     bool is_waiting;    /* for the program to start, to follow all of it */
     unsigned followers; /* while there are any, new threads are followed too */
     size_t profiler_at; /* in words; 0 if it is not known */
+    const struct py_method *real_setter;
+    struct py_method setter; /* in the place of sys.setprofile */
 } python;
 
 static __thread struct {
     bool is_followed, is_installing;
+    bool is_other_new; /* it has had no event yet, and replaced none of the program's */
     py_profiler other; /* the program's own, which gets each event too */
 } self __attribute__((tls_model("initial-exec")));
 
@@ -47,7 +50,13 @@ static void install(py_profiler profiler)
 static int tell_both(struct py_object *own, struct py_object *frame, int event,
                      struct py_object *argument)
 {
-    int result = self.other(own, frame, event, argument);
+    /* Alone, the other would not see the return of the call that set it. */
+    bool is_hidden = self.is_other_new && event == PY_C_RETURN &&
+                     ((const struct py_builtin *)argument)->method == &python.setter;
+
+    self.is_other_new = false;
+
+    int result = is_hidden ? 0 : self.other(own, frame, event, argument);
 
     /* A call that the other refuses is not made. */
     if (result == 0 || (event != PY_CALL && event != PY_C_CALL))
@@ -70,6 +79,43 @@ static int share_hook(void *unused)
     else
         install(taut_python_event);
     return 0;
+}
+
+static struct py_object *set_profiler(struct py_object *module, struct py_object *function)
+{
+    bool was_alone = thread_state()[python.profiler_at] == taut_python_event;
+
+    self.is_installing = true;
+
+    struct py_object *result = python.real_setter->function(module, function);
+
+    self.is_installing = false;
+    if (result) {
+        self.is_other_new = was_alone && function != taut_py.none;
+        share_hook(NULL);
+    }
+    return result;
+}
+
+/* An audit hook runs before the profiler is set, and a pending call only after its first event. */
+static void replace_setter(void)
+{
+    struct py_object *object = taut_py.PySys_GetObject("setprofile");
+    const struct py_builtin *real = (const struct py_builtin *)object;
+
+    if (python.real_setter || !python.profiler_at || !object ||
+        object->type != taut_py.PySys_GetObject("getprofile")->type ||
+        real->method->flags != PY_METH_O)
+        return;
+    python.real_setter = real->method;
+    python.setter = *real->method;
+    python.setter.function = set_profiler;
+
+    PY_OWNED module_name = taut_python_attribute(object, "__module__");
+    PY_OWNED ours = taut_py.PyCFunction_NewEx(&python.setter, real->self, module_name);
+
+    if (!ours || taut_py.PySys_SetObject("setprofile", ours) != 0)
+        taut_py.PyErr_Clear();
 }
 
 static void note_other_profiler(void)
@@ -100,6 +146,7 @@ static bool follow(void)
         return false;
     }
     install(taut_python_event);
+    replace_setter();
     python.followers++;
     return true;
 }
