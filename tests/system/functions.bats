@@ -84,6 +84,17 @@ PATHS
     [[ $(TAU_OPTIONS='" -optAppCC=gcc"' tau_cc.sh -tau:showcompiler) == gcc ]]
 }
 
+@test "a header that includes TAU.h is precompiled, with or without -c" {
+    echo '#include <TAU.h>' >early.h
+    for flags in "" -c "-x c-header"; do
+        rm -f early.h.gch
+        # shellcheck disable=SC2086 # none or several words
+        tau_cc.sh $flags early.h -o early.h.gch
+        run -0 tau_cc.sh -H -include early.h -c "$SOURCES/helper.c" -o unused.o
+        [[ $output == "! "*early.h.gch* ]]
+    done
+}
+
 @test "another tool's hooks are not displaced" {
     gcc -shared -fPIC -o libother.so "$SOURCES/other_tool.c"
     tau_cc.sh -optNoMpi -o hooked functions.o helper.o "$PWD/libother.so"

@@ -77,40 +77,58 @@ static bool take_option(CompileOptions *options, char *word, const char *compile
     return true;
 }
 
-static bool is_source(const char *path)
+/* A header is compiled to a precompiled one, and not linked. */
+enum input { INPUT_OTHER, INPUT_SOURCE, INPUT_HEADER };
+
+static enum input input_by_ending(const char *path)
 {
     const char *dot = strrchr(path, '.');
     g_autofree char *ending = g_ascii_strdown(dot ? dot + 1 : "", -1);
 
-    return IS_AMONG(ending, "c", "i", "cc", "cp", "cpp", "cxx", "c++", "ii", "f", "for", "ftn",
-                    "fpp", "f77", "f90", "f95", "f03", "f08");
+    if (IS_AMONG(ending, "c", "i", "cc", "cp", "cpp", "cxx", "c++", "ii", "f", "for", "ftn", "fpp",
+                 "f77", "f90", "f95", "f03", "f08"))
+        return INPUT_SOURCE;
+    return IS_AMONG(ending, "h", "hh", "hp", "hpp", "hxx", "h++") ? INPUT_HEADER : INPUT_OTHER;
+}
+
+static enum input input_by_language(const char *language)
+{
+    if (IS_AMONG(language, "c", "c++", "f77", "f95", "f77-cpp-input", "f95-cpp-input"))
+        return INPUT_SOURCE;
+    return IS_AMONG(language, "c-header", "c++-header") ? INPUT_HEADER : INPUT_OTHER;
 }
 
 static void classify(CompileOptions *options, const GPtrArray *words)
 {
-    bool has_language = false;
+    enum input declared = INPUT_OTHER;
+    bool has_only_headers = true;
 
     for (guint i = 0; i < words->len; i++) {
         const char *word = words->pdata[i], *next = i + 1 < words->len ? words->pdata[i + 1] : "";
 
-        if (g_str_has_prefix(word, "-x")) {
-            const char *language = word[2] ? word + 2 : next;
-
-            has_language = IS_AMONG(language, "c", "c++", "c-header", "c++-header", "f77", "f95",
-                                    "f77-cpp-input", "f95-cpp-input");
-        }
+        if (g_str_has_prefix(word, "-x"))
+            declared = input_by_language(word[2] ? word + 2 : next);
         if (IS_AMONG(word, "-o", "-x", "-I", "-L", "-D", "-U", "-J", "-B", "-T", "-u", "-z", "-MF",
                      "-MT", "-MQ", "-include", "-imacros", "-isystem", "-iquote", "-idirafter",
                      "-isysroot", "--sysroot", "--param", "-target", "-module", "-Xlinker",
                      "-Xassembler", "-Xpreprocessor", "-Xclang")) {
             i++;
         } else if (*word != '-' || !word[1]) {
+            enum input input = declared == INPUT_OTHER ? input_by_ending(word) : declared;
+
             options->has_inputs = true;
-            if (has_language || is_source(word))
+            has_only_headers &= input == INPUT_HEADER;
+            if (input != INPUT_OTHER)
                 g_ptr_array_add(options->sources, g_strdup(word));
         }
         options->only_compiles |= IS_AMONG(word, "-c", "-S", "-r", "-fsyntax-only");
         options->only_preprocesses |= IS_AMONG(word, "-E", "-M", "-MM");
+    }
+    /* Without -c, an MPI wrapper would add its libraries, and so ask for a link. */
+    if (options->has_inputs && has_only_headers && !options->only_compiles &&
+        !options->only_preprocesses) {
+        g_ptr_array_add(options->words, g_strdup("-c"));
+        options->only_compiles = true;
     }
 }
 
