@@ -97,6 +97,29 @@ static void a_noisy_program_is_allowed_its_spread(G_GNUC_UNUSED void **state)
     close_history(database);
 }
 
+static bool is_last_flagged(struct database *database, const char *limit_texts)
+{
+    g_autoptr(GArray) limits = limits_of(limit_texts);
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_auto_t *rows = json_array();
+
+    assert_true(trend_show(&(struct trend){database, {0}, limits, BASELINE_RUNS, text, rows},
+                           "solve", NULL));
+    return json_is_true(json_object_get(json_array_get(rows, json_array_size(rows) - 1), "slower"));
+}
+
+static void a_region_is_shown_against_its_own_limit(G_GNUC_UNUSED void **state)
+{
+    struct database *database = new_history();
+
+    for (int i = 1; i <= 4; i++)
+        keep(database, made_up(i, 500 * SECOND, (i < 4 ? 100 : 130) * SECOND));
+    assert_true(is_last_flagged(database, "10%|other=50%"));
+    assert_false(is_last_flagged(database, "10%|solve=50%"));
+    assert_true(is_last_flagged(database, "solve=10%|50%"));
+    close_history(database);
+}
+
 static void only_runs_that_are_alike_are_compared(G_GNUC_UNUSED void **state)
 {
     struct database *database = new_history();
@@ -203,6 +226,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_outlier_neither_hides_nor_causes_an_alarm),
         cmocka_unit_test(a_noisy_program_is_allowed_its_spread),
+        cmocka_unit_test(a_region_is_shown_against_its_own_limit),
         cmocka_unit_test(only_runs_that_are_alike_are_compared),
         cmocka_unit_test(a_run_comes_back_as_it_went_in),
         cmocka_unit_test(version_1_is_read_and_added_to),

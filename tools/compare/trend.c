@@ -105,6 +105,25 @@ static const struct entry *load_entry(const struct trend *trend, const struct ke
     return found;
 }
 
+/* As in a gate, a limit that names it holds instead of the general ones. */
+static bool exceeds_limits(const GArray *limits, const struct entry *usual,
+                           const struct entry *entry)
+{
+    bool is_named = false, exceeds_own = false, exceeds_general = false;
+
+    for (guint i = 0; i < limits->len; i++) {
+        const struct limit *limit = &g_array_index(limits, struct limit, i);
+        bool is_own = g_strcmp0(limit->name, entry->name) == 0;
+        bool exceeds = limit_is_exceeded(limit, usual->inclusive, entry->inclusive,
+                                         MAX(usual->noise, entry->noise));
+
+        is_named |= is_own;
+        exceeds_own |= is_own && exceeds;
+        exceeds_general |= !limit->name && exceeds;
+    }
+    return is_named ? exceeds_own : exceeds_general;
+}
+
 static void show_run(const struct trend *trend, struct grid *grid, const struct kept_run *run,
                      const struct entry *entry, const GPtrArray *earlier)
 {
@@ -112,15 +131,8 @@ static void show_run(const struct trend *trend, struct grid *grid, const struct 
         digest_flaw(run->digest) ? NULL : baseline_of(trend, run->digest, earlier);
     const struct entry *usual = baseline ? digest_find(baseline, entry->kind, entry->name) : NULL;
     g_autofree char *labels = texts_join(run->labels, " ");
-    bool is_slower = false;
+    bool is_slower = usual && exceeds_limits(trend->limits, usual, entry);
 
-    for (guint i = 0; usual && i < trend->limits->len; i++) {
-        const struct limit *limit = &g_array_index(trend->limits, struct limit, i);
-
-        is_slower |= (!limit->name || strcmp(limit->name, entry->name) == 0) &&
-                     limit_is_exceeded(limit, usual->inclusive, entry->inclusive,
-                                       MAX(usual->noise, entry->noise));
-    }
     begin_row(trend, grid, run,
               json_pack("{ss sI sf sf so sb sb}", "kind",
                         strcmp(entry->name, GATE_ELAPSED) ? entry_kinds[entry->kind] : "run",
