@@ -206,6 +206,13 @@ END
     found failure job 'ran, but'
 }
 
+@test "an output directory that the first job would make is tried in its parent" {
+    as_user tee default.yaml <<<"output: $WORK/later/runs/"
+    run -0 as_user TAUT_TEMPLATE_PATH="$WORK" taut doctor scratch
+    found ok scratch "$WORK can hold results"
+    [[ ! -e later ]]
+}
+
 @test "a node whose kernel distrusts the processor's counter gets a warning" {
     needs_root
     install -m 644 /dev/stdin "$MINE/source" <<<hpet

@@ -1,6 +1,8 @@
 #include "tools/doctor/doctor.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "tools/doctor/attempt.h"
 #include "tools/doctor/cluster.h"
@@ -95,9 +97,19 @@ static bool choose(char *const *names, bool chosen[CHECK_COUNT], GError **error)
 
 static char *results_place(const char *typed, const char *prefix)
 {
-    g_autoptr(Draft) draft = typed ? NULL : spec_resolve(NULL, prefix, export_names(), NULL);
+    if (typed)
+        return tree_absolute(typed);
 
-    return tree_absolute(typed ?: draft ? draft->experiment->output : "");
+    g_autoptr(Draft) draft = spec_resolve(NULL, prefix, export_names(), NULL);
+    char *dir = tree_absolute(draft ? draft->experiment->output : "");
+
+    /* The first job makes what is missing. We may be root, and would shut the users out of it. */
+    while (access(dir, F_OK) != 0 && errno == ENOENT) {
+        g_autofree char *missing = dir;
+
+        dir = g_path_get_dirname(missing);
+    }
+    return dir;
 }
 
 static bool is_due(const struct examination *exam, const struct check *check)
