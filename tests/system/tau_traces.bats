@@ -88,7 +88,10 @@ copy_sample() {
 @test "a converter refuses a folder or a trace's file for its output, and changes nothing" {
     copy_sample
     tau tau_treemerge.pl
+    as_user touch app
     before=$(cksum ./*)
+    run -1 tau tau2otf2 tau.trc tau.edf app
+    [[ $output == *"a folder called app, which is a file"* ]]
     for name in .. ...otf2 . '' out/; do
         run -1 tau tau2otf2 tau.trc tau.edf "$name"
         [[ $output == *"needs a file's name, not '$name'" ]]

@@ -15,6 +15,7 @@ struct converter {
     const char *idle, *idle_with_value; /* flags that ask for what is done anyway, or tune TAU */
     const char *unsupported;
     const char *expected; /* a flag that is assumed, or NULL */
+    bool has_folder;      /* named as the output, without the suffix */
 };
 
 struct call_line {
@@ -91,11 +92,11 @@ static char *output_path(const struct converter *converter, const struct call_li
 static bool check_output(const struct converter *converter, const struct call_line *line,
                          const char *path, GError **error)
 {
-    const char *name = basename(path), *named = line->output ?: "";
-    g_autofree char *stem = g_strndup(name, strlen(name) - strlen(converter->suffix));
+    const char *named = line->output ?: "";
+    g_autofree char *stem = g_strndup(path, strlen(path) - strlen(converter->suffix));
 
     /* OTF2 fills the folder of that name, and empties it after a failure. */
-    if (g_strv_contains((const char *[]){"", ".", "..", NULL}, stem))
+    if (g_strv_contains((const char *[]){"", ".", "..", NULL}, basename(stem)))
         return fail(error, "the output needs a file's name, not '%s'", named);
     if (tree_is_same(path, line->paths[0]) || tree_is_same(path, line->paths[1]))
         return fail(error, "%s is an input, and cannot be the output too", path);
@@ -103,6 +104,9 @@ static bool check_output(const struct converter *converter, const struct call_li
     if (g_str_has_suffix(named, ".trc") || g_str_has_suffix(named, ".edf"))
         return fail(error, "%s cannot be the output; give one merged trace and its event file",
                     named);
+    if (converter->has_folder && g_file_test(stem, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "%s needs a folder called %s, which is a file; choose another name",
+                    path, stem);
     return !g_file_test(path, G_FILE_TEST_EXISTS) || g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
            fail(error, "%s is not a regular file", path);
 }
@@ -154,6 +158,7 @@ static int run_otf2(char **words, GError **error)
         .idle = " -v ",
         .idle_with_value = " -n ",
         .unsupported = " -z ",
+        .has_folder = true,
     };
 
     return convert(&converter, words, error);
@@ -187,7 +192,7 @@ const struct command command_tau2otf2 = {
     .name = "tau2otf2",
     .details = "Converts a merged trace to OTF2, for Vampir or ViTE.\n\n"
                "Example:\n"
-               "  tau2otf2 tau.trc tau.edf app\n",
+               "  tau2otf2 tau.trc tau.edf traces\n",
     .run = run_otf2,
 };
 
