@@ -120,7 +120,7 @@ static int examine(struct dl_phdr_info *object, size_t size, void *data)
             find_build_id(&search->module,
                           (const char *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr),
                           object->dlpi_phdr[i].p_memsz);
-    if (!realpath(*object->dlpi_name ? object->dlpi_name : "/proc/self/exe", search->path))
+    if (!realpath(*object->dlpi_name ? object->dlpi_name : "/proc/thread-self/exe", search->path))
         strncpy(search->path, object->dlpi_name, sizeof search->path - 1);
     return 1;
 }

@@ -208,6 +208,17 @@ line_of() {
     done
 }
 
+@test "functions have names though main ended before the first sample" {
+    sample profile "$BUILT/habits" main_leaves
+    shows samples 'of("early") | length == 1'
+}
+
+@test "a busy program is shown though another replaced it" {
+    sample profile "$BUILT/habits" alone execs
+    summary_is results complete 1
+    shows samples 'of("early") | length == 1'
+}
+
 @test "512 threads at once run on, though little memory may be locked" {
     sample profile,sample_period=250us prlimit --memlock=65536 "$BUILT/habits" crowd
     summary_is results complete 1

@@ -185,8 +185,10 @@ void source_choose_members(struct process **all, guint count, bool *unwanted)
                                  !(flags_of(process) & TAUT_PROCESS_MPI);
         if (any_has_calls)
             unwanted[i] = !source_has_calls(process) && !is_busy(process, busiest_ns);
+        else if (unwanted[i]) /* exec replaced it */
+            unwanted[i] = !is_busy(process, busiest_ns);
         else
-            unwanted[i] |=
+            unwanted[i] =
                 !stands_for_rank(process, i + 1 == count) || is_errand(process, busiest_ns);
         any_is_kept |= !unwanted[i];
     }

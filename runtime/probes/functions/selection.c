@@ -34,7 +34,7 @@ static int find_object(struct dl_phdr_info *object, size_t size, void *data)
     (void)size;
     if (query->address < range.start || query->address >= range.end)
         return 0;
-    query->object = *object->dlpi_name ? object->dlpi_name : "/proc/self/exe";
+    query->object = *object->dlpi_name ? object->dlpi_name : "/proc/thread-self/exe";
     query->bias = object->dlpi_addr;
     for (int i = 0; i < object->dlpi_phnum && !query->linked; i++)
         if (object->dlpi_phdr[i].p_type == PT_NOTE)

@@ -327,6 +327,12 @@ static void main_leaves(void)
     pthread_exit(NULL);
 }
 
+static void execs(void)
+{
+    execlp("uname", "uname", NULL);
+    abort();
+}
+
 int main(int argc, char **argv)
 {
     static const struct habit habits[] = {HABIT(alone),
@@ -351,6 +357,7 @@ int main(int argc, char **argv)
                                           HABIT(crowd),
                                           HABIT(outlives_record),
                                           HABIT(main_leaves),
+                                          HABIT(execs),
                                           {0}};
 
     for (int i = 1; i < argc; i++)
