@@ -385,6 +385,28 @@ static void serial_code_is_named_only_if_it_is_sizeable(G_GNUC_UNUSED void **sta
     assert_first_says(little, "A rank works for 8.00 s on one of its 2 threads.");
 }
 
+/* The main thread is in a region for the seconds in `data`; two others are for all 10. */
+static void led_by_others(G_GNUC_UNUSED int rank, void *data)
+{
+    int seconds = *(int *)data;
+
+    if (seconds)
+        take_share((struct share){"loop", 0, seconds, seconds});
+    for (int i = 0; i < 2; i++)
+        run_worker((struct share[]){{"loop", 0, 10, 10}, {0}});
+    mock_finalize(10 * SECOND);
+}
+
+static void waiting_for_other_threads_teams_is_no_serial_work(G_GNUC_UNUSED void **state)
+{
+    for (int seconds = 0; seconds < 2; seconds++) {
+        g_autoptr(Summary) summary =
+            diagnosed((struct recording){1, led_by_others, &seconds, .probes = 0});
+
+        assert_findings(summary, "");
+    }
+}
+
 static void assert_team(const struct efficiency *efficiency, double hybrid, double serial,
                         double regions)
 {
@@ -556,6 +578,7 @@ int main(void)
         cmocka_unit_test(threads_have_efficiencies_in_each_phase),
         cmocka_unit_test(a_region_in_two_phases_gives_estimates),
         cmocka_unit_test(serial_code_is_named_only_if_it_is_sizeable),
+        cmocka_unit_test(waiting_for_other_threads_teams_is_no_serial_work),
         cmocka_unit_test(threads_pay_the_overhead_side_by_side),
         cmocka_unit_test(a_rank_is_all_its_runs_but_not_the_sum_of_their_memory),
         cmocka_unit_test(io_in_the_background_costs_what_is_waited_for),

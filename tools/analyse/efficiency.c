@@ -10,6 +10,7 @@ struct times {
     double span, lost; /* lost to MPI and to Taut */
     double polling, elsewhere, blocked;
     double in_regions;  /* the main thread's, outside MPI */
+    double in_teams;    /* the same, MPI included */
     double region_work; /* all threads' */
 };
 
@@ -98,6 +99,8 @@ static void add_main_row(struct efficiencies *all, guint32 phase, const struct r
         times->span += time;
     if (region_is_io(region) || region->role == REGION_THREAD_WAIT)
         times->blocked += time;
+    if (parallel)
+        times->in_teams += time;
     if (region->role == REGION_MPI || region->role == REGION_OVERHEAD) {
         times->lost += time;
         times->polling += region->role == REGION_MPI && region_is_poll(region) ? time : 0;
@@ -202,6 +205,15 @@ static void add_team(struct account *account, double useful, guint size)
     account->team_ranks++;
 }
 
+/*
+ * The scheme takes the main thread to lead every team. It does not if the threads did far more work
+ * in regions than fits into its time there: then its waiting for them would pass for serial work.
+ */
+static bool is_led_by_main(const struct times *times, guint size)
+{
+    return times->region_work <= 2 * times->in_teams * size;
+}
+
 void efficiencies_end_rank(struct efficiencies *all, struct rank_time *rank)
 {
     /* The most that were alive at once, since a runtime may end its threads and begin others. */
@@ -209,6 +221,9 @@ void efficiencies_end_rank(struct efficiencies *all, struct rank_time *rank)
 
     rank->team = (guint)MAX(size, 1);
     share_out_work(all);
+
+    guint led = is_led_by_main(&account_of(all, 0)->rank, rank->team) ? rank->team : 1;
+
     for (guint i = 0; i < all->touched->len; i++) {
         struct account *account = all->touched->pdata[i];
         double useful = MAX(account->rank.span - account->rank.lost, 0);
@@ -217,7 +232,7 @@ void efficiencies_end_rank(struct efficiencies *all, struct rank_time *rank)
         if (rank->is_whole && rank->uses_mpi)
             add_rank(account, rank->process->rank, useful);
         if (rank->is_whole)
-            add_team(account, useful, rank->team);
+            add_team(account, useful, led);
         if (rank->is_whole && !account->efficiency.phase) {
             rank->span = as_time(account->rank.span);
             rank->useful = as_time(useful);
