@@ -21,7 +21,7 @@ hangs() {
     submit -N2 -n4 <<<"srun --tau $PROGRAMS/hang $1"
     # `taut status` starts a step of its own, which must not be the first.
     wait_until 30 test -d "tau-$JOB.0"
-    wait_until 40 has_hung "${@:2}" || { cat status.out && return 1; }
+    wait_until 40 has_hung "${@:2}" || { cat status.out job.out && return 1; }
     cat status.out
 }
 
