@@ -75,6 +75,13 @@ has_known_io() {
     done
 }
 
+@test "a child's bytes and blocks are kept beside a parent that has other calls" {
+    build gcc writer writer.c -ldl
+    record io,heap=true "$BUILT/writer"
+    lists --files 'file("checkpoint") | moved == [100, 0]'
+    lists --heap 'left == [1, 64]'
+}
+
 has_only_the_ranks_own() {
     lists --files 'map([.rank, .region, .sent_bytes]) | sort == ([0, 1] |
         map([., "fclose", 0], [., "fopen", 0], [., "fprintf", 100]))'

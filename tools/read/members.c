@@ -9,7 +9,7 @@
 
 /* What a thread and its lanes recorded. */
 struct work {
-    bool has_calls, has_figures;
+    bool has_calls, has_figures, has_data;
     double sampled_ns;
 };
 
@@ -38,6 +38,18 @@ static bool is_incidental(const struct run *run, const struct thread *thread,
     return entry->kind == TAUT_KIND_METER || entry->kind == TAUT_KIND_HEAP ||
            region->role == REGION_THREAD_WAIT || g_str_equal(region->group, "thread") ||
            g_str_equal(region->group, "io");
+}
+
+/* Blocks of the heap, or bytes that were written or read. */
+static bool is_data(const struct run *run, const struct thread *thread,
+                    const struct taut_entry *entry)
+{
+    const struct region *region =
+        run_region(run, source_region(run, thread->process, entry->region));
+
+    return entry->kind == TAUT_KIND_HEAP ||
+           (entry->kind == TAUT_KIND_FILE && g_str_equal(region->group, "io") &&
+            (entry->counters.sent || entry->counters.received));
 }
 
 static void weigh_energy(const struct run *run, const struct thread *lane, const GArray *entries)
@@ -69,6 +81,7 @@ static void weigh(const struct run *run, struct thread *thread, struct work *wor
     for (guint i = 0; i < entries->len; i++) {
         const struct taut_entry *entry = &g_array_index(entries, struct taut_entry, i);
 
+        work->has_data |= thread->lane != TAUT_LANE_SAMPLES && is_data(run, thread, entry);
         if (thread->lane == TAUT_LANE_SAMPLES)
             work->sampled_ns += entry->kind == TAUT_KIND_PLAIN ? (double)entry->counters.sent : 0;
         else if (is_incidental(run, thread, entry))
@@ -106,6 +119,7 @@ void source_drop_idle_threads(const struct run *run, struct process *process)
         weigh(run, all[i], work);
         busiest = MAX(busiest, work->sampled_ns);
         process->source->has_calls |= work->has_calls;
+        process->source->has_data |= work->has_data;
         process->source->sampled_ns += work->sampled_ns - before;
     }
     for (guint i = 0; i < process->threads->len; i++) {
@@ -167,6 +181,19 @@ static bool stands_for_rank(const struct process *process, bool is_latest)
            (!has_own_ending(process) || process->source->block.exit_status != 0);
 }
 
+/* Such as a forked writer of checkpoints, which uses little of a processor. */
+static bool is_worker_of_member(const struct process *process, struct process **all, guint count,
+                                const bool *unwanted)
+{
+    const struct taut_process_block *block = &process->source->block;
+
+    for (guint i = 0; i < count && process->source->has_data; i++)
+        if (!unwanted[i] &&
+            strncmp(all[i]->source->block.program, block->program, sizeof block->program) == 0)
+            return true;
+    return false;
+}
+
 void source_choose_members(struct process **all, guint count, bool *unwanted)
 {
     struct process *leader = follow_execs(all, count, unwanted);
@@ -194,4 +221,7 @@ void source_choose_members(struct process **all, guint count, bool *unwanted)
     }
     for (guint i = 0; i < count && !any_is_kept; i++)
         unwanted[i] = all[i] != leader;
+    for (guint i = 0; i < count; i++)
+        if (unwanted[i] && has_own_ending(all[i]))
+            unwanted[i] = !is_worker_of_member(all[i], all, count, unwanted);
 }
