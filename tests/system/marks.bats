@@ -57,6 +57,7 @@ ROWS
     [[ $(grep -c '^State, rank-1, .*, 1.000000, solve$' <<<"$output") == 3 ]]
     [[ $(grep -c '^State, rank-1, .*, 3.000000, MPI_Sendrecv$' <<<"$output") == 9 ]]
     [[ $(grep -c '^State, rank-1.categories.*, SendResults$' <<<"$output") == 3 ]]
+    grep -q '^Variable, rank-1[^,]*, resident memory (bytes), ' <<<"$output"
 }
 
 @test "a kill inside a region loses no count, nor the region's time" {

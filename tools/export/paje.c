@@ -4,6 +4,7 @@
 #include "tools/export/arguments.h"
 #include "tools/export/digits.h"
 #include "tools/export/export.h"
+#include "tools/export/labels.h"
 #include "tools/units.h"
 
 enum { LINE_ROOM = 160, NS_PER_S = 1000000000 };
@@ -156,7 +157,8 @@ static void value(struct sink *sink, const struct thread *thread, const struct c
     if (!isfinite(call->value))
         return;
     if (!paje->has_counter[call->counter]) {
-        g_autofree char *name = quotable(paje, run_counter(paje->run, call->counter)->name);
+        g_autofree char *label = export_counter_name(run_counter(paje->run, call->counter));
+        g_autofree char *name = quotable(paje, label);
 
         paje->has_counter[call->counter] = true;
         output_printf(paje->output, "1 c%u P \"%s\" \"0 0 0\"\n", call->counter, name);
