@@ -80,6 +80,8 @@ has_known_io() {
     record io,heap=true "$BUILT/writer"
     lists --files 'file("checkpoint") | moved == [100, 0]'
     lists --heap 'left == [1, 64]'
+    record io "$BUILT/writer" 'dd if=/dev/zero of=large bs=1M count=1' 'dd if=/dev/zero of=small count=1'
+    lists --files 'file("large") | moved == [1048576, 0]' 'file("small") == []'
 }
 
 has_only_the_ranks_own() {

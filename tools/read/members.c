@@ -5,11 +5,12 @@
 /* With no calls, it takes this share of the busiest one's sampled time to count. */
 #define PROCESS_SHARE 0.05
 #define THREAD_SHARE 0.01
-#define LEAST_BUSY_NS 1e8 /* of a process */
+#define LEAST_BUSY_NS 1e8  /* of a process */
+#define LEAST_IO_BYTES 1e6 /* of another program; small commands read a few kB of settings */
 
 /* What a thread and its lanes recorded. */
 struct work {
-    bool has_calls, has_figures, has_data;
+    bool has_calls, has_figures;
     double sampled_ns;
 };
 
@@ -40,16 +41,16 @@ static bool is_incidental(const struct run *run, const struct thread *thread,
            g_str_equal(region->group, "io");
 }
 
-/* Blocks of the heap, or bytes that were written or read. */
-static bool is_data(const struct run *run, const struct thread *thread,
-                    const struct taut_entry *entry)
+static void weigh_data(const struct run *run, const struct thread *thread,
+                       const struct taut_entry *entry)
 {
+    struct process_source *source = thread->process->source;
     const struct region *region =
         run_region(run, source_region(run, thread->process, entry->region));
 
-    return entry->kind == TAUT_KIND_HEAP ||
-           (entry->kind == TAUT_KIND_FILE && g_str_equal(region->group, "io") &&
-            (entry->counters.sent || entry->counters.received));
+    source->has_allocated |= entry->kind == TAUT_KIND_HEAP;
+    if (entry->kind == TAUT_KIND_FILE && g_str_equal(region->group, "io"))
+        source->io_bytes += (double)entry->counters.sent + (double)entry->counters.received;
 }
 
 static void weigh_energy(const struct run *run, const struct thread *lane, const GArray *entries)
@@ -81,7 +82,8 @@ static void weigh(const struct run *run, struct thread *thread, struct work *wor
     for (guint i = 0; i < entries->len; i++) {
         const struct taut_entry *entry = &g_array_index(entries, struct taut_entry, i);
 
-        work->has_data |= thread->lane != TAUT_LANE_SAMPLES && is_data(run, thread, entry);
+        if (thread->lane != TAUT_LANE_SAMPLES)
+            weigh_data(run, thread, entry);
         if (thread->lane == TAUT_LANE_SAMPLES)
             work->sampled_ns += entry->kind == TAUT_KIND_PLAIN ? (double)entry->counters.sent : 0;
         else if (is_incidental(run, thread, entry))
@@ -119,7 +121,6 @@ void source_drop_idle_threads(const struct run *run, struct process *process)
         weigh(run, all[i], work);
         busiest = MAX(busiest, work->sampled_ns);
         process->source->has_calls |= work->has_calls;
-        process->source->has_data |= work->has_data;
         process->source->sampled_ns += work->sampled_ns - before;
     }
     for (guint i = 0; i < process->threads->len; i++) {
@@ -181,17 +182,29 @@ static bool stands_for_rank(const struct process *process, bool is_latest)
            (!has_own_ending(process) || process->source->block.exit_status != 0);
 }
 
-/* Such as a forked writer of checkpoints, which uses little of a processor. */
-static bool is_worker_of_member(const struct process *process, struct process **all, guint count,
-                                const bool *unwanted)
+static char *program_of(const struct process *process)
 {
-    const struct taut_process_block *block = &process->source->block;
+    return g_strndup(process->source->block.program, sizeof process->source->block.program);
+}
 
-    for (guint i = 0; i < count && process->source->has_data; i++)
-        if (!unwanted[i] &&
-            strncmp(all[i]->source->block.program, block->program, sizeof block->program) == 0)
-            return true;
-    return false;
+/* Such as a forked writer of checkpoints, or `cp`, which use little of a processor. */
+static void keep_movers_of_data(struct process **all, guint count, bool *unwanted)
+{
+    g_autoptr(GHashTable) members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint i = 0; i < count; i++)
+        if (!unwanted[i])
+            g_hash_table_add(members, program_of(all[i]));
+    for (guint i = 0; i < count; i++) {
+        const struct process_source *source = all[i]->source;
+
+        if (!unwanted[i] || !has_own_ending(all[i]) || !(source->io_bytes || source->has_allocated))
+            continue;
+
+        g_autofree char *program = program_of(all[i]);
+
+        unwanted[i] = source->io_bytes < LEAST_IO_BYTES && !g_hash_table_contains(members, program);
+    }
 }
 
 void source_choose_members(struct process **all, guint count, bool *unwanted)
@@ -221,7 +234,5 @@ void source_choose_members(struct process **all, guint count, bool *unwanted)
     }
     for (guint i = 0; i < count && !any_is_kept; i++)
         unwanted[i] = all[i] != leader;
-    for (guint i = 0; i < count; i++)
-        if (unwanted[i] && has_own_ending(all[i]))
-            unwanted[i] = !is_worker_of_member(all[i], all, count, unwanted);
+    keep_movers_of_data(all, count, unwanted);
 }

@@ -43,7 +43,8 @@ struct process_source {
     bool has_block;
     bool is_leader; /* the task itself, whose ending is the one that Slurm reports */
     bool has_calls;
-    bool has_data; /* it moved bytes or allocated */
+    bool has_allocated;
+    double io_bytes;
     double sampled_ns;
     struct {
         guint32 counter;

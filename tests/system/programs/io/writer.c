@@ -1,4 +1,4 @@
-/* A child writes 100 bytes and leaks 64, and does nothing else. */
+/* A child writes 100 bytes and leaks 64, and does nothing else. Then runs the arguments. */
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -7,7 +7,7 @@
 
 static void *volatile kept;
 
-int main(void)
+int main(int argc, char **argv)
 {
     if (fork() == 0) {
         FILE *stream = fopen("checkpoint", "w");
@@ -18,6 +18,8 @@ int main(void)
     }
     taut_begin("wait");
     CHECK(wait(NULL) > 0);
+    for (int i = 1; i < argc; i++)
+        CHECK(system(argv[i]) == 0);
     taut_end("wait");
     return 0;
 }
