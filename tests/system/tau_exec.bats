@@ -89,6 +89,21 @@ setting() {
     [[ $(calls_of MPI_Send . 2>notes) == "5 " && $(<notes) == *"profiles there are of another run"* ]]
 }
 
+@test "the ranks and threads that an earlier, larger run left are not read, and stay" {
+    in_tau TAU_TRACE=1 TAU_PROFILE=1 mpirun -np 4 tau_exec "$PROGRAMS/ring"
+    as_user cp profile.3.0.0 profile.0.0.9
+    as_user cp tautrace.3.0.0.trc tautrace.0.0.9.trc
+    in_tau TAU_TRACE=1 TAU_PROFILE=1 mpirun -np 1 tau_exec "$PROGRAMS/ring" : \
+        -np 1 tau_exec "$PROGRAMS/ring"
+    run -0 as_user taut report .
+    [[ $output == *"2 ranks"*complete* && $output == *"left out: profile.0.0.9 and more"* ]]
+    run -0 in_tau pprof
+    [[ $output == *"NODE 1;"* && $output != *"NODE 2;"* && $output != *"THREAD 9"* ]]
+    run -0 in_tau tau_treemerge.pl
+    [[ $output == *"left out: tautrace.0.0.9.trc and more"*"of 2 threads"* ]]
+    [[ $(calls_of MPI_Send tau.trc) == "100 100 " && -s profile.3.0.0 && -s tautrace.3.0.0.trc ]]
+}
+
 @test "with a profile and a trace of one run, the bytes come from the trace" {
     in_tau TAU_TRACE=1 TAU_PROFILE=1 TAU_TRACK_MEMORY_FOOTPRINT=1 srun -n2 tau_exec "$PROGRAMS/ring"
     in_tau tau_treemerge.pl

@@ -243,6 +243,50 @@ static void a_file_that_changes_adds_no_region(G_GNUC_UNUSED void **state)
     assert_int_equal(run->regions->len, regions);
 }
 
+/* `items` is "KEY=VALUE,...". */
+static void put_profile(const char *path, const char *items)
+{
+    g_autoptr(GString) text = g_string_new("1 templated_functions\n# Name Calls # <metadata>");
+    g_auto(GStrv) words = g_strsplit_set(items, "=,", -1);
+
+    for (char **word = words; *word; word += 2)
+        g_string_append_printf(text, "<attribute><name>%s</name><value>%s</value></attribute>",
+                               word[0], word[1]);
+    g_string_append(text, "</metadata>\n\"MPI_Init()\" 1 0 5 5 0\n0 aggregates\n");
+    put_file(path, text->str);
+}
+
+static void check_pair(const char *first, const char *path, const char *second, guint threads,
+                       bool is_damaged)
+{
+    tree_remove("in");
+    put_profile("in/profile.0.0.0", first);
+    put_profile(path, second);
+
+    g_autoptr(Run) run = open_run("in");
+
+    assert_int_equal(run->threads->len, threads);
+    assert_int_equal(has_note(run, "another run"), threads == 1);
+    assert_int_equal(run->is_damaged, is_damaged);
+}
+
+static void only_what_is_surely_of_another_run_is_left_out(G_GNUC_UNUSED void **state)
+{
+    const char *rank = "in/profile.1.0.0", *thread = "in/profile.0.0.1";
+    const char *tau = "TAU Version=2,Hostname=a,Starting Timestamp=50";
+
+    check_pair("Taut Launch=a,Taut Ranks=1", rank, "Taut Launch=b", 1, false);
+    check_pair("Taut Launch=a,Taut Ranks=2", rank, "Taut Launch=b", 1, true);
+    check_pair("Taut Launch=a,Taut Ranks=1", rank, "Taut Launch=a", 2, false);
+    check_pair("Taut Launch=a,Taut Ranks=1", rank, "", 1, false);
+    check_pair("Taut Launch=a,Taut Ranks=2", rank, "", 2, false);
+    check_pair("pid=7", thread, "pid=8", 1, false);
+    check_pair("pid=7", thread, "", 2, false);
+    check_pair(tau, rank, "TAU Version=2,Hostname=a,Ending Timestamp=40", 1, false);
+    check_pair(tau, rank, "TAU Version=2,Hostname=a,Ending Timestamp=60", 2, false);
+    check_pair(tau, rank, "TAU Version=2,Hostname=b,Ending Timestamp=40", 2, false);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +299,7 @@ int main(void)
         cmocka_unit_test(what_is_whole_of_a_cut_file_is_used),
         cmocka_unit_test(bad_files_are_refused_with_their_cause),
         cmocka_unit_test(a_file_that_changes_adds_no_region),
+        cmocka_unit_test(only_what_is_surely_of_another_run_is_left_out),
     };
 
     return run_record_tests(tests);

@@ -4,7 +4,8 @@
 #include <sys/stat.h>
 
 #include "tools/export/export.h"
-#include "tools/read/tau/profile_set.h"
+#include "tools/read/import.h"
+#include "tools/read/tau/origin.h"
 #include "tools/read/troubles.h"
 #include "tools/tree.h"
 
@@ -84,12 +85,44 @@ static void remark_on_record(const struct delivery *delivery, const struct run *
         g_ptr_array_add(lines, g_strdup("a rank is not measured: its program did not load Taut"));
 }
 
+static char *count_threads(const struct run *run, guint rank)
+{
+    GString *counts = g_string_new(NULL);
+
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run->processes->pdata[i];
+
+        if (process->rank == rank)
+            g_string_append_printf(counts, "%s%u", counts->len ? "," : "",
+                                   process->threads->len + process->lanes->len);
+    }
+    return g_string_free(counts, FALSE);
+}
+
+static void mark_origin(const struct delivery *delivery, const struct run *run)
+{
+    g_autofree char *ranks = g_strdup_printf("%u", run->rank_count);
+
+    for (guint i = 0; i < run->processes->len; i++) {
+        struct process *process = run->processes->pdata[i];
+        g_autofree char *threads = count_threads(run, process->rank);
+
+        import_attribute(process, ORIGIN_RANKS_KEY, ranks);
+        import_attribute(process, ORIGIN_THREADS_KEY, threads);
+        /* Under an unknown launcher, each rank takes itself for rank 0 of a launch of its own. */
+        if (process->rank == delivery->rank)
+            import_attribute(process, ORIGIN_LAUNCH_KEY, delivery->launch);
+    }
+}
+
 bool delivery_write(const struct delivery *delivery, GError **error)
 {
     g_autoptr(Run) run = run_open(delivery->record_dir, error);
 
     if (!run)
         return false;
+    if (!delivery->is_whole_job)
+        mark_origin(delivery, run);
     for (char **format = delivery->plan->experiment->formats; *format; format++) {
         struct destination destination = destination_of(*format);
 
@@ -161,8 +194,8 @@ void delivery_check_leftovers(const struct delivery *delivery, guint ranks, gint
 
         if (path)
             g_ptr_array_add(delivery->remarks,
-                            g_strdup_printf("files of an earlier run, such as %s, will be read "
-                                            "with this run's unless you move them",
+                            g_strdup_printf("files of an earlier run, such as %s, remain; TAU's "
+                                            "own tools would read them with this run's",
                                             path));
     }
 }

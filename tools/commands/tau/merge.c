@@ -5,6 +5,7 @@
 
 #include "tools/commands/command.h"
 #include "tools/commands/tau/pending.h"
+#include "tools/read/tau/origin.h"
 #include "tools/read/tau/trace_merge.h"
 #include "tools/units.h"
 
@@ -169,6 +170,11 @@ static int run_treemerge(char **words, GError **error)
     if (files->len == 0)
         return !fail(error, "this directory has no tautrace.N.C.T.trc; a run with TAU_TRACE=1 "
                             "leaves them in TRACEDIR, or else where it ran");
+
+    g_autofree char *note = origin_sift_traces(files, &(bool){false});
+
+    if (note)
+        fprintf(stderr, "%s: %s\n", g_get_prgname(), note);
     return !merge_into(files, options, "tau.trc", "tau.edf", error);
 }
 

@@ -159,6 +159,11 @@ static void say_once(const char *launch, const char *line)
         fprintf(stderr, "taut: %s\n", line);
 }
 
+static guint rank_of(const char *rank_dir)
+{
+    return (guint)g_ascii_strtoull(strrchr(rank_dir, '/') + 1 + strlen(RANK_PREFIX), NULL, 10);
+}
+
 /* `dir` is `launch`, or one of its ranks. */
 static bool deliver(const char *launch, const char *dir, const struct plan *plan,
                     const struct occasion *occasion)
@@ -168,8 +173,16 @@ static bool deliver(const char *launch, const char *dir, const struct plan *plan
     g_autofree char *elsewhere =
         g_str_has_prefix(launch, home) ? g_file_read_link(link, NULL) : NULL;
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
-    const struct delivery delivery = {dir,           plan,   home, elsewhere ? elsewhere : home,
-                                      dir == launch, remarks};
+    const struct delivery delivery = {
+        .record_dir = dir,
+        .plan = plan,
+        .trace_dir = home,
+        .profile_dir = elsewhere ? elsewhere : home,
+        .is_whole_job = dir == launch,
+        .remarks = remarks,
+        .launch = strrchr(launch, '-') + 1,
+        .rank = dir == launch ? 0 : rank_of(dir),
+    };
     g_autoptr(GError) trouble = NULL;
 
     if (!delivery_write(&delivery, &trouble))

@@ -29,7 +29,7 @@ static char *hydra_job(void)
     for (gsize at = 0; at + 1 < length; at += strlen(words + at) + 1)
         if (g_str_equal(words + at, "--control-port") && at + sizeof "--control-port" < length)
             return g_strdup(words + at + sizeof "--control-port");
-    return g_strdup("");
+    return g_strdup(g_getenv("PMI_SIZE") ?: "");
 }
 
 static char *slurm_step(void)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "tools/read/tau/origin.h"
 #include "tools/read/tau/timer_names.h"
 
 /* TAU's tools take groups of 63 bytes and lines of 64 KiB. */
@@ -120,7 +121,9 @@ GArray *tau_events_metadata(struct tau_events *events, const struct process *pro
     for (guint i = 0; i < process->metadata->len; i++) {
         const struct attribute *item = &g_array_index(process->metadata, struct attribute, i);
 
-        add_item(events, ids, item->key, item->value);
+        /* Merging may have numbered the threads anew. */
+        if (!events->run->is_imported || strcmp(item->key, ORIGIN_THREADS_KEY) != 0)
+            add_item(events, ids, item->key, item->value);
     }
     for (gsize i = 0; !events->run->is_imported && i < G_N_ELEMENTS(usual); i++)
         if (!process_attribute(process, usual[i][0]))

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/read/tau/origin.h"
 #include "tools/read/tau/profile_text.h"
 #include "tools/read/tau/profile_xml.h"
 #include "tools/text_hash.h"
@@ -350,6 +351,8 @@ struct tau_set *tau_set_find(const char *dir, const char *prefix, GError **error
     if (set && (has_several || folders->len < folder_count))
         tau_set_note(set, "%s holds several sets of profiles; the latest is read, from %s", dir,
                      names[latest]);
+    if (set && !set->xml)
+        origin_sift_profiles(set);
     return set;
 }
 
@@ -385,8 +388,11 @@ struct tau_set *tau_set_of_files(const char *const *paths, GError **error)
         member.file = g_strdup(*paths);
         g_array_append_val(members, member);
     }
-    return complete(set, members->len && add_folder(set, "", g_steal_pointer(&members), error),
-                    error);
+    set =
+        complete(set, members->len && add_folder(set, "", g_steal_pointer(&members), error), error);
+    if (set)
+        origin_sift_profiles(set);
+    return set;
 }
 
 static bool read_text(struct tau_set *set, const struct tau_member *member, guint metric,

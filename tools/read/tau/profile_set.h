@@ -22,13 +22,13 @@ struct tau_set {
     guint main_metric;  /* the one that is nearest to elapsed time */
     char *heading;      /* the word on the first line of its text files */
     GPtrArray *notes;   /* what the user must be told; loading adds to them */
-    bool is_cut;        /* threads are missing at its end */
+    bool is_cut;        /* some of its threads are missing */
     GPtrArray *folders; /* one for each metric, unless it has */
     struct tau_xml *xml;
 };
 
 /*
- * Both give NULL without an error if there is nothing of the kind.
+ * Both give NULL without an error if there is nothing of the kind, and leave out other runs' files.
  *
  * In `dir`, the latest run's, or else the first that is there, of: PREFIX.N.C.T, the same in
  * MULTI__ folders, tauprofile.xml.

@@ -3,6 +3,7 @@
 
 #include "tools/pair_keys.h"
 #include "tools/read/tau/edf.h"
+#include "tools/read/tau/origin.h"
 #include "tools/read/tau/timer_names.h"
 #include "tools/read/tau/trace_files.h"
 #include "tools/read/tau/trace_thread.h"
@@ -374,6 +375,11 @@ static void *open_trace(struct run *run, const char *const *paths, GError **erro
 
     if (!files || files->len == 0)
         return NULL;
+
+    g_autofree char *note = origin_sift_traces(files, &run->is_damaged);
+
+    if (note)
+        run_note(run, "%s", note);
 
     g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(free_member);
     g_autoptr(GHashTable) members_by_thread = g_hash_table_new(pair_hash, NULL);
