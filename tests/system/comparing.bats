@@ -68,6 +68,11 @@ setup_file() {
     run -2 as_user taut history add --file $file --fail-above 5% slow
     as_user taut history add --file $file slow
     as_user taut history show --file $file --csv MPI_Bcast | tail -n 1 | grep -E '^5,.*,1,0$'
+    run -2 as_user taut history show --file $file --fail-above MPI_Bcats=1% MPI_Bcast
+    [[ $output == *"names 'MPI_Bcats'"* ]]
+    run -0 as_user taut history show --file $file --fail-above MPI_Bcast=1% MPI_Bcast
+    run -0 as_user taut history list --file $file --csv --label ic
+    [[ $output == *'no run matches'* ]]
     run -1 as_user taut history remove --file $file 5 6
     [[ $(as_user taut history list --file $file --csv | wc -l) == 6 ]]
 }

@@ -128,6 +128,21 @@ static bool check_usage(int index, guint count, GError **error)
     return true;
 }
 
+/* `show` judges one name, so a limit on another, such as a mistyped one, would flag nothing. */
+static bool check_limits(const GArray *limits, const char *shown, GError **error)
+{
+    g_autofree char *name = run_clean_text(shown, G_MAXSIZE);
+
+    for (guint i = 0; i < limits->len; i++) {
+        const char *limited = g_array_index(limits, struct limit, i).name;
+
+        if (limited && strcmp(limited, name) != 0)
+            return fail(error, "--fail-above names '%s', but only '%s' is shown and judged",
+                        limited, name);
+    }
+    return true;
+}
+
 /* Before the file is locked, since a large run takes a while to read. */
 static bool open_runs(int index, struct request *request, GError **error)
 {
@@ -171,7 +186,7 @@ static int run(char **arguments, GError **error)
     struct request request = {
         arguments + 1, digests, {NULL, {program, labels}, limits, (guint)window, text, rows}};
 
-    if (!limits)
+    if (!limits || (index == SHOW && !check_limits(limits, arguments[1], error)))
         return EXIT_USAGE;
     if (open_runs(index, &request, error))
         request.trend.database = open_history(actions[index].use, error);
@@ -182,6 +197,8 @@ static int run(char **arguments, GError **error)
 
     if (!database_close(request.trend.database, error))
         return 1;
+    if (as_csv && index == LIST && json_array_size(rows) == 0)
+        fputs("taut: no run matches\n", stderr);
     if (as_csv)
         cells_write_csv(json_incref(rows), actions[index].columns, stdout);
     else
