@@ -127,6 +127,19 @@ setting() {
     files_are traces traces.def traces.otf2
 }
 
+@test "writing the file of the whole job spares a rank's next program, or the rank says so" {
+    as_user mkfifo go
+    in_tau TAU_PROFILE_FORMAT=merged mpirun -np 1 sh -c '
+        tau_exec true; tau_exec sh -c "echo >go; exec $0"' "$PROGRAMS/ring" : -np 1 sh -c '
+        cat go; tau_exec true; tau_exec "$0"' "$PROGRAMS/ring"
+    files_are go tauprofile.xml
+    [[ $(calls_of MPI_Send tauprofile.xml) == "100 100 " ]]
+
+    run -0 in_tau TAU_PROFILE_FORMAT=merged mpirun -np 1 sh -c '
+        tau_exec true; tau_exec true; echo >go' : -np 1 sh -c 'cat go; tau_exec true'
+    [[ $output == *"rank 0 ended a second tau_exec"* ]]
+}
+
 @test "inside a --tau step both get their results" {
     in_tau srun --tau -N2 -n2 tau_exec "$PROGRAMS/ring"
     mv tau-*.0 results

@@ -310,6 +310,22 @@ static void remove_if_empty(const char *launch)
     rmdir(launch);
 }
 
+/* Spares the ranks' folders, in which a rank's next tau_exec may be recording already. */
+static void discard_launch(const char *launch, int marker)
+{
+    g_autofree char *plan = g_build_filename(launch, PLAN_FILE, NULL);
+
+    unlink(plan);
+    step_mark_finished(launch, marker);
+
+    g_autoptr(GPtrArray) paths = tree_list(launch);
+
+    for (guint i = 0; i < paths->len; i++)
+        if (!g_str_has_prefix(strrchr(paths->pdata[i], '/') + 1, RANK_PREFIX))
+            tree_remove(paths->pdata[i]);
+    rmdir(launch);
+}
+
 /* Writes the formats of the whole job, if at least that many ranks have ended. */
 static void convert_launch(const char *launch, guint ranks, const struct occasion *occasion)
 {
@@ -324,15 +340,29 @@ static void convert_launch(const char *launch, guint ranks, const struct occasio
     g_autoptr(Plan) plan = plan_read(launch, NULL);
 
     if (!plan || (deliver(launch, launch, plan, occasion) && occasion->is_final))
-        discard(launch, marker);
+        discard_launch(launch, marker);
     else
         close(marker);
+}
+
+/* The launch's record has room for one program of each rank. */
+static void warn_if_repeated(const char *launch, const char *rank_dir)
+{
+    g_autofree char *ended = g_strconcat("record", strrchr(rank_dir, '/'), ENDED_SUFFIX, NULL);
+
+    if (exists(launch, ended))
+        fprintf(stderr,
+                "taut: rank %u ended a second tau_exec before all ranks had ended their first, so "
+                "the file of the whole job will lack it; give each its own PROFILEDIR and "
+                "TRACEDIR\n",
+                rank_of(rank_dir));
 }
 
 void pending_conclude(const struct measurement *measurement, const struct launched_rank *rank)
 {
     g_autofree char *launch = g_path_get_dirname(measurement->dir);
 
+    warn_if_repeated(launch, measurement->dir);
     if (measurement->wait_status == MEASUREMENT_NOT_STARTED)
         discard(measurement->dir, measurement->marker);
     else
