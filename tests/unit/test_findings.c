@@ -118,6 +118,30 @@ static void uneven_work_is_told_apart(G_GNUC_UNUSED void **state)
     }
 }
 
+static void a_rank_that_hardly_works_is_named(G_GNUC_UNUSED void **state)
+{
+    times steps[2] = {{100, 9990, 9990, 9990}};
+    g_autoptr(Summary) summary =
+        diagnosed((struct recording){RANKS, two_steps, steps, .probes = 0});
+
+    assert_holds(finding_at(summary, 0)->advice, "Rank 0 hardly works.");
+}
+
+static void others_end_early(int rank, G_GNUC_UNUSED void *data)
+{
+    mock_world(rank, RANKS);
+    meet(rank ? 1 * SECOND : 4 * SECOND, 4 * SECOND);
+    mock_finalize(rank ? 4 * SECOND : 10 * SECOND);
+}
+
+static void a_call_is_not_blamed_for_waiting_elsewhere(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(Summary) summary =
+        diagnosed((struct recording){RANKS, others_end_early, NULL, .probes = 0});
+
+    assert_holds(finding_at(summary, 0)->text, "9.00 s for it, partly in `MPI_Allreduce`.");
+}
+
 /* One sample outside every region, which stands for `time` on a processor. */
 static void sample(const char *function, gint64 time)
 {
@@ -565,6 +589,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(uneven_work_is_told_apart),
+        cmocka_unit_test(a_rank_that_hardly_works_is_named),
+        cmocka_unit_test(a_call_is_not_blamed_for_waiting_elsewhere),
         cmocka_unit_test(samples_cover_time_in_the_run_queue_but_not_sleep),
         cmocka_unit_test(samples_without_lines_get_advice),
         cmocka_unit_test(ranks_that_take_turns),

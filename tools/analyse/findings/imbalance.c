@@ -177,6 +177,20 @@ static char *name_code(const struct inquiry *inquiry, const struct comparison *c
     return g_strdup_printf("in `%s` (%s:%d)", region->name, file, site ? line->line : region->line);
 }
 
+/* Ranks that end early, such as those of another communicator, wait in no such call. */
+static bool holds_most_waiting(const struct inquiry *inquiry, guint32 region, double lost)
+{
+    const GPtrArray *charges = inquiry->waits->charges.list;
+    double waited = 0;
+
+    for (guint i = 0; i < charges->len; i++) {
+        const struct charge *charge = charges->pdata[i];
+
+        waited += charge->key.region == region ? (double)charge->time : 0;
+    }
+    return waited > lost * inquiry->waits->share / 2;
+}
+
 static char *describe_waiting(const struct inquiry *inquiry, const struct comparison *comparison)
 {
     const GPtrArray *charges = inquiry->waits ? inquiry->waits->charges.list : NULL;
@@ -191,10 +205,34 @@ static char *describe_waiting(const struct inquiry *inquiry, const struct compar
                 (double)each * comparison->count[LIGHT] * inquiry->waits->share / 4)
             region = charge->key.region;
     }
+
+    const char *link =
+        !region ? ""
+        : holds_most_waiting(inquiry, region, (double)each * comparison->count[LIGHT])
+            ? " in `"
+            : ", partly in `";
+
     return g_strdup_printf(
         "%s %s for %s%s%s%s", comparison->count[LIGHT] == 1 ? "the other waits" : "the others wait",
-        units_time(each).text, comparison->count[HEAVY] == 1 ? "it" : "them", region ? " in `" : "",
+        units_time(each).text, comparison->count[HEAVY] == 1 ? "it" : "them", link,
         region ? run_region(inquiry->run, region)->name : "", region ? "`" : "");
+}
+
+static char *advise_moving(const struct inquiry *inquiry, const struct comparison *comparison,
+                           const char *ranks, const char *nodes)
+{
+    bool has_idler = comparison->count[LIGHT] == 1 && comparison->count[HEAVY] > 1 &&
+                     comparison->useful[LIGHT] < comparison->useful[HEAVY] / 10;
+
+    for (guint i = 0; has_idler && i < inquiry->rank_count; i++)
+        if (takes_part(&inquiry->ranks[i]) &&
+            side_of(&inquiry->profile->efficiency, &inquiry->ranks[i]) == LIGHT)
+            return g_strdup_printf("Rank %u hardly works. If it hands out the work, its waiting "
+                                   "delays no one, but costs a core; let it take a share too.",
+                                   inquiry->ranks[i].process->rank);
+    return g_strdup_printf("Move work from %s to the others.%s%s%s", ranks,
+                           nodes ? " No other rank is on " : "", nodes ? nodes : "",
+                           nodes ? ", so if the work is equal, try other nodes." : "");
 }
 
 static void describe(struct inquiry *inquiry, const struct comparison *comparison, gint64 gain)
@@ -239,9 +277,7 @@ static void describe(struct inquiry *inquiry, const struct comparison *compariso
     } else {
         finding->text = g_strdup_printf("%s spend%s %.1f times the mean %s; %s.", ranks,
                                         is_one ? "s" : "", times[HEAVY] / mean, where, waiting);
-        finding->advice = g_strdup_printf(
-            "Move work from %s to the others.%s%s%s", ranks, nodes ? " No other rank is on " : "",
-            nodes ? nodes : "", nodes ? ", so if the work is equal, try other nodes." : "");
+        finding->advice = advise_moving(inquiry, comparison, ranks, nodes);
     }
 }
 
