@@ -182,8 +182,14 @@ line_of() {
         'of("early") | length == 1'
 }
 
-@test "the summary says when threads are too brief for their samples" {
+@test "threads that live for less than a period have their share of samples" {
     sample profile "$BUILT/habits" only_brief
+    shows samples 'map(select(.thread > 0)) | length >= 15 and length <= 100'
+    grep burn_briefly results/summary.txt
+}
+
+@test "the summary says when threads are too brief for their samples" {
+    sample profile,sample_period=9ms "$BUILT/habits" only_brief
     says 'choose a shorter sample_period'
     sample profile "$BUILT/habits" alone
     run ! grep 'sample_period' results/summary.txt

@@ -50,7 +50,7 @@ static void put_taken(struct drain *drain, const struct ring *ring)
     const struct ring_sample *taken = &sampler->taken;
     struct sample sample =
         sample_at(drain, taken->monotonic_ns + sampler->clock_offset_ns,
-                  ring->period_ns * (sampler->has_timer ? taken->header.misc : 1));
+                  ring->period_ns * (sampler->has_timer ? taken->header.misc : sampler->stride));
 
     sample.pc = taken->pc;
     if (sampler->unwind) {
@@ -66,7 +66,8 @@ static void put_taken(struct drain *drain, const struct ring *ring)
 static bool count_unseen(struct drain *drain, const char *name)
 {
     struct sampler *sampler = drain->sampler;
-    uint64_t period = sampler->ring.period_ns, used = taut_clock_ns(sampler->user_clock);
+    uint64_t period = sampler->ring.period_ns * sampler->stride;
+    uint64_t used = taut_clock_ns(sampler->user_clock);
     uint64_t unseen = used > sampler->accounted_ns ? used - sampler->accounted_ns : 0;
     uint64_t count = unseen / period;
 
@@ -100,6 +101,9 @@ void sampler_drain(struct sampler *sampler, const struct whereabouts *known)
     bool was_full = ring_is_full(ring, head);
 
     while (ring_take(ring, head, &sampler->taken)) {
+        if (sampler->to_skip-- > 0)
+            continue;
+        sampler->to_skip = sampler->stride - 1;
         put_taken(&drain, ring);
         /* That may have waited long for the loader. */
         was_full |= ring_is_full(ring, ring_head(ring));

@@ -18,6 +18,8 @@ struct sampler {
     uint64_t clock_offset_ns; /* to add to a sample's time */
     clockid_t user_clock;
     uint64_t accounted_ns; /* on that clock */
+    unsigned stride;       /* one in so many of the ring's samples is kept, and stands for all */
+    unsigned to_skip;      /* before the next that is kept */
 
     atomic_flag is_draining;
     struct sampler *next, *previous;

@@ -29,6 +29,8 @@ enum {
     COARSE_PERIOD_NS = 10 * 1000 * 1000, /* at which the first few milliseconds matter little */
     NOTABLE_PERIODS = 20,                /* that threads have ended without a sample of */
     NOTABLE_PERCENT = 10,                /* of the process's time */
+    FINE_STRIDE = 16,                    /* a ring still holds twice LONGEST_DRAIN_NS */
+    FINE_PERCENT = 2,                    /* of the process's time, that whole periods would miss */
 };
 
 static struct {
@@ -38,6 +40,9 @@ static struct {
     unsigned spare_count;
     _Atomic unsigned brief_lives; /* how many in a row have ended before their first sample */
     _Atomic uint64_t tails_ns;    /* what ended threads ran after their last whole period */
+    _Atomic uint64_t findable_ns; /* the part of such tails that a fine period finds */
+    _Atomic uint32_t phase;       /* of the next thread with a fine period, in 2^-32 */
+    _Atomic bool is_fine;         /* whether new threads get one */
     _Atomic bool are_waiting;
     _Atomic enum { OFF, BY_EVENTS, BY_TIMER } means;
     uint64_t period_ns, clock_offset_ns;
@@ -210,10 +215,27 @@ static bool may_wait(const struct sampler *sampler)
            taut_ticker_is_hidden();
 }
 
+/*
+ * A perf event's first period is as long as the rest, so it never samples a briefer thread. A fine
+ * period does, and to keep every so-manyth sample from a varying start favours no part of a life.
+ * Steps of the golden ratio spread the starts evenly, whatever pattern the threads come in.
+ */
+static void choose_stride(struct sampler *sampler)
+{
+    if (!all.is_fine)
+        return;
+
+    uint64_t phase = atomic_fetch_add(&all.phase, 0x9e3779b9);
+
+    sampler->stride = FINE_STRIDE;
+    sampler->to_skip = (unsigned)(phase * FINE_STRIDE >> 32);
+}
+
 static bool start_events(struct sampler *sampler)
 {
+    choose_stride(sampler);
     sampler->ring =
-        ring_plan(all.period_ns, all.unwind,
+        ring_plan(all.period_ns / sampler->stride, all.unwind,
                   sampler->thread == taut_process.block.pid ? FIRST_RING_SAMPLES : RING_SAMPLES);
     sampler->clock_offset_ns = all.clock_offset_ns;
     sampler->is_waiting = may_wait(sampler);
@@ -224,6 +246,8 @@ static bool start_events(struct sampler *sampler)
 static bool start_timer(struct sampler *sampler)
 {
     sampler->has_timer = true;
+    sampler->stride = 1;
+    sampler->to_skip = 0;
     sampler->clock_offset_ns = 0;
     sampler->ring = ring_plan(all.period_ns, all.unwind, RING_SAMPLES);
     sampler->is_open =
@@ -267,6 +291,7 @@ static bool start(struct sampler *sampler)
     sampler->user_clock = (clockid_t)(~(unsigned)sampler->thread << 3 | 5);
     sampler->accounted_ns = taut_clock_ns(sampler->user_clock);
     sampler->unwind = all.unwind;
+    sampler->stride = 1;
     if (all.means == BY_EVENTS && start_events(sampler))
         return true;
     if (all.means == BY_EVENTS && is_refusal(errno) && !all.first)
@@ -338,6 +363,22 @@ static void unlist(struct sampler *sampler)
         all.first = sampler->next;
 }
 
+/* By a thread as it ends: how the next ones are best sampled. */
+static void learn_from_life(const struct sampler *sampler)
+{
+    uint64_t life = taut_clock_ns(CLOCK_THREAD_CPUTIME_ID), fine = all.period_ns / FINE_STRIDE;
+    /* With stacks or a short period, a ring has no room for more samples. */
+    bool is_findable =
+        life >= fine && all.means == BY_EVENTS && !all.unwind && all.period_ns >= COARSE_PERIOD_NS;
+
+    all.tails_ns += life % (sampler->is_open ? sampler->ring.period_ns : all.period_ns);
+    all.brief_lives = sampler->lane.lane || is_findable ? 0 : all.brief_lives + 1;
+    if (!is_findable)
+        return;
+    all.findable_ns += life % all.period_ns / fine * fine;
+    all.is_fine = all.findable_ns >= taut_clock_ns(CLOCK_PROCESS_CPUTIME_ID) / 100 * FINE_PERCENT;
+}
+
 static void thread_ends(struct taut_thread *thread)
 {
     struct sampler *sampler = own;
@@ -358,8 +399,7 @@ static void thread_ends(struct taut_thread *thread)
     if (!claim(sampler))
         return;
     drain_rest(sampler);
-    all.tails_ns += taut_clock_ns(CLOCK_THREAD_CPUTIME_ID) % all.period_ns;
-    all.brief_lives = sampler->lane.lane ? 0 : all.brief_lives + 1;
+    learn_from_life(sampler);
     sample_lane_close(&sampler->lane);
     release(sampler);
 }
@@ -395,7 +435,8 @@ static void forked(void)
     all.first = own = NULL;
     all.spare_count = 0;
     all.brief_lives = 0;
-    all.tails_ns = 0;
+    all.tails_ns = all.findable_ns = 0;
+    all.is_fine = false;
     all.are_waiting = false;
     all.means = OFF;
     sample_timer_forget();
