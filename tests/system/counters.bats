@@ -160,6 +160,11 @@ zone() {
     done
 }
 
+@test "a software event that is slow to read is not called a hardware event" {
+    record profile,counters=cpu-clock env OMPI_MCA_btl=self OMPI_MCA_ess_singleton_isolated=1 "$BUILT/hasty"
+    run -1 grep hardware results/summary.txt
+}
+
 @test "with ulimit -n 64, 5,000 threads are counted, and 100 at once leave the program descriptors" {
     record profile,sampling=false,counters=page-faults prlimit --nofile=64 "$BUILT/habits" threads
     counts results 'map(select(.region == "short" and (.exclusive | tonumber) >= 3)) | length == 5100'

@@ -106,7 +106,7 @@ static void end_call(struct metered_thread *metered, struct taut_thread *thread,
 {
     if (taut_unlikely(metered->gauges.are_groups_skipped && !metered->has_shared)) {
         metered->has_shared = true;
-        taut_process_note("hardware events are slow to read here, so where a call follows another "
+        taut_process_note("some counters are slow to read here, so where a call follows another "
                           "within %" PRIu64 " ns, what was counted between them is the second's",
                           vigil_brief_ns);
     }
