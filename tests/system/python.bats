@@ -64,6 +64,13 @@ CSV
     calls_are results <<<$'main,1\nsteps,4\nstep,1111'
 }
 
+@test "cProfile beside an audit hook that is written in Python does not end the record" {
+    run -0 record python "$PYTHON" audited.py
+    [[ $output != *Error* ]]
+    calls_are results <<<'step,5'
+    run ! grep 'own profiler' results/summary.txt
+}
+
 @test "a profiler written in Python gets the events that it would alone, on any thread" {
     run -0 record python "$PYTHON" own_profiler.py
     [[ $(grep -v '^taut: ' <<<"$output") == "$(as_user "$PYTHON" own_profiler.py)" ]]

@@ -16,6 +16,9 @@
 /* The profiler is among a thread state's first members, at a place that varies with the version. */
 enum { SEARCHED_WORDS = 16 };
 
+/* Python runs up to 32 pending calls at a time, so this outlasts some 30,000 steps of a hook. */
+enum { MAX_LOOKS = 1 << 20 };
+
 static struct {
     bool is_hooked;
     bool is_waiting;    /* for the program to start, to follow all of it */
@@ -23,6 +26,8 @@ static struct {
     size_t profiler_at; /* in words; 0 if it is not known */
     const struct py_method *real_setter;
     struct py_method setter; /* in the place of sys.setprofile */
+    py_profiler outgoing;    /* the main thread's, which is about to be replaced */
+    unsigned looks_left;     /* for its successor; 0 if no call is pending */
 } python;
 
 static __thread struct {
@@ -65,20 +70,18 @@ static int tell_both(struct py_object *own, struct py_object *frame, int event,
 }
 
 /* Runs just after the program has set or cleared its profiler, whose object stays in place. */
-static int share_hook(void *unused)
+static void share_hook(void)
 {
     py_profiler *profiler = thread_state() + python.profiler_at;
 
-    (void)unused;
     if (!self.is_followed || *profiler == tell_both || *profiler == taut_python_event)
-        return 0;
+        return;
     taut_python_leave_builtin();
     self.other = *profiler;
     if (self.other)
         *profiler = tell_both;
     else
         install(taut_python_event);
-    return 0;
 }
 
 static struct py_object *set_profiler(struct py_object *module, struct py_object *function)
@@ -92,7 +95,7 @@ static struct py_object *set_profiler(struct py_object *module, struct py_object
     self.is_installing = false;
     if (result) {
         self.is_other_new = was_alone && function != taut_py.none;
-        share_hook(NULL);
+        share_hook();
     }
     return result;
 }
@@ -124,12 +127,30 @@ static void note_other_profiler(void)
                       "took their thread");
 }
 
+/* An audit hook that is written in Python runs pending calls too, before the profiler is set. */
+static int await_profiler(void *unused)
+{
+    (void)unused;
+    if (self.is_followed && thread_state()[python.profiler_at] == python.outgoing) {
+        if (--python.looks_left && taut_py.Py_AddPendingCall(await_profiler, NULL) == 0)
+            return 0;
+        taut_process_note("some of Python's functions may not be recorded: an audit hook held up "
+                          "or refused the program's own profiler");
+    }
+    python.looks_left = 0;
+    share_hook();
+    return 0;
+}
+
 /* Only the main thread runs pending calls. */
 static void on_other_profiler(void)
 {
     if (python.profiler_at && syscall(SYS_gettid) == getpid() &&
-        taut_py.Py_AddPendingCall(share_hook, NULL) == 0)
+        (python.looks_left || taut_py.Py_AddPendingCall(await_profiler, NULL) == 0)) {
+        python.outgoing = thread_state()[python.profiler_at];
+        python.looks_left = MAX_LOOKS;
         return;
+    }
     self.is_followed = false;
     taut_python_leave_all();
     note_other_profiler();
