@@ -6,6 +6,3 @@ lib/taut/%.so: override LINK += -Wl,-z,now
 
 # The hidden thread has no table of libraries for any other model to look in.
 obj/preload/runtime/core/%.o obj/preload/runtime/record/%.o: override CFLAGS += -ftls-model=initial-exec
-
-# fopen64 must jump to the next one, which may take its return address for the call site.
-obj/preload/runtime/probes/thread_count.o: override CFLAGS += -O2

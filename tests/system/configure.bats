@@ -21,6 +21,17 @@ setup() {
     [[ $output == *"--enable-plugin-only needs Slurm"* ]]
 }
 
+@test "a wrapper jumps to the next function whatever optimisation the site asks for" {
+    local object=obj/preload/runtime/probes/marks/perfstubs.o
+
+    "$CHECKOUT/configure" --without-{slurm,openmpi,mpich,cuda,otf2,papi,libunwind}
+    for level in -O0 -O1 '-O2 -fno-optimize-sibling-calls'; do
+        rm -f "$object"
+        make CFLAGS="$level" "$object"
+        objdump -d "$object" | sed -n '/<puts>:/,/^$/p' | grep -E 'jmpq? +\*|\sbr\s'
+    done
+}
+
 @test "what is declined is left out, though the machine has it" {
     run -0 "$CHECKOUT/configure" --without-{slurm,openmpi,mpich,cuda,otf2,papi,libunwind}
     [[ $output == *"OTF2           no (--without-otf2)"*"left out       papi sampling cuda"* ]]
