@@ -26,6 +26,7 @@ static const struct {
     {"_ZNK4GridltERKS_", "Grid::operator<"},
     {"_ZlsIiER4GridS1_T_", "operator<<<int>"},
     {"_ZNK4GridcvbEv", "Grid::operator bool"},
+    {"_Z2coPZ2covE12_Z2cov.Frame.actor", "co"},
     {"_Znam", "operator new[]"},
     {"_Z4nameB5cxx11v", "name"},
     {"_Z9constructIiEPKcT_", "construct<int>"},

@@ -94,6 +94,22 @@ static char *fortran_procedure(const char *symbol)
     return g_regex_replace(regex, symbol, -1, 0, "\\1::\\2", 0, NULL);
 }
 
+/* Without a clone's suffix. gcc's name for a coroutine's body also has a dot inside it. */
+static char *demangle(const char *symbol)
+{
+    g_autofree char *plain = run_clean_text(symbol, MIN(strcspn(symbol, "@"), LONGEST_MANGLED));
+    char *demangled = NULL;
+
+    for (char *end = plain; !demangled && *end;) {
+        end += 1 + strcspn(end + 1, ".");
+
+        g_autofree char *part = g_strndup(plain, (gsize)(end - plain));
+
+        demangled = __cxa_demangle(part, NULL, NULL, &(int){0});
+    }
+    return demangled;
+}
+
 char *symbol_name_readable(const char *symbol)
 {
     /* clang's names for parallel regions begin with a dot. */
@@ -104,8 +120,7 @@ char *symbol_name_readable(const char *symbol)
 
     gsize length = strcspn(symbol, ".@") ?: strlen(symbol);
     g_autofree char *plain = run_clean_text(symbol, MIN(length, LONGEST_MANGLED));
-    g_autofree char *demangled =
-        g_str_has_prefix(plain, "_Z") ? __cxa_demangle(plain, NULL, NULL, &(int){0}) : NULL;
+    g_autofree char *demangled = g_str_has_prefix(plain, "_Z") ? demangle(symbol) : NULL;
     g_autofree char *brief = demangled ? symbol_name_shorten(demangled) : fortran_procedure(plain);
 
     return run_clean_text(brief && *brief ? brief : plain, G_MAXSIZE);
