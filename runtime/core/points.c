@@ -4,12 +4,15 @@
 #include <sys/mman.h>
 
 #include "runtime/core/guest.h"
+#include "runtime/core/modules.h"
 #include "runtime/core/profile.h"
 #include "runtime/record/mapping.h"
 
 enum { FIRST_POINTS = 256, MAX_POINTS = 65536 };
 
 _Static_assert(sizeof(struct taut_point) == 64, "a point is one cache line");
+
+_Atomic uint32_t taut_functions_region;
 
 static size_t table_size(uint32_t mask)
 {
@@ -75,12 +78,19 @@ static unsigned depth_of(const struct taut_live *live)
     return depth;
 }
 
+/* A function is named by its site alone, which must outlast its library. */
+static uint64_t lasting_site(uint32_t region, uint64_t site)
+{
+    return site && region && region == taut_functions_region ? taut_modules_alias(site) ?: site
+                                                             : site;
+}
+
 struct taut_point *taut_point_add(struct taut_thread *thread, uint64_t site, uint64_t communicator,
                                   uint64_t shape, int32_t peer, struct taut_sum *sum)
 {
     TAUT_AS_GUEST;
     struct taut_entry identity = {
-        .site = site,
+        .site = lasting_site(taut_shape_region(shape), site),
         .communicator = communicator,
         .peer = peer,
         .region = taut_shape_region(shape),

@@ -90,4 +90,7 @@ void taut_points_clear(struct taut_thread *thread);
 int taut_points_create(struct taut_thread *thread);
 void taut_points_release(struct taut_thread *thread);
 
+/* That of all instrumented functions, whose entries get an alias for a site; 0 without any. */
+extern _Atomic uint32_t taut_functions_region;
+
 #endif

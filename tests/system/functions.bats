@@ -26,6 +26,35 @@ setup_file() {
     run -1 grep "open" results/summary.txt
 }
 
+@test "calls that are too deep to time are not called throttled" {
+    echo 'int dive(int n) { return n ? dive(n - 1) : 0; } int main(void) { return dive(299); }' >deep.c
+    tau_cc.sh -optNoMpi -o deep deep.c
+    record profile ./deep
+    grep 'dive .*too deep: 45 calls not timed' results/summary.txt
+    run -1 grep throttled results/summary.txt
+}
+
+@test "libraries that come to the same addresses in turn keep their functions' names" {
+    for name in one two; do
+        echo "void $name(void) {} void go(void) { $name(); }" >"$name.c"
+        tau_cc.sh -optNoMpi -shared -fPIC -o "$name.so" "$name.c"
+    done
+    tau_cc.sh -optNoMpi -o in_turn "$SOURCES/in_turn.c" -ldl
+    record profile ./in_turn ./one.so ./two.so ./one.so
+    calls_are results <<<$'one,2\ntwo,1\ngo,3'
+}
+
+@test "a function with target_clones has its name" {
+    [[ $(uname -m) == x86_64 ]] || skip "the clones are for x86-64"
+    echo '__attribute__((target_clones("avx2", "default"))) int twice(int n) { return 2 * n; }
+        int main(void) { return twice(0); }' >clones.c
+    for flags in -pie -no-pie -Wl,-z,ibtplt; do
+        tau_cc.sh -optNoMpi -fPIE "$flags" -o clones clones.c
+        record profile ./clones
+        calls_are results <<<'twice,1'
+    done
+}
+
 @test "a select file applies as the program runs, but not to a signal handler" {
     record default,select_file=select.tau ./functions
     calls_are results <<<$'tiny,150000\nfibonacci,0\nsort_items,0\nstart_timer,0\nhelper,0\nwrapped,1\non_timer,1'

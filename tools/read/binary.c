@@ -305,6 +305,50 @@ static void look_in_unit(struct binary *binary, Dwarf_Die *unit, guint64 address
     follow_inlining(unit, function->die, address, place);
 }
 
+/* The slot that an entry of x86-64's procedure linkage table jumps through; 0 for other code. */
+static guint64 slot_of_stub(struct binary *binary, guint64 address)
+{
+    Dwarf_Addr offset = address, bias;
+    Elf_Scn *section = dwfl_module_address_section(binary->module, &offset, &bias);
+    const Elf_Data *code = section ? elf_getdata(section, NULL) : NULL;
+    guint8 bytes[11] = {0};
+    gint32 distance;
+
+    if (!code || !code->d_buf || offset >= code->d_size)
+        return 0;
+    memcpy(bytes, (const guint8 *)code->d_buf + offset, MIN(sizeof bytes, code->d_size - offset));
+
+    /* endbr64 and the prefix bnd may come first. */
+    guint at = memcmp(bytes, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0;
+
+    at += bytes[at] == 0xf2;
+    if (memcmp(bytes + at, "\xff\x25", 2) != 0)
+        return 0;
+    memcpy(&distance, bytes + at + 2, sizeof distance);
+    return address + at + 2 + sizeof distance + (guint64)(gint64)distance;
+}
+
+/* A function with target_clones is known by a stub that has no symbol, but its resolver has one. */
+static const struct extent *resolver_of_stub(struct binary *binary, guint64 address)
+{
+    guint64 slot = slot_of_stub(binary, address);
+    Elf *file = dwfl_module_getelf(binary->module, &(Dwarf_Addr){0});
+    GElf_Shdr header;
+    GElf_Rela entry;
+
+    for (Elf_Scn *section = NULL; slot && (section = elf_nextscn(file, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA)
+            continue;
+
+        Elf_Data *entries = elf_getdata(section, NULL);
+
+        for (int i = 0; gelf_getrela(entries, i, &entry); i++)
+            if (entry.r_offset == slot && GELF_R_TYPE(entry.r_info) == R_X86_64_IRELATIVE)
+                return extent_of(binary->symbols, (guint64)entry.r_addend);
+    }
+    return NULL;
+}
+
 struct site_name binary_look_up(struct binary *binary, guint64 address)
 {
     struct place place = {0};
@@ -315,6 +359,8 @@ struct site_name binary_look_up(struct binary *binary, guint64 address)
     const struct extent *symbol = binary->module ? extent_of(binary->symbols, address) : NULL;
     struct extent *unit = binary->module ? extent_of(binary->units, address) : NULL;
 
+    if (binary->module && !symbol && !unit)
+        symbol = resolver_of_stub(binary, address);
     place.function = symbol ? symbol->symbol : NULL;
     if (unit)
         look_in_unit(binary, &unit->die, address, &place);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "tools/read/rows.h"
 #include "tools/read/sites.h"
 #include "tools/report/grid.h"
 #include "tools/units.h"
@@ -45,6 +46,35 @@ static char *line_name(const struct run *run, enum split split, const struct spr
     return g_strdup(run_region(run, split == BY_CATEGORY ? spread->key : spread->region)->name);
 }
 
+static bool has_deep_calls(const struct run *run)
+{
+    for (guint i = 0; i < run->notes->len; i++)
+        if (strstr(run->notes->pdata[i], "deep are counted, but not timed"))
+            return true;
+    return false;
+}
+
+/* A throttled function has been timed on its call path at first; one that is too deep never has. */
+static const char *untimed_cause(const struct run *run, const struct spread *spread)
+{
+    if (!has_deep_calls(run))
+        return "throttled";
+
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct row));
+    guint64 deep = 0;
+
+    for (guint i = 0; i < run->threads->len; i++) {
+        rows_read(run, run->threads->pdata[i], rows);
+        for (guint j = 0; j < rows->len; j++) {
+            const struct row *row = &g_array_index(rows, struct row, j);
+
+            if (row->region == spread->region && row->untimed == row->calls)
+                deep += row->untimed;
+        }
+    }
+    return deep == 0 ? "throttled" : deep < spread->untimed ? "throttled or too deep" : "too deep";
+}
+
 static char *aside_of(const struct run *run, const struct profile *profile, enum split split,
                       const struct spread *spread)
 {
@@ -68,7 +98,8 @@ static char *aside_of(const struct run *run, const struct profile *profile, enum
     if (split == BY_REGION && run_region(run, spread->region)->role == REGION_WORKER)
         return g_strdup("idle");
     if (split == BY_REGION && spread->untimed)
-        return g_strdup_printf("throttled: %s calls not timed", units_count(spread->untimed).text);
+        return g_strdup_printf("%s: %s calls not timed", untimed_cause(run, spread),
+                               units_count(spread->untimed).text);
     return g_strdup("");
 }
 

@@ -43,7 +43,7 @@ static void decide(void)
         if (other_enter)
             taut_process_note("functions are not recorded: the program has another tool for them");
         else
-            region = taut_name("function", TAUT_NAME_FUNCTION);
+            region = taut_functions_region = taut_name("function", TAUT_NAME_FUNCTION);
     }
     is_decided = true;
 }
