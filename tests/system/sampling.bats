@@ -234,7 +234,9 @@ line_of() {
 
 @test "lost samples are counted" {
     sample sample,trace=false,sample_period=1ms "$BUILT/habits" holds_loader
-    shows samples 'of("[lost samples]") | .[0].calls > 20' 'of("[lost samples]") + of("early") | near(0.15)'
+    # They are counted by the kernel's ticks, which can miss half of a thread's time on a crowded core.
+    shows samples 'of("[lost samples]") | .[0].calls > 20' \
+        'of("[lost samples]") + of("early") | seconds | . > 0.04 and . < 0.225'
     says 'found their buffer full'
 }
 
