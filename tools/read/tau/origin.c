@@ -3,8 +3,9 @@
 #include <string.h>
 
 #include "tools/read/tau/edf.h"
-#include "tools/read/tau/profile_text.h"
 #include "tools/read/tau/trace_files.h"
+
+#define BEFORE(key) "<name>" key "</name><value>"
 
 /* What a file's metadata tells. What it does not is NULL or 0. */
 struct origin {
@@ -83,33 +84,39 @@ static void keep(GArray *array, guint index, guint *kept)
     }
 }
 
-static bool began_mpi(const struct tau_sheet *sheet)
+/* A value that needs no escapes, or NULL. To parse the XML would take longer than all of pprof. */
+static char *plain_value(const char *text, const char *before)
 {
-    for (guint i = 0; i < sheet->timers->len; i++)
-        if (g_str_has_prefix(tau_sheet_timer(sheet, i)->name, "MPI_Init"))
-            return true;
-    return false;
+    const char *found = strstr(text, before), *value = found ? found + strlen(before) : "";
+    gsize length = strcspn(value, "<");
+
+    return length && g_str_has_prefix(value + length, "</value>") ? g_strndup(value, length) : NULL;
+}
+
+static guint64 plain_number(const char *text, const char *before)
+{
+    g_autofree char *value = plain_value(text, before);
+
+    return number_in(value);
 }
 
 /* A file's faults are reported when it is loaded. */
 static struct origin origin_of_profile(const char *path)
 {
-    g_autoptr(TauSheet) sheet = tau_sheet_new(1);
-    g_autoptr(GError) trouble = NULL;
-    struct tau_text_facts facts = {0};
+    g_autofree char *text = NULL;
 
-    tau_text_read(path, sheet, &facts, &trouble);
-    tau_text_facts_clear(&facts);
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return (struct origin){0};
 
-    bool is_timed = tau_sheet_attribute(sheet, "TAU Version") && began_mpi(sheet);
+    bool is_timed = strstr(text, BEFORE("TAU Version")) && strstr(text, "\n\"MPI_Init");
 
     return (struct origin){
-        .launch = g_strdup(tau_sheet_attribute(sheet, ORIGIN_LAUNCH_KEY)),
-        .pid = g_strdup(tau_sheet_attribute(sheet, "pid")),
-        .host = g_strdup(tau_sheet_attribute(sheet, "Hostname")),
-        .ranks = number_in(tau_sheet_attribute(sheet, ORIGIN_RANKS_KEY)),
-        .start = is_timed ? number_in(tau_sheet_attribute(sheet, TAU_START_KEY)) : 0,
-        .end = is_timed ? number_in(tau_sheet_attribute(sheet, "Ending Timestamp")) : 0,
+        .launch = plain_value(text, BEFORE(ORIGIN_LAUNCH_KEY)),
+        .pid = plain_value(text, BEFORE("pid")),
+        .host = plain_value(text, BEFORE("Hostname")),
+        .ranks = plain_number(text, BEFORE(ORIGIN_RANKS_KEY)),
+        .start = is_timed ? plain_number(text, BEFORE(TAU_START_KEY)) : 0,
+        .end = is_timed ? plain_number(text, BEFORE("Ending Timestamp")) : 0,
     };
 }
 
