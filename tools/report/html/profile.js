@@ -54,7 +54,7 @@ function spreadTabs() {
       {title: 'Inclusive', format: asSeconds, value: row => isRegion(row) &&
           row.mean_inclusive_s > row.mean_s ? row.mean_inclusive_s : null},
       {...calls, value: row => isRegion(row) ? row.calls : null}, ...moved().slice(1),
-      amount('Throttled, not timed', 'untimed_calls', asCount)]),
+      amount('Not timed', 'untimed_calls', asCount)]),
     tab('hot_functions', 'Hot functions', [inFunction,
       {title: 'Inside', value: row => row.inside === report.legend[0].name ? '' : row.inside}],
           [samples], sampled),
