@@ -3,7 +3,7 @@ import cProfile
 import sys
 
 
-def step():
+def step() -> None:
     pass
 
 
