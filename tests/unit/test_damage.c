@@ -1,7 +1,9 @@
 /* Damage costs only what it touches and is reported, whether it comes before packing or after. */
+#include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
 
+#include "runtime/core/thread.h"
 #include "tests/unit/listing.h"
 #include "tests/unit/recording.h"
 #include "tests/unit/vandal.h"
@@ -216,6 +218,41 @@ static void a_later_step_does_not_change_how_a_rank_ended(void **state)
     assert_int_equal(killed, 1);
 }
 
+static void *pass_for_readings(void *has_scope)
+{
+    if (has_scope)
+        mock_scope_enter(100, "user", "step");
+    mock_call((struct mock_call){200, 300, MOCK_BARRIER, .peer = TAUT_NO_PEER});
+    if (has_scope)
+        mock_scope_leave(400);
+    taut_thread.lane = TAUT_LANE_READINGS;
+    taut_thread_name(&taut_thread, "impostor");
+    taut_thread.lane = TAUT_LANE_NONE;
+    return NULL;
+}
+
+static void with_impostors(G_GNUC_UNUSED int rank, G_GNUC_UNUSED void *data)
+{
+    for (gintptr has_scope = 0; has_scope < 2; has_scope++) {
+        pthread_t thread;
+
+        pthread_create(&thread, NULL, pass_for_readings, (void *)has_scope);
+        pthread_join(thread, NULL);
+    }
+    mock_call((struct mock_call){500, 600, MOCK_BARRIER, .peer = TAUT_NO_PEER});
+    mock_finalize(MS);
+}
+
+static void calls_in_a_lane_of_readings_are_passed_over(G_GNUC_UNUSED void **state)
+{
+    assert_int_equal(record(&(struct recording){1, with_impostors, .elapsed = MS}), 0);
+
+    g_autoptr(Summary) summary = open_summary(RESULTS);
+
+    assert_int_equal(summary->run->readings->len, 2);
+    assert_int_equal(summary->trace.calls, 1);
+}
+
 #define AT_STAGE(test, stage)                                                                      \
     {                                                                                              \
 #test ", " #stage, test, NULL, NULL, GINT_TO_POINTER(stage)                                \
@@ -237,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_write_torn_by_a_kill_is_no_damage),
         cmocka_unit_test(a_file_that_goes_after_it_was_indexed_is_told_of),
         cmocka_unit_test(a_note_for_every_rank_crowds_out_no_other),
+        cmocka_unit_test(calls_in_a_lane_of_readings_are_passed_over),
         cmocka_unit_test(a_later_step_does_not_change_how_a_rank_ended),
     };
 

@@ -282,6 +282,8 @@ GArray *source_survey_entries(const struct run *run, struct thread *thread)
                             kind_is_message(entry->kind & ~TAUT_KIND_PART);
         source->has_patterns = source->has_patterns || source_is_pattern(run, index);
     }
+    /* It has no line to pair messages on, whatever a damaged record says. */
+    thread->uses_mpi &= thread->lane != TAUT_LANE_READINGS;
     if (source->profile.open_entry > entries->len)
         source->profile.open_entry = 0;
     source->polled_last = !source->profile.open_entry && polled < entries->len;

@@ -119,7 +119,7 @@ static void take_up(struct merge *merge, struct cursor *cursor, bool has_call)
         schedule(merge, cursor, AGENDA_NEVER);
         return;
     }
-    if (G_UNLIKELY(call->type == CALL_CLOSES)) {
+    if (G_UNLIKELY(call->type == CALL_CLOSES) && cursor->thread->lane != TAUT_LANE_READINGS) {
         call->start = cursor->opened[call->depth];
         call->end = delayed(cursor, call->end);
         cursor->phase = IN_CALL;
