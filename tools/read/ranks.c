@@ -390,7 +390,8 @@ void source_arrange(struct run *run)
 
     guint64 origin = source_align_nodes(run);
 
-    run->started_unix = (gint64)origin;
+    /* A date past 2116 is damage, and times could not be added to it. */
+    run->started_unix = origin < 4 * CLOCK_TIME_LIMIT ? (gint64)origin : 0;
     for (guint i = 0; i < run->processes->len; i++)
         place_process(run, run->processes->pdata[i], origin);
     source_list_lines(run);
