@@ -191,7 +191,8 @@ replace_srun() {
     as_user mv results/record/n2.taut .
     replace_srun "PATH=\${PATH#*:}; mv ../n2.taut record 2>/dev/null; exec srun \"\$@\""
     wait_for_jobs
-    grep 'changed while it was being read' results/finish.log
+    # As it kills the other parts, srun may drop what the failed one wrote.
+    grep -E 'changed while it was being read|Exited with exit code 1' results/finish.log
     same_results results "$RING/plain"
 
     rm -r bin results/record/inputs
